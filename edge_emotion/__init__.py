@@ -1,0 +1,50 @@
+"""Read the emotion that people express, from face and voice, live and on the device.
+
+Importing this loads no inference runtime and opens no device.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from edge_emotion.errors import DeviceError, EdgeEmotionError, InputError, ModelError, SettingsError
+from edge_emotion.events import Change, Channel, Enter, Event, Leave, Person, Reading, Status, Summary
+from edge_emotion.labels import LABELS
+from edge_emotion.privacy.telemetry import switch_off_telemetry
+
+if TYPE_CHECKING:
+    from edge_emotion.analysis import analyze
+    from edge_emotion.recognizer import Recognizer
+    from edge_emotion.streaming import Stream, stream
+
+__version__ = "0.1.0"
+__all__ = [
+    "LABELS",
+    "Change",
+    "Channel",
+    "DeviceError",
+    "EdgeEmotionError",
+    "Enter",
+    "Event",
+    "InputError",
+    "Leave",
+    "ModelError",
+    "Person",
+    "Reading",
+    "Recognizer",
+    "SettingsError",
+    "Status",
+    "Stream",
+    "Summary",
+    "analyze",
+    "stream",
+]
+_LOADED_ON_USE = {"analyze": "analysis", "Recognizer": "recognizer", "Stream": "streaming", "stream": "streaming"}
+
+# Here, because the host program may import a runtime of its own next.
+switch_off_telemetry()
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LOADED_ON_USE:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_LOADED_ON_USE[name]}"), name)

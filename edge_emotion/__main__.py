@@ -1,0 +1,3 @@
+from edge_emotion.cli.main import main
+
+main()

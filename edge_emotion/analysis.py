@@ -1,0 +1,66 @@
+"""One summary for a whole file."""
+
+import os
+from collections.abc import Callable
+from typing import Any
+
+from edge_emotion.capture.conditioning import to_grey
+from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.capture.packets import Frame
+from edge_emotion.events import Status, Summary
+from edge_emotion.feeds.recording import play
+from edge_emotion.perception import specs
+from edge_emotion.perception.face.expression import read_crop
+from edge_emotion.pipeline import Pipeline
+from edge_emotion.runtime.bundle import Bundle
+from edge_emotion.settings import Settings, load_settings
+from edge_emotion.tracking.tally import Tally
+
+
+def analyze(
+    path: str | os.PathLike[str],
+    *,
+    cropped: bool = False,
+    config: str | os.PathLike[str] | None = None,
+    **settings: Any,
+) -> Summary:
+    """Summarize a video, audio file or picture. `cropped` says that a picture is already a face crop.
+
+    Raises `InputError` if nothing in the file can be read.
+    """
+    return Analyzer(load_settings(config, **settings)).analyze(path, cropped)
+
+
+class Analyzer:
+    """Loads the models once for many files."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._bundle = Bundle(settings.models, settings.backend, settings.threads)
+
+    def analyze(
+        self, path: str | os.PathLike[str], cropped: bool = False, progress: Callable[[float], None] | None = None
+    ) -> Summary:
+        """`progress` is told the share of the file that is done."""
+        tally, warnings = Tally(), {}
+        with MediaFile(path) as file:
+            if cropped and file.is_picture:
+                self._read_crop(file, tally)
+            else:
+                for event in play(file, Pipeline(self._settings, self._bundle, tally)):
+                    if isinstance(event, Status):
+                        warnings[event.state] = event.message
+                    elif progress and file.duration:
+                        progress(min(event.time / file.duration, 1.0))
+            absent = "no_speech" if not file.has_video else "no_evidence" if file.has_audio else "no_face"
+        return tally.summary(
+            os.fspath(path), absent, self._settings.min_confidence, " ".join(warnings.values()) or None
+        )
+
+    def _read_crop(self, file: MediaFile, tally: Tally) -> None:
+        for packet in file:
+            if isinstance(packet, Frame) and (
+                evidence := read_crop(self._bundle.model(specs.EXPRESSION), to_grey(packet.picture))
+            ):
+                tally.face.add(evidence)
+                tally.faces = 1

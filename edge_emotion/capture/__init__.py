@@ -1,0 +1,1 @@
+"""Sources of media: camera, microphone and files."""

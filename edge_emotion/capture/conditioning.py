@@ -1,0 +1,82 @@
+"""Whatever a source or a host program hands over, as the grey pictures and mono sound that we read."""
+
+import cv2
+import numpy as np
+import soxr
+
+from edge_emotion.capture.packets import MAX_CHANNELS, check_picture_size, check_sample_rate
+from edge_emotion.errors import InputError
+
+
+def _describe(value: object) -> str:
+    if isinstance(value, np.ndarray):
+        return f"an array of {value.dtype} with shape {value.shape}"
+    return "None" if value is None else f"a {type(value).__name__}"
+
+
+def check_picture(picture: np.ndarray) -> None:
+    valid = isinstance(picture, np.ndarray) and picture.dtype == np.uint8 and picture.size > 0
+    if not valid or picture.ndim < 2 or picture.shape[2:] not in ((), (1,), (3,), (4,)):
+        raise InputError(
+            f"A frame must be a uint8 array of shape (height, width, 3) in BGR order, but it is {_describe(picture)}."
+            " Pass what OpenCV's read() returns on success; grey (height, width) and BGRA work too."
+        )
+    check_picture_size(picture.shape[1], picture.shape[0])
+
+
+def to_grey(picture: np.ndarray) -> np.ndarray:
+    """A BGR, BGRA or grey picture as grey."""
+    if picture.shape[2:] in ((), (1,)):
+        return np.ascontiguousarray(picture.reshape(picture.shape[:2]))
+    return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+
+
+def check_samples(samples: np.ndarray) -> None:
+    valid = isinstance(samples, np.ndarray) and samples.ndim in (1, 2)
+    valid = valid and (samples.dtype.kind == "f" or samples.dtype in (np.int16, np.int32, np.uint8))
+    if not valid or (samples.ndim == 2 and not 1 <= samples.shape[1] <= MAX_CHANNELS):
+        raise InputError(
+            "Samples must be a float, int16 or int32 array of shape (samples,) or (samples, channels), with"
+            f" {MAX_CHANNELS} channels at most, but they are {_describe(samples)}. Convert or transpose them."
+        )
+
+
+def to_float(samples: np.ndarray) -> np.ndarray:
+    """Samples as float32 (samples, channels), with full scale at 1."""
+    with np.errstate(over="ignore"):
+        scaled = (samples[:, None] if samples.ndim == 1 else samples).astype(np.float32)
+    if samples.dtype == np.uint8:
+        return (scaled - 128) / 128
+    return scaled if samples.dtype.kind == "f" else scaled / np.float32(np.iinfo(samples.dtype).max + 1)
+
+
+def mend(samples: np.ndarray) -> bool:
+    """Silence, in place, samples that are no sound: NaN, infinite or absurd. Say whether there were any."""
+    broken = ~(np.abs(samples) <= 2**16)
+    samples[broken] = 0
+    return bool(broken.any())
+
+
+class MonoResampler:
+    """One unbroken run of float samples, as mono at another rate."""
+
+    def __init__(self, sample_rate: int, channels: int, output_rate: int) -> None:
+        check_sample_rate(sample_rate)
+        self.format = (sample_rate, channels)
+        self._products = np.zeros((channels, channels), np.float32)
+        self._stream = None if sample_rate == output_rate else soxr.ResampleStream(sample_rate, output_rate, 1)
+
+    def __call__(self, samples: np.ndarray, last: bool = False) -> np.ndarray:
+        mono = np.ascontiguousarray(self._mix(samples))
+        return self._stream.resample_chunk(mono, last) if self._stream else mono
+
+    def _mix(self, samples: np.ndarray) -> np.ndarray:
+        """Average the channels, leaving out any that is dead or wired against the loudest."""
+        if samples.shape[1] == 1:
+            return samples[:, 0]
+        self._products *= 0.5 ** (len(samples) / self.format[0])
+        self._products += samples.T @ samples
+        energy = self._products.diagonal()
+        loudest = energy.argmax()
+        used = (energy >= 0.01 * energy[loudest]) & (self._products[loudest] >= -0.5 * energy[loudest])
+        return samples @ (used / used.sum()).astype(np.float32)

@@ -1,0 +1,161 @@
+"""Video, audio and picture files, read through PyAV as packets on one timeline."""
+
+import heapq
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import av
+
+from edge_emotion.capture.decoding import PictureDecoder, decode_sound
+from edge_emotion.capture.packets import MAX_PIXELS, Frame, Sound, check_picture_size, check_sample_rate
+from edge_emotion.errors import InputError
+
+_REMEDY = "Check that it opens in a player or viewer, and copy or export it again."
+
+
+class _Nameless:
+    """A file without its name, in which FFmpeg would see protocols (`a:b.wav`) and patterns (`%d.jpg`)."""
+
+    def __init__(self, file: Any) -> None:
+        self._file, self.read, self.tell = file, file.read, file.tell
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        try:
+            return self._file.seek(offset, whence)
+        except (OSError, OverflowError):
+            return -1  # A damaged header can point anywhere; FFmpeg copes with a refusal.
+
+
+class MediaFile:
+    """Iterate over it for frames and sound in order of time, from 0. Memory does not grow with length."""
+
+    def __init__(self, path: str | os.PathLike[str], picture: bool = True, sound: bool = True) -> None:
+        self._path = os.fspath(path)
+        self._open_files = ExitStack()
+        self.damage: str | None = None
+        """After reading: what was wrong with the file, if only a part of it could be read."""
+        try:
+            self._find_streams(picture, sound)
+        except BaseException:
+            self.close()
+            raise
+
+    def _find_streams(self, picture: bool, sound: bool) -> None:
+        container = self._open()
+        cover = av.stream.Disposition.attached_pic
+        videos = [each for each in container.streams.video if each.codec_context and not each.disposition & cover]
+        self._video = videos[0] if videos and picture else None
+        # Sound is read through a handle of its own, so no interleaving in the file can make us buffer.
+        self._audio = self._open().streams.best("audio") if container.streams.audio and sound else None
+        if self._audio and not self._audio.codec_context:
+            self._audio = None
+        if container.format.name == "tty" or not (self._video or self._audio):
+            wanted = " or ".join(name for name, on in (("picture", picture), ("sound", sound)) if on)
+            raise InputError(f"{self._path} holds no {wanted} that can be decoded. {_REMEDY}")
+        if self._video:
+            check_picture_size(self._video.width, self._video.height)
+            self._video.codec_context.thread_count = 1
+        if self._audio and self._audio.rate:
+            check_sample_rate(self._audio.rate)
+        self._origin = (container.start_time or 0) / av.time_base
+        self.duration = (container.duration or 0) / av.time_base
+        self.is_picture = container.format.name.endswith("_pipe") or container.format.name == "image2"
+        # The duration of raw MP3 and AAC is a guess from the bit rate, and says nothing about being cut off.
+        self._promised = self.duration if picture and sound and container.format.name not in ("mp3", "aac") else 0.0
+
+    def _open(self) -> Any:
+        try:
+            found = os.stat(self._path)
+            if not stat.S_ISREG(found.st_mode):
+                raise InputError(f"{self._path} is not a regular file. Give a video, audio or picture file.")
+            if found.st_size == 0:
+                raise InputError(f"{self._path} is empty. Record or copy it again.")
+            file = self._open_files.enter_context(open(self._path, "rb"))  # noqa: SIM115
+            # With no protocol allowed, a playlist cannot make us open other files or the network.
+            options = {"protocol_whitelist": "none", "max_pixels": str(MAX_PIXELS)}
+            return self._open_files.enter_context(
+                av.open(_Nameless(file), "r", options=options, metadata_errors="ignore")
+            )  # type: ignore[call-overload]
+        except av.FFmpegError:
+            raise InputError(
+                f"{self._path} is damaged, cut off, or not a video, audio or picture file. {_REMEDY}"
+            ) from None
+        except OSError as error:
+            raise InputError(
+                f"{self._path} cannot be opened: {error.strerror}. Check the path and its permissions."
+            ) from None
+
+    @property
+    def has_video(self) -> bool:
+        return self._video is not None
+
+    @property
+    def has_audio(self) -> bool:
+        return self._audio is not None
+
+    def __iter__(self) -> Iterator[Frame | Sound]:
+        self._end = -1.0
+        yield from heapq.merge(self._sounds(), self._frames(), key=lambda packet: packet.time)
+        if self._end < 0:
+            raise InputError(
+                f"{self._path} is damaged, cut off or past {MAX_PIXELS // 10**6} megapixels:"
+                f" nothing in it could be decoded. {_REMEDY}"
+            )
+        if self._end < min(self._promised - 0.5, 0.97 * self._promised):
+            self.damage = f"It is cut off after {self._end:.1f} of {self._promised:.1f} s. {_REMEDY}"
+
+    def _frames(self) -> Iterator[Frame]:
+        if self._video:
+            decode = PictureDecoder(self._video.sample_aspect_ratio)
+            if self.is_picture:
+                self._video.codec_context.options = {"err_detect": "explode"}
+            for frame, time in self._decode(self._video):
+                yield Frame(decode(frame), time)
+
+    def _sounds(self) -> Iterator[Sound]:
+        if self._audio:
+            for frame, time in self._decode(self._audio):
+                if frame.samples:
+                    yield Sound(decode_sound(frame), frame.sample_rate, time)
+
+    def _decode(self, stream: Any) -> Iterator[tuple[Any, float]]:
+        """Frames with times that never run backwards, even where recordings were joined."""
+        offset, last, following = -self._origin, 0.0, 0.0
+        for frame in self._readable(stream):
+            time = following if frame.time is None else frame.time + offset
+            if time < last - 0.5:
+                offset, time = offset + following - time, following
+            last = max(time, last)
+            if isinstance(frame, av.AudioFrame):
+                following = last + frame.samples / frame.sample_rate
+            else:
+                following = last + float((frame.duration or 0) * stream.time_base or 1 / (stream.guessed_rate or 25))
+            self._end = max(self._end, following)
+            yield frame, last
+
+    def _readable(self, stream: Any) -> Iterator[Any]:
+        damaged = f"A part of it is damaged or cut off, and was skipped. {_REMEDY}"
+        try:
+            for packet in stream.container.demux(stream):
+                if packet.is_corrupt:
+                    self.damage = damaged
+                try:
+                    yield from packet.decode()
+                except av.FFmpegError:
+                    self.damage = damaged
+        except (av.FFmpegError, OSError):
+            self.damage = damaged
+        except IndexError:
+            pass  # PyAV raises this after the last packet if a stream appeared mid-file, as in some FLV.
+
+    def close(self) -> None:
+        self._open_files.close()
+
+    def __enter__(self) -> "MediaFile":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,1 @@
+"""The command: one thin file for each subcommand."""

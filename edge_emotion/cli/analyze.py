@@ -1,0 +1,53 @@
+"""`edge-emotion analyze`"""
+
+import sys
+from typing import Any
+
+import click
+
+from edge_emotion.capture.folders import media_files
+from edge_emotion.cli.options import setting_options, settings_from
+from edge_emotion.errors import InputError
+from edge_emotion.events import Failure, Summary
+from edge_emotion.outputs.jsonl import write_line
+from edge_emotion.outputs.text import printable
+
+
+@click.command()
+@click.argument("paths", metavar="PATH...", nargs=-1, required=True)
+@click.option("--cropped", is_flag=True, help="Each picture is already a face crop, so skip the detector.")
+@setting_options("format", "backend", "threads", "models", "min_confidence")
+def analyze(paths: tuple[str, ...], cropped: bool, config: str | None, **flags: Any) -> None:
+    """Give one summary for each video, audio file or picture. Folders are searched.
+
+    \b
+    edge-emotion analyze clip.mp4 photos/
+    """
+    from edge_emotion.analysis import Analyzer
+    from edge_emotion.outputs.progress import FileProgress
+
+    settings = settings_from(config, flags)
+    analyzer, files, failed = Analyzer(settings), [file for path in paths for file in media_files(path)], False
+    with FileProgress(len(files)) as progress:
+        for file in files:
+            try:
+                result = file if isinstance(file, Failure) else analyzer.analyze(file, cropped, progress.within_file)
+            except InputError as error:
+                result = Failure(str(file), str(error))
+            failed |= isinstance(result, Failure)
+            with progress.next_file():
+                _report(result, settings.format == "pretty")
+    sys.exit(1 if failed else 0)
+
+
+def _report(result: Summary | Failure, pretty: bool) -> None:
+    if not pretty:
+        write_line(result.to_dict())
+    elif isinstance(result, Summary):
+        from rich import get_console
+
+        from edge_emotion.outputs.terminal import summary_line
+
+        get_console().print(summary_line(result), soft_wrap=True)
+    if isinstance(result, Failure):
+        click.echo(f"Error: {printable(result.message)}", err=True)

@@ -1,0 +1,53 @@
+"""Flags, made from the description of the settings."""
+
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, TypeVar
+
+import click
+
+from edge_emotion.settings import SETTINGS, Settings, load_settings
+
+F = TypeVar("F", bound=Callable[..., Any])
+_TYPES = {"device": (str, "INDEX|NAME"), "path": (str, "PATH"), "number": (float, "NUMBER"), "count": (int, "N")}
+
+
+def setting_options(*names: str) -> Callable[[F], F]:
+    """Add a flag for each of these settings, and `--config`."""
+
+    def decorate(command: F) -> F:
+        command = click.option("--config", metavar="FILE", help="A TOML file of settings. Flags override it.")(command)
+        for name in reversed(names):
+            kind, text, default = (
+                SETTINGS[name].metadata["kind"],
+                SETTINGS[name].metadata["help"],
+                SETTINGS[name].default,
+            )
+            flag = "--" + name.replace("_", "-")
+            if kind == "device":
+                command = click.option(f"--no-{name}", is_flag=True, help=f"Leave the {name} off.")(command)
+            if kind == "switch":
+                option = click.option(
+                    f"{flag}/--no-{flag[2:]}" if default is None else flag, is_flag=True, default=None, help=text
+                )
+            elif isinstance(kind, tuple):
+                option = click.option(flag, type=click.Choice(kind), help=text)
+            else:
+                shown = f" [default: {default:g}]" if kind in ("number", "count") and default is not None else ""
+                option = click.option(flag, type=_TYPES[kind][0], metavar=_TYPES[kind][1], help=text + shown)
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def settings_from(config: str | None, flags: dict[str, Any]) -> Settings:
+    """The settings that the flags and the file ask for, with the format decided."""
+    for device in ("camera", "mic"):
+        if flags.pop(f"no_{device}", False):
+            if flags[device] is not None:
+                raise click.UsageError(f"--{device} and --no-{device} cannot be used together. Choose one.")
+            flags[device] = False
+    settings = load_settings(config, **{name: value for name, value in flags.items() if value is not None})
+    return replace(settings, format=settings.format or ("pretty" if sys.stdout.isatty() else "jsonl"))

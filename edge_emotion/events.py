@@ -1,0 +1,133 @@
+"""The results: frozen, and the same for the command and for Python. docs/events.md describes each field."""
+
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any, ClassVar, Literal
+
+SCHEMA = 1
+
+
+def _plain(value: Any) -> Any:
+    if is_dataclass(value):
+        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, tuple):
+        return [_plain(each) for each in value]
+    return dict(value) if isinstance(value, dict) else value
+
+
+@dataclass(frozen=True)
+class Result:
+    schema: ClassVar[int] = SCHEMA
+    type: ClassVar[str]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The object that the command prints as a line of JSON."""
+        return {"schema": self.schema, "type": self.type, **_plain(self)}
+
+
+@dataclass(frozen=True)
+class Channel:
+    """What the face or the voice says alone, and its share in the fused scores."""
+
+    label: str | None
+    scores: dict[str, float]
+    weight: float
+
+
+@dataclass(frozen=True)
+class Person:
+    id: str
+    label: str | None
+    reason: str | None
+    confidence: float | None
+    scores: dict[str, float] | None
+    valence: float | None
+    arousal: float | None
+    box: tuple[float, float, float, float] | None
+    speaking: bool
+    conflict: bool
+    face: Channel | None
+    voice: Channel | None
+    words: Channel | None = None
+
+
+@dataclass(frozen=True)
+class Reading(Result):
+    """Everyone in view or heard; ten a second."""
+
+    type: ClassVar[Literal["reading"]] = "reading"
+    time: float
+    latency_ms: float
+    people: tuple[Person, ...]
+    frame_rate: float | None
+    level_db: float | None
+    dropped: int
+
+
+@dataclass(frozen=True)
+class Enter(Result):
+    type: ClassVar[Literal["enter"]] = "enter"
+    time: float
+    id: str
+    label: str | None
+
+
+@dataclass(frozen=True)
+class Leave(Result):
+    type: ClassVar[Literal["leave"]] = "leave"
+    time: float
+    id: str
+
+
+@dataclass(frozen=True)
+class Change(Result):
+    """A person shows another label than the last one they showed."""
+
+    type: ClassVar[Literal["change"]] = "change"
+    time: float
+    id: str
+    label: str
+    previous: str | None
+
+
+@dataclass(frozen=True)
+class Status(Result):
+    """News of a device, the input or the scheduler."""
+
+    type: ClassVar[Literal["status"]] = "status"
+    time: float
+    source: str
+    state: str
+    message: str
+    dropped: int | None = None
+
+
+Event = Reading | Enter | Leave | Change | Status
+
+
+@dataclass(frozen=True)
+class Summary(Result):
+    """One video, audio file or picture as a whole."""
+
+    type: ClassVar[Literal["summary"]] = "summary"
+    path: str
+    faces: int
+    warning: str | None
+    label: str | None
+    reason: str | None
+    confidence: float | None
+    scores: dict[str, float] | None
+    valence: float | None
+    arousal: float | None
+    conflict: bool
+    face: Channel | None
+    voice: Channel | None
+    words: Channel | None = None
+
+
+@dataclass(frozen=True)
+class Failure(Result):
+    """A file that `analyze` could not read."""
+
+    type: ClassVar[Literal["error"]] = "error"
+    path: str
+    message: str

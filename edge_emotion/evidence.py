@@ -1,0 +1,49 @@
+"""What perception tells tracking: times, places and scores, and no pixels or samples."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+Box = tuple[float, float, float, float]
+"""x, y, width and height, as fractions of the upright frame."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    scores: np.ndarray
+    """A calibrated probability for each label."""
+    quality: float
+    """From 0 to 1: how well the face could be seen, or the voice heard."""
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """One face in one frame."""
+
+    box: Box
+    mouth: float
+    """The gap between the lips, as a share of the face's size."""
+    expression: Evidence | None
+    """None on frames between the expression model's turns."""
+
+
+@dataclass(frozen=True)
+class Speech:
+    """Someone is speaking now."""
+
+    seconds: float
+    """How much speech the current utterance holds, as far as the voice model's window reaches."""
+    times: np.ndarray
+    loudness: np.ndarray
+    """From 0 to 1 at each of `times`, to compare with the motion of mouths."""
+    emotion: Evidence
+
+
+def softmax(logits: np.ndarray) -> np.ndarray:
+    powers = np.exp(logits - logits.max(-1, keepdims=True))
+    return powers / powers.sum(-1, keepdims=True)
+
+
+def ramp(value: float, zero: float, one: float) -> float:
+    """0 at `zero`, 1 at `one`, a straight line between and flat outside."""
+    return min(max(float((value - zero) / (one - zero)), 0.0), 1.0)

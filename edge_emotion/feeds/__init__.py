@@ -1,0 +1,1 @@
+"""Loops that carry media from a source into the pipeline, and yield its events."""

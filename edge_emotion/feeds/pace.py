@@ -1,0 +1,49 @@
+"""The wall clock of a live stream. Everything below the feeds knows only source time."""
+
+import time as system
+from dataclasses import replace
+from typing import Protocol
+
+from edge_emotion.events import Event
+from edge_emotion.pipeline import Pipeline
+from edge_emotion.scheduling.governor import DEADLINE_SECONDS, Governor
+
+
+class Clock(Protocol):
+    def monotonic(self) -> float: ...
+    def sleep(self, seconds: float, /) -> None: ...
+
+
+class Pace:
+    """Holds a pipeline to the clock: gives up what is late, and lets the governor set the rates."""
+
+    def __init__(self, pipeline: Pipeline, clock: Clock = system) -> None:
+        self._clock = clock
+        self.origin = self._clock.monotonic()
+        self.late = 0
+        """Frames and readings that missed their deadline."""
+        self._pipeline, self._governor = pipeline, Governor()
+        self._work_began = 0.0
+
+    def now(self) -> float:
+        return self._clock.monotonic() - self.origin
+
+    def begin_work(self) -> float:
+        """Call when media has come. Returns the time."""
+        self._work_began = self.now()
+        self.late += self._pipeline.scheduler.skip_to(self._work_began - DEADLINE_SECONDS - 0.1)
+        return self._work_began
+
+    def wait_for(self, time: float) -> float:
+        """Sleep until a recording's packet is due, then begin work. Returns how late it is."""
+        if (early := time - self.now()) > 0:
+            self._clock.sleep(early)
+        return max(self.begin_work() - time, 0.0)
+
+    def review(self, replaced: int = 0) -> list[Event]:
+        """Call when the work is done, with the total of frames that newer ones replaced."""
+        now = self.now()
+        self._pipeline.dropped = self.late + replaced
+        status = self._governor.review(now, now - self._work_began, self._pipeline.dropped)
+        self._pipeline.scheduler.slowdown = self._governor.slowdown
+        return [replace(status, time=self._pipeline.time)] if status else []

@@ -1,0 +1,1 @@
+"""Events and summaries, for people and for programs."""

@@ -1,0 +1,124 @@
+"""The live view, and summaries, for a person at a terminal."""
+
+from collections import deque
+
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.panel import Panel
+from rich.table import Table
+from rich.text import Text
+
+from edge_emotion.events import Change, Enter, Event, Leave, Person, Reading, Status, Summary
+from edge_emotion.labels import LABELS
+from edge_emotion.outputs.text import printable
+
+COLOURS = dict(zip(LABELS, ("white", "green", "blue", "red", "magenta", "yellow", "cyan"), strict=True))
+CARD_WIDTH, CARD_HEIGHT = 40, 11
+QUIETEST_DB = -70
+
+
+def _bar(share: float, width: int, style: str, plain: bool) -> Text:
+    filled = round(min(max(share, 0), 1) * width)
+    return Text.assemble((("#" if plain else "█") * filled, style), (("." if plain else "·") * (width - filled), "dim"))
+
+
+def _verdict(result: Person | Summary) -> Text:
+    if result.label is None:
+        return Text(f"no label: {(result.reason or '').replace('_', ' ')}", "dim")
+    return Text(f"{result.label} {result.confidence:.0%}", f"bold {COLOURS[result.label]}")
+
+
+def _channels(result: Person | Summary) -> Text:
+    heard = [(name, channel) for name, channel in (("face", result.face), ("voice", result.voice)) if channel]
+    text = Text(", ".join(f"{name} {channel.label or 'unsure'}" for name, channel in heard))
+    return text.append(" (conflict)", "bold red") if result.conflict else text
+
+
+def _doing(person: Person) -> str:
+    return " ".join(word for word, on in (("unseen", not person.box), ("speaking", person.speaking)) if on)
+
+
+def _card(person: Person, plain: bool) -> Panel:
+    rows = []
+    for label in LABELS:
+        score = person.scores[label] if person.scores else 0.0
+        name = Text(f"{label:<9}", "bold" if label == person.label else "")
+        rows.append(name + _bar(score, CARD_WIDTH - 18, COLOURS[label], plain) + f" {score:4.0%}")
+    mood = f"valence {person.valence:+.2f}  arousal {person.arousal:+.2f}" if person.scores else ""
+    body = Text("\n", no_wrap=True, overflow="crop").join([*rows, Text(mood), _channels(person)])
+    title = Text(f"{person.id}  ", "bold") + _verdict(person)
+    return Panel(body, title=title, title_align="left", subtitle=_doing(person) or None, width=CARD_WIDTH)
+
+
+def _row(person: Person, plain: bool) -> Text:
+    """A person on one line, for when the cards do not fit."""
+    verdict = _verdict(person)
+    verdict.align("left", 22)
+    bar = _bar(person.confidence or 0, 12, COLOURS[person.label or "neutral"], plain)
+    return Text.assemble(f"{person.id:<5}", bar, " ", verdict, _channels(person), f" {_doing(person)}", no_wrap=True)
+
+
+def _news(event: Event) -> str | None:
+    if isinstance(event, Enter):
+        return f"{event.id} entered"
+    if isinstance(event, Leave):
+        return f"{event.id} left"
+    return f"{event.id} became {event.label}" if isinstance(event, Change) else None
+
+
+class LiveView:
+    """A rich renderable that shows the latest of the events it was given."""
+
+    def __init__(self) -> None:
+        self._reading: Reading | None = None
+        self._statuses: dict[str, Status] = {}
+        self._recent: deque[str] = deque(maxlen=3)
+
+    def take(self, event: Event) -> None:
+        if isinstance(event, Reading):
+            self._reading = event
+        elif isinstance(event, Status):
+            self._statuses[event.source] = event
+        else:
+            self._recent.append(f"{event.time:.1f} s {_news(event)}")
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        plain = options.ascii_only
+        notes = [Text(printable(each.message), "yellow") for each in self._statuses.values() if each.state != "ok"]
+        if self._reading:
+            yield self._meters(self._reading, plain)
+            spare = console.height - 3 - sum(len(note.wrap(console, options.max_width)) for note in notes)
+            yield self._people(self._reading.people, options.max_width, spare, plain)
+        yield Text(" | ".join(self._recent), "dim", no_wrap=True, overflow="crop")
+        yield from notes
+
+    @staticmethod
+    def _meters(reading: Reading, plain: bool) -> Text:
+        camera = "no picture" if reading.frame_rate is None else f"{reading.frame_rate:.0f} fps"
+        line = Text(
+            f"{reading.time:.1f} s  {camera}  latency {reading.latency_ms:.0f} ms  dropped {reading.dropped}  ",
+            no_wrap=True,
+        )
+        if reading.level_db is None:
+            return line + "no sound"
+        return (
+            line + "mic " + _bar(1 - reading.level_db / QUIETEST_DB, 12, "green", plain) + f" {reading.level_db:.0f} dB"
+        )
+
+    @staticmethod
+    def _people(people: tuple[Person, ...], width: int, height: int, plain: bool) -> RenderableType:
+        if not people:
+            return Text("Nobody in view, and no speech.", "dim")
+        across = width // CARD_WIDTH
+        if len(people) > across * (height // CARD_HEIGHT):
+            return Group(*(_row(person, plain) for person in people))
+        grid = Table.grid()
+        for start in range(0, len(people), across):
+            grid.add_row(*(_card(person, plain) for person in people[start : start + across]))
+        return grid
+
+
+def summary_line(summary: Summary) -> Text:
+    faces = f"{summary.faces} faces, the largest read; " if summary.faces > 1 else ""
+    details = Text(faces) + _channels(summary)
+    line = Text.assemble(printable(summary.path), "  ", _verdict(summary), "  " if details else "", details)
+    return line.append(f"  {summary.warning}", "yellow") if summary.warning else line

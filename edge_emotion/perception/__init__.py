@@ -1,0 +1,1 @@
+"""Media in, evidence out. Pixels and samples go no further than this package."""

@@ -1,0 +1,1 @@
+"""The face channel: detect, follow, align, read the expression."""

@@ -1,0 +1,32 @@
+"""Read the expression of an aligned face, and judge how far to trust it."""
+
+import cv2
+import numpy as np
+
+from edge_emotion.evidence import Evidence, ramp
+from edge_emotion.perception.calibration import calibrated
+from edge_emotion.perception.face.landmarks import Located
+from edge_emotion.perception.face.preprocess import EXPRESSION_SIDE, crop, resize, standardize
+from edge_emotion.runtime.bundle import Model
+
+
+def read_face(model: Model, grey: np.ndarray, face: Located) -> Evidence:
+    eyes, nose, mouth = np.split(face.region.from_picture(face.points), [2, 3])
+    # How far the nose stands from the middle of the face: about 0.1 at 30 degrees of yaw, 0.2 in profile.
+    turn = abs(nose[0, 0] - (eyes[:, 0].mean() + mouth[:, 0].mean()) / 2)
+    in_frame = np.mean((face.points >= 0) & (face.points < grey.shape[::-1]), axis=1).min() == 1
+    quality = ramp(face.region.side, 14, 44) * ramp(turn, 0.2, 0.07) * (1.0 if in_frame else 0.1)
+    return _read(model, crop(grey, face.region, EXPRESSION_SIDE), quality)
+
+
+def read_crop(model: Model, grey: np.ndarray) -> Evidence | None:
+    """Read a picture that is already a face crop. One with nothing to see in it is no evidence."""
+    evidence = _read(model, resize(grey, EXPRESSION_SIDE, EXPRESSION_SIDE), ramp(min(grey.shape), 14, 44))
+    return evidence if evidence.quality > 0 else None
+
+
+def _read(model: Model, aligned: np.ndarray, quality: float) -> Evidence:
+    contrast = cv2.meanStdDev(aligned)[1].item()
+    sharpness = cv2.meanStdDev(cv2.Laplacian(aligned, cv2.CV_16S))[1].item() / (contrast + 1)
+    (logits,) = model(standardize(aligned))
+    return Evidence(calibrated(model, logits.ravel()), quality * ramp(contrast, 2, 14) * ramp(sharpness, 0.05, 0.25))

@@ -1,0 +1,113 @@
+"""Pixels to model inputs. Training and the product both call these functions.
+
+Every face model sees grey, so a colour, a grey and an infrared camera look alike to it.
+"""
+
+import math
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+DETECTOR_SIDE = 320
+DETECTOR_STRIDE = 8
+DETECTOR_FACE_SIDE = 32
+"""The detector gives a face's side as the logarithm of its ratio to this."""
+LANDMARKS_SIDE = 56
+LANDMARKS_MARGIN = 1.4
+"""The key-point model sees this much more than the face, so that a face that moved is still inside."""
+MOUTH_SCALE = 4.0
+"""The key-point model gives the gap between the lips times this, as a share of the face's side."""
+EXPRESSION_SIDE = 48
+
+
+@dataclass(frozen=True)
+class Region:
+    """A square in a picture: its centre and side in pixels, and its clockwise tilt in radians."""
+
+    x: float
+    y: float
+    side: float
+    angle: float = 0.0
+
+    def scaled(self, factor: float) -> "Region":
+        return Region(self.x, self.y, self.side * factor, self.angle)
+
+    def _axes(self) -> np.ndarray:
+        cos, sin = self.side * math.cos(self.angle), self.side * math.sin(self.angle)
+        return np.array([[cos, -sin], [sin, cos]])
+
+    def to_picture(self, points: np.ndarray) -> np.ndarray:
+        """Map points from the square, which runs from -0.5 to 0.5, to pixels."""
+        return points @ self._axes().T + (self.x, self.y)
+
+    def from_picture(self, points: np.ndarray) -> np.ndarray:
+        """The inverse of `to_picture`."""
+        return (points - (self.x, self.y)) @ self._axes() / self.side**2
+
+
+def face_region(points: np.ndarray) -> Region:
+    """Frame a face as the FER+ crops are framed, from its eyes, nose tip and mouth corners.
+
+    The factors are a least-squares fit to the key points of those crops. Most of the size comes
+    from the height of the face, because its width shrinks when the head turns.
+    """
+    eyes, mouth = points[:2].mean(0), points[3:5].mean(0)
+    across, down = points[1] - points[0], mouth - eyes
+    x, y = eyes + 0.45 * down - 0.25 * (points[2] - eyes)
+    side = 0.95 * math.hypot(*across) + 1.75 * math.hypot(*down)
+    return Region(float(x), float(y), max(side, 1.0), math.atan2(across[1] - down[0], across[0] + down[1]))
+
+
+def crop(grey: np.ndarray, region: Region, size: int) -> np.ndarray:
+    """Cut a region out, upright, as `size` by `size` pixels."""
+    # Sampling a large face sparsely would alias, so sample it densely and then average.
+    dense = size * min(max(round(region.side / size), 1), 6)
+    corner = 0.5 / dense - 0.5
+    origin = region.to_picture(np.array([corner, corner])) - 0.5
+    matrix = np.column_stack([region._axes() / dense, origin])
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    cut = cv2.warpAffine(grey, matrix, (dense, dense), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    return cut if dense == size else resize(cut, size, size)
+
+
+def resize(grey: np.ndarray, width: int, height: int) -> np.ndarray:
+    """Scale a picture, averaging when it shrinks."""
+    shrinks = width < grey.shape[1]
+    return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+
+
+def standardize(grey: np.ndarray) -> np.ndarray:
+    """Take out brightness and contrast; the result has the shape (1, height, width)."""
+    mean, deviation = cv2.meanStdDev(grey)
+    # The added 4 keeps the sensor noise of a blank wall from being stretched to full contrast.
+    scaled = (grey.astype(np.float32) - float(mean[0, 0])) / (float(deviation[0, 0]) + 4.0)
+    return np.clip(scaled, -4.0, 4.0)[None]
+
+
+@dataclass(frozen=True)
+class Placement:
+    """Where one scaled copy of a picture lies in the detector's input."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+
+def pyramid(grey: np.ndarray) -> tuple[np.ndarray, list[Placement]]:
+    """The detector's input: the picture, and beside it a copy a quarter as wide.
+
+    The detector knows only small faces, which keeps it small. It finds near ones in the copy.
+    """
+    height, width = grey.shape
+    scale = min(DETECTOR_SIDE / max(height, width), 0.75 * DETECTOR_SIDE / min(height, width))
+    edge, beside = 12, round(0.75 * DETECTOR_SIDE) + 10
+    corners = [(0, 0), (edge, beside) if width >= height else (beside, edge)]
+    canvas, placements = np.zeros((1, DETECTOR_SIDE, DETECTOR_SIDE), np.float32), []
+    for (left, top), factor in zip(corners, (scale, scale / 4), strict=True):
+        place = Placement(left, top, max(round(width * factor), 1), max(round(height * factor), 1))
+        grey = resize(grey, place.width, place.height)
+        canvas[:, top : top + place.height, left : left + place.width] = standardize(grey)
+        placements.append(place)
+    return canvas, placements

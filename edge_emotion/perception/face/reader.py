@@ -1,0 +1,121 @@
+"""Frames in, sightings out. The detector runs now and then; the key-point model follows faces in between."""
+
+import math
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from edge_emotion.evidence import Box, Sighting
+from edge_emotion.perception import specs
+from edge_emotion.perception.face.detector import detect, same_face
+from edge_emotion.perception.face.expression import read_face
+from edge_emotion.perception.face.landmarks import Located, locate
+from edge_emotion.perception.face.preprocess import Region, resize
+from edge_emotion.runtime.bundle import Bundle
+
+UNCONFIRMED_SECONDS = 2.0
+"""A followed face that neither model has been sure of for this long has slid onto the background."""
+RETRY_SECONDS = 1.0
+"""Keep looking where a face was lost: after a hand or a head turn it is usually back in the same place."""
+STILL_SECONDS = 2.0
+"""The longest that the detector rests while an empty picture does not change."""
+STILL_LEVELS = 6
+MIN_FACE_PIXELS = 14
+
+
+@dataclass(frozen=True)
+class _Trail:
+    face: Located
+    seen: float
+    confirmed: float
+
+
+class FaceReader:
+    def __init__(self, bundle: Bundle, max_faces: int) -> None:
+        self._detector, self._landmarks = bundle.model(specs.DETECTOR), bundle.model(specs.LANDMARKS)
+        self._expression = bundle.model(specs.EXPRESSION)
+        self._max_faces = max_faces
+        self._trails: list[_Trail] = []
+        self._size: tuple[int, ...] = ()
+        self._empty: tuple[float, np.ndarray] | None = None
+
+    @property
+    def following(self) -> bool:
+        return bool(self._trails)
+
+    def look(self, grey: np.ndarray, time: float, search: bool = True, read: bool = True) -> list[Sighting]:
+        """Follow the known faces; with `search`, also look for new ones; with `read`, read expressions."""
+        if grey.shape != self._size:
+            self._size, self._trails, self._empty, search = grey.shape, [], None, True
+        seen, lost = self._follow(grey, time)
+        known = len(seen)
+        if search and not self._still_empty(grey, time):
+            self._search(grey, time, seen)
+        sightings = []
+        for index, trail in enumerate(seen):
+            expression = read_face(self._expression, grey, trail.face) if read or index >= known else None
+            sightings.append(Sighting(_box(trail.face.region, grey.shape), trail.face.mouth, expression))
+        self._trails = seen + [trail for trail in lost if _is_new(trail.face.region, seen)][: self._max_faces]
+        return sightings
+
+    def _follow(self, grey: np.ndarray, time: float) -> tuple[list[_Trail], list[_Trail]]:
+        seen: list[_Trail] = []
+        lost = []
+        latest = max((trail.seen for trail in self._trails), default=time)
+        for trail in self._trails:
+            face = locate(self._landmarks, grey, trail.face.region)
+            confirmed = time if face.presence >= self._landmarks.calibration["accept"] else trail.confirmed
+            unbroken = trail.seen == latest and time - confirmed < UNCONFIRMED_SECONDS
+            if self._admits(face, "keep" if unbroken else "accept", seen):
+                seen.append(_Trail(face, time, confirmed))
+            elif time - trail.seen < RETRY_SECONDS:
+                lost.append(trail)
+        return seen, lost
+
+    def _search(self, grey: np.ndarray, time: float, seen: list[_Trail]) -> None:
+        fresh = []
+        for region, _ in detect(self._detector, grey):
+            matches = [index for index, trail in enumerate(seen) if same_face(region, trail.face.region)]
+            for index in matches:
+                seen[index] = replace(seen[index], confirmed=time)
+            if not matches:
+                fresh.append(region)
+        # In a crowd, the nearest faces come first.
+        for region in sorted(fresh[: 4 * self._max_faces], key=lambda region: -region.side):
+            if len(seen) < self._max_faces:
+                face = locate(self._landmarks, grey, region)
+                if self._admits(face, "accept", seen):
+                    seen.append(_Trail(face, time, time))
+
+    def _admits(self, face: Located, threshold: str, seen: list[_Trail]) -> bool:
+        region, (height, width) = face.region, self._size
+        plausible = region.side >= MIN_FACE_PIXELS and 0 < region.x < width and 0 < region.y < height
+        sure = face.presence >= self._landmarks.calibration[threshold]
+        return sure and plausible and len(seen) < self._max_faces and _is_new(region, seen)
+
+    def _still_empty(self, grey: np.ndarray, time: float) -> bool:
+        """Whether the last search found nobody and nothing has moved since."""
+        if self._trails:
+            self._empty = None
+            return False
+        thumbnail = resize(grey, 40, 30)
+        if self._empty:
+            since, before = self._empty
+            if time - since < STILL_SECONDS and cv2.absdiff(thumbnail, before).max() < STILL_LEVELS:
+                return True
+        self._empty = (time, thumbnail)
+        return False
+
+
+def _is_new(region: Region, trails: list[_Trail]) -> bool:
+    return not any(same_face(region, trail.face.region) for trail in trails)
+
+
+def _box(region: Region, size: tuple[int, ...]) -> Box:
+    """Brow to chin and cheek to cheek, cut to the frame."""
+    height, width = size
+    half_width, half_height = (0.42 + 0.1 * abs(math.sin(region.angle))) * region.side, 0.52 * region.side
+    left, top = max((region.x - half_width) / width, 0.0), max((region.y - half_height) / height, 0.0)
+    right, bottom = min((region.x + half_width) / width, 1.0), min((region.y + half_height) / height, 1.0)
+    return (left, top, right - left, bottom - top)

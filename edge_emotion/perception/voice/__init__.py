@@ -1,0 +1,1 @@
+"""The voice channel: log-mel, speech gate, emotion."""

@@ -1,0 +1,51 @@
+"""A window of sound in, speech and its emotion out."""
+
+import math
+
+import numpy as np
+
+from edge_emotion.evidence import Evidence, Speech, ramp
+from edge_emotion.perception import specs
+from edge_emotion.perception.calibration import calibrated
+from edge_emotion.perception.voice.features import HOP, SAMPLE_RATE, STEP_FRAMES, log_mel
+from edge_emotion.runtime.bundle import Bundle
+
+STEP_SECONDS = STEP_FRAMES * HOP / SAMPLE_RATE
+SPEECH_BANDS = slice(4, 48)
+"""About 200 Hz to 4 kHz."""
+SILENCE_DB = -80.0
+STEADY_DB = 3.0
+"""Speech rises and falls. A level that stays within this is a fan or a hiss, and the model need not run."""
+RECENT_STEPS = 6
+"""Speech within this many steps of now is still going on."""
+PAUSE_STEPS = 10
+"""A longer pause ends the utterance; what came before may have been someone else."""
+MIN_SPEECH_STEPS = 5
+
+
+class VoiceReader:
+    def __init__(self, bundle: Bundle) -> None:
+        self._model = bundle.model(specs.VOICE)
+
+    def listen(self, power: np.ndarray, times: np.ndarray) -> Speech | None:
+        """The utterance at the end of a window of mel power, if there is one."""
+        energy = power[:, SPEECH_BANDS].sum(1)
+        levels = 10 * np.log10(energy.reshape(-1, STEP_FRAMES).mean(1) + 1e-12)
+        if levels[-RECENT_STEPS:].max() < SILENCE_DB or np.ptp(levels[-2 * RECENT_STEPS :]) < STEADY_DB:
+            return None
+        gate, emotion = self._model(log_mel(power))
+        threshold = self._model.calibration["speech_threshold"]
+        steps = _last_utterance(np.flatnonzero(gate.ravel() > math.log(threshold / (1 - threshold))))
+        if len(steps) < MIN_SPEECH_STEPS or steps[-1] < len(levels) - RECENT_STEPS:
+            return None
+
+        seconds, level = len(steps) * STEP_SECONDS, np.percentile(levels[steps], 75)
+        floor = 10 * math.log10(np.percentile(energy[energy > 0], 5))
+        quality = ramp(seconds, 0.1, 1.2) * ramp(level - floor, 0, 18) * ramp(level, SILENCE_DB, SILENCE_DB + 20)
+        scores = calibrated(self._model, emotion[0, :, 0][:, steps].mean(1))
+        return Speech(seconds, times, (energy / energy.max()) ** 0.25, Evidence(scores, quality))
+
+
+def _last_utterance(steps: np.ndarray) -> np.ndarray:
+    pauses = np.flatnonzero(np.diff(steps) > PAUSE_STEPS)
+    return steps[pauses[-1] + 1 :] if len(pauses) else steps

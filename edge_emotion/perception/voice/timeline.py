@@ -1,0 +1,54 @@
+"""The last seconds of sound, as mel power on the stream's timeline."""
+
+import math
+
+import numpy as np
+
+from edge_emotion.capture.conditioning import MonoResampler
+from edge_emotion.perception.voice.features import BANDS, FFT_SIZE, HOP, SAMPLE_RATE, WINDOW_FRAMES, mel_power
+from edge_emotion.scheduling.rings import Ring
+
+FRAME_SECONDS = HOP / SAMPLE_RATE
+AHEAD_SECONDS = 3.0
+"""How far sound may be written ahead of where it is read."""
+GAP_SECONDS = 0.25
+"""Timestamps that are off by less than this are jitter. By more, sound was lost, and no window spans the gap."""
+
+
+class SoundTimeline:
+    def __init__(self) -> None:
+        frames = WINDOW_FRAMES + round(AHEAD_SECONDS / FRAME_SECONDS)
+        self._samples, self._mel = Ring(frames * HOP), Ring(frames, BANDS)
+        self._resampler: MonoResampler | None = None
+        self._received = 0.0
+        self.end = -math.inf
+        """The time just after the newest sample."""
+
+    def write(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
+        """Add float (samples, channels) that begin at `time`."""
+        same_format = self._resampler and self._resampler.format == (sample_rate, samples.shape[1])
+        if not self._resampler or not same_format or abs(time - self.end) > GAP_SECONDS:
+            self._resampler, self._received = MonoResampler(sample_rate, samples.shape[1], SAMPLE_RATE), 0.0
+            self._samples.clear()
+            self._mel.clear()
+        self._samples.write(self._resampler(samples))
+        self._received += len(samples) / sample_rate
+        # Each block sets the time anew, so a sound card's drift cannot add up over months.
+        self.end = time + len(samples) / sample_rate
+
+    def window(self, time: float) -> tuple[np.ndarray, np.ndarray] | None:
+        """The mel frames up to `time` and their times; None if no sound reaches that far."""
+        if time > self.end + AHEAD_SECONDS / 2:
+            return None
+        self._mel.write(mel_power(self._samples.read(self._mel.written * HOP, self._samples.written)))
+        first = self.end - self._received + FFT_SIZE / SAMPLE_RATE / 2
+        stop = min(math.floor((time - first) / FRAME_SECONDS), self._mel.written)
+        if stop <= 0:
+            return None
+        frames = np.arange(stop - WINDOW_FRAMES, stop)
+        return self._mel.read(stop - WINDOW_FRAMES, stop), first + frames * FRAME_SECONDS
+
+    def level_db(self, time: float) -> float | None:
+        """The level of the last tenth of a second, in decibels below full scale."""
+        window = self.window(time)
+        return None if window is None else 10 * math.log10(float(window[0][-10:].sum()) / 10 + 1e-10)

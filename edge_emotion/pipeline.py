@@ -1,0 +1,100 @@
+"""The way of the data, from pushed media to events. Devices, files and host programs all feed this."""
+
+import math
+from collections import deque
+from time import perf_counter
+
+import numpy as np
+
+from edge_emotion.capture.conditioning import mend, to_float, to_grey
+from edge_emotion.events import Event, Reading, Status
+from edge_emotion.perception.face.reader import FaceReader
+from edge_emotion.perception.voice.reader import VoiceReader
+from edge_emotion.perception.voice.timeline import SoundTimeline
+from edge_emotion.runtime.bundle import Bundle
+from edge_emotion.scheduling.scheduler import Scheduler
+from edge_emotion.settings import Settings
+from edge_emotion.tracking.tally import Tally
+from edge_emotion.tracking.tracker import Tracker
+
+FRAME_LEAD_SECONDS = 0.05
+"""A frame may still count for a reading that was due this little before it."""
+COMPLAINT_SECONDS = 10.0
+
+
+class Pipeline:
+    """Every method takes a time on the stream's timeline and returns the events that it gave rise to."""
+
+    def __init__(self, settings: Settings, bundle: Bundle | None = None, tally: Tally | None = None) -> None:
+        bundle = bundle or Bundle(settings.models, settings.backend, settings.threads)
+        self.scheduler = Scheduler(
+            {stage: getattr(settings, f"{stage}_hz") for stage in ("detect", "follow", "expression", "voice")}
+        )
+        self.dropped = 0
+        """Frames and readings that a live source gave up to stay on time."""
+        self._faces, self._voice = FaceReader(bundle, settings.max_people), VoiceReader(bundle)
+        self._sound, self._tracker = SoundTimeline(), Tracker(settings)
+        self._observers: list[Tracker | Tally] = [self._tracker, tally] if tally else [self._tracker]
+        self._frame_times: deque[float] = deque(maxlen=30)
+        self._captured, self._time, self._complained = perf_counter(), 0.0, -math.inf
+
+    def push_frame(self, picture: np.ndarray, time: float, age: float = 0.0) -> list[Event]:
+        """`age` is how long ago the frame was captured."""
+        self._captured = perf_counter() - age
+        events = self.advance(time - FRAME_LEAD_SECONDS)
+        self._frame_times.append(time)
+        search = self.scheduler.due("detect", time)
+        if self.scheduler.due("follow", time) or search:
+            sightings = []
+            if search or self._faces.following:
+                sightings = self._faces.look(to_grey(picture), time, search, self.scheduler.due("expression", time))
+            for observer in self._observers:
+                observer.see(time, sightings)
+        return events + self.advance(time)
+
+    def push_audio(self, samples: np.ndarray, sample_rate: int, time: float, age: float = 0.0) -> list[Event]:
+        """`time` is that of the first sample. Frames of the same stretch may still follow."""
+        self._captured = perf_counter() - age
+        events: list[Event] = []
+        for start in range(0, len(samples), sample_rate):
+            second, begins = to_float(samples[start : start + sample_rate]), time + start / sample_rate
+            events += self.advance(begins - FRAME_LEAD_SECONDS)
+            if mend(second) and begins - self._complained > COMPLAINT_SECONDS:
+                self._complained = begins
+                message = "The sound holds NaN or infinite samples, which were read as silence. Check its source."
+                events.append(Status(round(self._time, 3), "microphone", "bad_samples", message))
+            self._sound.write(second, sample_rate, begins)
+        return events
+
+    def advance(self, time: float) -> list[Event]:
+        """Let time pass: give the voice its turns, and make the readings that are owed."""
+        events: list[Event] = []
+        for tick in self.scheduler.ticks(time):
+            if self.scheduler.due("voice", tick):
+                window = self._sound.window(tick)
+                speech = self._voice.listen(*window) if window else None
+                for observer in self._observers:
+                    observer.hear(tick, speech)
+            changes, people = self._tracker.update(tick)
+            level, latency_ms = self._sound.level_db(tick), round(1000 * (perf_counter() - self._captured), 1)
+            level = None if level is None else round(level, 1)
+            events += [*changes, Reading(tick, latency_ms, people, self._frame_rate(tick), level, self.dropped)]
+            self._time = tick
+        return events
+
+    def close(self) -> list[Event]:
+        """The stream has ended."""
+        return self._tracker.close(self._time)
+
+    @property
+    def time(self) -> float:
+        """The time of the latest reading."""
+        return self._time
+
+    @property
+    def sound_end(self) -> float:
+        return self._sound.end
+
+    def _frame_rate(self, time: float) -> float | None:
+        times = [each for each in self._frame_times if time - each < 2]
+        return round((len(times) - 1) / (times[-1] - times[0]), 1) if times and times[-1] > times[0] else None

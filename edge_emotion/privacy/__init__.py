@@ -1,0 +1,1 @@
+"""What keeps pictures and sound on the device."""

@@ -1,0 +1,1 @@
+"""The model bundle, and the inference runtimes that run it."""

@@ -1,0 +1,101 @@
+"""A folder of models with a manifest. The format is described in docs/models.md."""
+
+import hashlib
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from edge_emotion.errors import ModelError
+from edge_emotion.labels import LABELS
+from edge_emotion.runtime import onnx_runtime
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+_REMEDY = "Reinstall edge-emotion, or point the `models` setting at an intact bundle."
+
+
+def shipped_folder() -> Path:
+    """Inside the package in a wheel, beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    return package / "models" if (package / "models").is_dir() else package.parent / "models"
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """What the code needs of one model."""
+
+    name: str
+    outputs: tuple[str, ...]
+    preprocessing: Mapping[str, Any]
+    calibration: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Model:
+    run: Callable[[np.ndarray], list[np.ndarray]]
+    calibration: Mapping[str, Any]
+
+    def __call__(self, example: np.ndarray) -> list[np.ndarray]:
+        """The outputs for one input; each keeps its batch axis."""
+        return self.run(example[None])
+
+
+def _calibration_value(key: str, stored: Any) -> Any:
+    """A bias for each label, a positive temperature, or a threshold between 0 and 1."""
+    if key == "bias":
+        return np.asarray_chkfinite(stored, float).reshape(len(LABELS))
+    if not 0 < stored < (np.inf if key == "temperature" else 1):
+        raise ValueError(key)
+    return float(stored)
+
+
+class Bundle:
+    def __init__(self, folder: str | None = None, backend: str = "auto", threads: int = 1) -> None:
+        if backend not in ("auto", "onnxruntime"):
+            raise ModelError(f"The {backend} back end is not available in this release. Use auto or onnxruntime.")
+        self._folder, self._threads = Path(folder) if folder else shipped_folder(), threads
+        self._loaded: dict[str, Model] = {}
+        file = self._folder / MANIFEST
+        try:
+            self._manifest = json.loads(self._read(file))
+            version, labels = self._manifest["format"], self._manifest["labels"]
+        except (ValueError, KeyError, TypeError):
+            raise ModelError(f"The model manifest {file} is damaged. {_REMEDY}") from None
+        if version != FORMAT:
+            raise ModelError(f"{file} has format {version!r}, and this release reads {FORMAT}. Upgrade edge-emotion.")
+        if labels != list(LABELS):
+            raise ModelError(f"{file} must have the labels {', '.join(LABELS)}, in that order. {_REMEDY}")
+
+    def model(self, spec: ModelSpec) -> Model:
+        if spec.name not in self._loaded:
+            try:
+                self._loaded[spec.name] = self._load(spec, self._manifest["models"][spec.name])
+            except (KeyError, TypeError, ValueError):
+                file = self._folder / MANIFEST
+                raise ModelError(f"The model manifest {file} is damaged at the {spec.name} model. {_REMEDY}") from None
+        return self._loaded[spec.name]
+
+    def _load(self, spec: ModelSpec, entry: dict[str, Any]) -> Model:
+        if entry["preprocessing"] != spec.preprocessing:
+            raise ModelError(
+                f"The {spec.name} model in {self._folder} was trained with preprocessing that this release does not"
+                " have. Upgrade edge-emotion, or rebuild the model."
+            )
+        listed = entry["files"][onnx_runtime.FILE_KIND]
+        file = self._folder / listed["path"]
+        content = self._read(file)
+        if hashlib.sha256(content).hexdigest() != listed["sha256"]:
+            raise ModelError(f"The model {file} is damaged: its checksum is not the one in the manifest. {_REMEDY}")
+        calibration = {key: _calibration_value(key, entry["calibration"][key]) for key in spec.calibration}
+        return Model(onnx_runtime.load(content, list(spec.outputs), self._threads), calibration)
+
+    @staticmethod
+    def _read(file: Path) -> bytes:
+        try:
+            return file.read_bytes()
+        except OSError as error:
+            raise ModelError(f"The model file {file} cannot be read: {error.strerror}. {_REMEDY}") from None

@@ -1,0 +1,1 @@
+"""Ring buffers, and the scheduler that says which stage runs when."""

@@ -1,0 +1,43 @@
+"""Which stage runs when. It knows only source time, so a file gives the same schedule on every run."""
+
+import math
+from collections.abc import Iterator, Mapping
+
+READINGS_PER_SECOND = 10
+LONGEST_GAP_SECONDS = 30
+"""When time jumps further than this, the readings in between are left out."""
+EARLY_SECONDS = 0.004
+"""A frame this little before a stage's turn takes it: containers round their timestamps."""
+
+
+class Scheduler:
+    def __init__(self, rates_hz: Mapping[str, float]) -> None:
+        self._rates_hz = rates_hz
+        self._next = dict.fromkeys(rates_hz, -math.inf)
+        self._tick = 0
+        self.slowdown = 1.0
+        """Every stage's rate is divided by this. Readings keep theirs."""
+
+    def due(self, stage: str, time: float) -> bool:
+        """Whether it is this stage's turn; a yes uses the turn up. Turns that were missed are not made up."""
+        time += EARLY_SECONDS
+        if time < self._next[stage]:
+            return False
+        period = self.slowdown / self._rates_hz[stage]
+        self._next[stage] = (math.floor(time / period) + 1) * period
+        return True
+
+    def ticks(self, time: float) -> Iterator[float]:
+        """The time of each reading that is owed, up to `time`."""
+        last = math.floor((time + EARLY_SECONDS) * READINGS_PER_SECOND)
+        if last - self._tick > LONGEST_GAP_SECONDS * READINGS_PER_SECOND:
+            self._tick = last
+        while self._tick <= last:
+            self._tick += 1
+            yield (self._tick - 1) / READINGS_PER_SECOND
+
+    def skip_to(self, time: float) -> int:
+        """Give up the readings owed before `time`, and say how many that were."""
+        skipped = max(math.ceil(time * READINGS_PER_SECOND) - self._tick, 0)
+        self._tick += skipped
+        return skipped

@@ -1,0 +1,1 @@
+"""What evidence means over time. Pure code: timestamps and scores in, events out."""

@@ -1,0 +1,121 @@
+"""Sightings and speech in; people, and their comings, goings and changes, out."""
+
+from edge_emotion.events import Change, Enter, Event, Leave, Person
+from edge_emotion.evidence import Sighting, Speech
+from edge_emotion.settings import Settings
+from edge_emotion.tracking.identity import match
+from edge_emotion.tracking.speaker import choose_speaker
+from edge_emotion.tracking.track import Track
+
+ENTER_SECONDS = 0.15
+"""A face must last this long to count, unless it was in the very first frame."""
+DOUBT_SECONDS = 1.0
+"""With faces in view, speech must fit none of them for this long before it goes to a person with no box."""
+
+
+class Tracker:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._tracks: list[Track] = []
+        self._gone: list[Track] = []
+        self._entered = 0
+        self._first_look: float | None = None
+        self._looked = self._listened = 0.0
+        self._speaker: Track | None = None
+        self._speaking = False
+        self._unclaimed: tuple[float, Speech] | None = None
+        """Speech that fits no face so far, and since when."""
+
+    def see(self, time: float, sightings: list[Sighting]) -> None:
+        """Take every face of one frame."""
+        self._first_look = time if self._first_look is None else self._first_look
+        self._looked = time
+        faces = self._faces()
+        matches = match([track.motion for track in faces if track.motion], time, [each.box for each in sightings])
+        for index, known in matches.items():
+            faces[known].see(time, sightings[index])
+        for index, sighting in enumerate(sightings):
+            if index not in matches and (track := self._admit(time)):
+                track.see(time, sighting)
+
+    def hear(self, time: float, speech: Speech | None) -> None:
+        """Take the voice channel's turn; None says that nobody is speaking."""
+        self._listened, self._speaking = time, False
+        faces = self._faces()
+        if speech is None:
+            if self._unclaimed:
+                self._give(time, self._unclaimed[1], self._unseen_speaker(time))
+            return
+        current = faces.index(self._speaker) if self._speaker and self._speaker in faces else None
+        chosen = choose_speaker([track.mouth.agreement(speech) for track in faces], current)
+        since = self._unclaimed[0] if self._unclaimed else time
+        if chosen is not None:
+            self._give(time, speech, faces[chosen])
+        elif not faces or time - since >= DOUBT_SECONDS or (self._speaker and not self._speaker.motion):
+            self._give(time, speech, self._unseen_speaker(time))
+        else:
+            self._unclaimed = (since, speech)
+        self._speaking = self._speaker is not None and self._unclaimed is None
+
+    def update(self, time: float) -> tuple[list[Event], tuple[Person, ...]]:
+        """What happened since the last update, and everyone as they are now."""
+        for track in list(self._tracks):
+            flicker = track.id is None and self._looked - track.last > 2 * ENTER_SECONDS and track.motion
+            if flicker or time - track.last > self._settings.leave_seconds:
+                self._remove(track)
+        events: list[Event] = self._leaves(time)
+        people = []
+        for track in self._tracks:
+            entering = track.id is None
+            if entering:
+                if track.motion and track.first != self._first_look and track.last - track.first < ENTER_SECONDS:
+                    continue
+                self._entered += 1
+                track.id = f"p{self._entered}"
+            person = track.describe(time, self._looked, self._listened, self._speaking and track is self._speaker)
+            if entering:
+                events.append(Enter(time, person.id, person.label))
+            elif person.label and person.label != track.announced:
+                events.append(Change(time, person.id, person.label, track.announced))
+            track.announced = person.label or track.announced
+            people.append(person)
+        return events, tuple(people)
+
+    def close(self, time: float) -> list[Event]:
+        """The stream has ended, so everyone leaves."""
+        for track in list(self._tracks):
+            self._remove(track)
+        return self._leaves(time)
+
+    def _faces(self) -> list[Track]:
+        return [track for track in self._tracks if track.motion]
+
+    def _give(self, time: float, speech: Speech, track: Track | None) -> None:
+        self._speaker, self._unclaimed = track, None
+        if track:
+            track.hear(time, speech)
+
+    def _unseen_speaker(self, time: float) -> Track | None:
+        unseen = next((track for track in self._tracks if not track.motion), None)
+        return unseen or (self._admit(time) if len(self._tracks) < self._settings.max_people else None)
+
+    def _admit(self, time: float) -> Track | None:
+        """A new track. If the table is full, whoever has been out of sight the longest makes room."""
+        if len(self._tracks) >= self._settings.max_people:
+            oldest = min(self._tracks, key=lambda track: (track.motion is not None, track.last))
+            if oldest.motion and oldest.last >= time:
+                return None
+            self._remove(oldest)
+        self._tracks.append(Track(time, self._settings))
+        return self._tracks[-1]
+
+    def _remove(self, track: Track) -> None:
+        self._tracks.remove(track)
+        if track.id:
+            self._gone.append(track)
+        if track is self._speaker:
+            self._speaker = None
+
+    def _leaves(self, time: float) -> list[Event]:
+        gone, self._gone = self._gone, []
+        return [Leave(time, track.id) for track in gone if track.id]

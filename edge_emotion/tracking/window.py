@@ -1,0 +1,83 @@
+"""Steadiness over time: a sliding window over evidence, and hysteresis on the label."""
+
+from collections import deque
+
+import numpy as np
+
+from edge_emotion.evidence import Evidence
+from edge_emotion.labels import LABELS
+from edge_emotion.tracking.fusion import Fused, top_label
+
+MARGIN = 0.15
+"""How far a new label must lead the one that is shown."""
+PATIENCE = 6
+"""A label that leads by less than the margin must hold this many times as long."""
+RELEASE = 0.6
+"""A label that is shown stays down to this share of the score and the quality that it took to show it."""
+
+
+class Mean:
+    """A running mean of evidence, in which better evidence counts for more."""
+
+    def __init__(self) -> None:
+        self._scores, self._quality, self._weight = np.zeros(len(LABELS)), 0.0, 0.0
+
+    def add(self, evidence: Evidence, weight: float = 1.0) -> None:
+        weight *= evidence.quality + 1e-3
+        self._scores += weight * evidence.scores
+        self._quality += weight * evidence.quality
+        self._weight += weight
+
+    def result(self) -> Evidence | None:
+        return Evidence(self._scores / self._weight, self._quality / self._weight) if self._weight else None
+
+
+class Window:
+    """One channel's evidence of the last seconds. The newer counts for more."""
+
+    def __init__(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._entries: deque[tuple[float, Evidence]] = deque(maxlen=4096)
+
+    def add(self, time: float, evidence: Evidence) -> None:
+        self._entries.append((time, evidence))
+
+    def mean(self, time: float) -> Evidence | None:
+        while self._entries and time - self._entries[0][0] >= self._seconds:
+            self._entries.popleft()
+        mean = Mean()
+        for then, evidence in self._entries:
+            mean.add(evidence, 1 - max(time - then, 0) / self._seconds)
+        return mean.result()
+
+
+class SteadyLabel:
+    """A label that changes only when another has clearly led for a while."""
+
+    def __init__(self, hold_seconds: float, min_confidence: float) -> None:
+        self._hold_seconds, self._min_confidence = hold_seconds, min_confidence
+        self.label: str | None = None
+        self._rival: str | None = None
+        self._last: str | None = None
+        self._time, self._held = 0.0, 0.0
+
+    def update(self, time: float, fused: Fused | None) -> str | None:
+        elapsed, self._time = time - self._time, time
+        if fused is None:
+            self.label, self._held = None, 0.0
+            return None
+        wanted = top_label(fused.scores, fused.quality, self._min_confidence)
+        shown = fused.scores[LABELS.index(self.label)] if self.label else 0.0
+        supported = top_label(np.array([shown]), fused.quality / RELEASE, RELEASE * self._min_confidence) is not None
+        if self.label is None and wanted and self._last in (None, wanted):
+            self.label = self._last = wanted
+        if wanted == self.label or (wanted is None and supported):
+            self._rival, self._held = self.label, 0.0
+            return self.label
+
+        decisive = not supported or fused.scores.max() - shown >= MARGIN
+        self._held = self._held + (elapsed if decisive else elapsed / PATIENCE) if wanted == self._rival else 0.0
+        self._rival = wanted
+        if self._held >= self._hold_seconds - 1e-6:
+            self.label, self._last, self._held = wanted, wanted or self._last, 0.0
+        return self.label
