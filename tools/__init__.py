@@ -1,0 +1,1 @@
+"""Recipes that train, distil, quantize and score the models. The only place for torch."""

@@ -1,0 +1,1 @@
+"""What the recipes share: manifests, layers, the training loop and the export."""

@@ -1,0 +1,99 @@
+"""A trained network to float ONNX, to static INT8 ONNX, and into a bundle."""
+
+import hashlib
+import json
+import logging
+import tempfile
+import warnings
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+import torch
+from onnxruntime import quantization
+from safetensors.torch import load_file, save_file
+from torch import nn
+
+from edge_emotion.labels import LABELS
+from edge_emotion.runtime.bundle import FORMAT, MANIFEST, ModelSpec
+
+OPSET = 13
+"""The first with per-channel quantization, and old enough for JetPack's TensorRT."""
+
+
+def save_weights(model: nn.Module, file: Path) -> None:
+    """Keep the float weights, at half precision. Every export, to any runtime, starts from this file."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    weights = {
+        name: value.half().contiguous() for name, value in model.state_dict().items() if value.is_floating_point()
+    }
+    assert all(value.isfinite().all() for value in weights.values()), "a weight does not fit in half precision"
+    save_file(weights, file)
+
+
+def load_weights(model: nn.Module, file: Path) -> nn.Module:
+    model.load_state_dict(load_file(file))
+    return model.eval()
+
+
+def export_float(model: nn.Module, spec: ModelSpec, example: np.ndarray, file: Path) -> None:
+    """Fixed shapes and a batch of one, which every runtime takes."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", DeprecationWarning)
+        # The newer exporter cannot write an opset this old.
+        names = {"input_names": ["input"], "output_names": list(spec.outputs)}
+        torch.onnx.export(model, (torch.from_numpy(example[None]),), file, opset_version=OPSET, dynamo=False, **names)  # type: ignore[arg-type]
+
+
+class _Examples(quantization.CalibrationDataReader):
+    def __init__(self, examples: np.ndarray) -> None:
+        self._examples = iter(examples)
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        example = next(self._examples, None)
+        return None if example is None else {"input": example[None]}
+
+
+def quantize(float_file: Path, examples: np.ndarray, file: Path) -> None:
+    logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())
+    with tempfile.TemporaryDirectory() as folder:
+        draft = Path(folder) / file.name
+        quantization.quantize_static(
+            float_file,
+            draft,
+            _Examples(examples),
+            quant_format=quantization.QuantFormat.QDQ,
+            activation_type=quantization.QuantType.QUInt8,
+            weight_type=quantization.QuantType.QInt8,
+            per_channel=True,
+            # With 7-bit weights, the 8-bit products cannot saturate on x86 without VNNI.
+            reduce_range=True,
+        )
+        file.write_bytes(onnx.load(draft).SerializeToString())
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    file = folder / MANIFEST
+    return json.loads(file.read_text()) if file.exists() else {"format": FORMAT, "labels": list(LABELS), "models": {}}
+
+
+def write_entry(folder: Path, name: str, **values: Any) -> None:
+    """Set some fields of one model in a bundle's manifest."""
+    manifest = read_manifest(folder)
+    manifest["models"].setdefault(name, {}).update(values)
+    manifest["models"] = dict(sorted(manifest["models"].items()))
+    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
+
+
+def register(file: Path, spec: ModelSpec, example: np.ndarray, calibration: dict[str, Any]) -> None:
+    write_entry(
+        file.parent,
+        spec.name,
+        files={"onnx": {"path": file.name, "sha256": hashlib.sha256(file.read_bytes()).hexdigest()}},
+        input_shape=[1, *example.shape],
+        outputs=list(spec.outputs),
+        preprocessing=dict(spec.preprocessing),
+        calibration=calibration,
+    )

@@ -1,0 +1,112 @@
+"""One seeded, resumable training loop for every model."""
+
+import logging
+import time
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from torch import nn
+
+from tools.common.workspace import Workspace
+
+log = logging.getLogger(__name__)
+CHECKPOINTS = 20
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum with orthogonalized updates (Jordan et al., 2024), which needs fewer steps than Adam.
+
+    torch's own takes no convolution kernels and computes in bfloat16, which is slow on most CPUs.
+    """
+
+    def __init__(self, kernels: list[nn.Parameter], lr: float, decay: float) -> None:
+        super().__init__(kernels, {"lr": lr, "decay": decay})
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        group = self.param_groups[0]
+        for kernel in group["params"]:
+            velocity = self.state[kernel].setdefault("velocity", torch.zeros_like(kernel))
+            velocity.lerp_(kernel.grad, 0.1)
+            update = _orthogonalize(kernel.grad.lerp(velocity, 0.9).flatten(1))
+            # This scale gives the update the size of Adam's, so both take the same learning rate.
+            scale = 0.2 * max(update.shape) ** 0.5
+            kernel.mul_(1 - group["lr"] * group["decay"])
+            kernel.add_(update.reshape(kernel.shape), alpha=-group["lr"] * scale)
+
+
+def _orthogonalize(matrix: torch.Tensor) -> torch.Tensor:
+    if matrix.shape[0] > matrix.shape[1]:
+        return _orthogonalize(matrix.T).T
+    matrix = matrix / (matrix.norm() + 1e-7)
+    for _ in range(4):
+        gram = matrix @ matrix.T
+        matrix = 3.4445 * matrix + (2.0315 * gram @ gram - 4.775 * gram) @ matrix
+    return matrix
+
+
+def _optimizers(model: nn.Module, rate: float, decay: float, pretrained: bool) -> list[torch.optim.Optimizer]:
+    def hidden(weight: nn.Parameter) -> bool:
+        return not pretrained and weight.ndim > 1 and min(weight.flatten(1).shape) >= 24
+
+    kernels = [weight for weight in model.parameters() if hidden(weight)]
+    rest = [weight for weight in model.parameters() if not hidden(weight)]
+    adam = torch.optim.AdamW(rest, rate, weight_decay=0.01, fused=True)
+    return [adam, Muon(kernels, rate, decay)] if kernels else [adam]
+
+
+def fit(
+    space: Workspace,
+    name: str,
+    model: nn.Module,
+    loss: Callable[[np.random.Generator], torch.Tensor],
+    validate: Callable[[], str],
+    *,
+    steps: int,
+    rate: float,
+    decay: float = 0.1,
+    pretrained: bool = False,
+) -> None:
+    """Train `model`, going on from its checkpoint if there is one, and leave it in eval mode.
+
+    Each step draws from a generator seeded by its number, so a resumed run equals an unbroken one.
+    """
+    steps = max(round(steps * space.effort), 2)
+    model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimizers = _optimizers(model, rate, decay, pretrained)
+    checkpoint, done = f"{name}.checkpoint", 0
+    if (space.work / checkpoint).exists():
+        saved = space.load(checkpoint)
+        done = saved["step"]
+        model.load_state_dict(saved["model"])
+        for optimizer, state in zip(optimizers, saved["optimizers"], strict=True):
+            optimizer.load_state_dict(state)
+
+    started, losses = time.monotonic(), []
+    for step in range(done + 1, steps + 1):
+        random = np.random.default_rng([space.seed, step])
+        torch.manual_seed(int(random.integers(2**31)))
+        model.train()
+        model.zero_grad()
+        value = loss(random)
+        value.backward()
+        losses.append(value.item())
+        warm_up, cool_down = step / (0.03 * steps), (steps + 1 - step) / (0.75 * steps)
+        for optimizer in optimizers:
+            optimizer.param_groups[0]["lr"] = rate * min(warm_up, cool_down, 1.0)
+            optimizer.step()
+        if step == steps or step % max(steps // CHECKPOINTS, 1) == 0:
+            states = [optimizer.state_dict() for optimizer in optimizers]
+            space.save(checkpoint, {"step": step, "model": model.state_dict(), "optimizers": states})
+            model.eval()
+            elapsed = time.monotonic() - started
+            log.info("%s %d/%d, %.0f s, loss %.3f; valid: %s", name, step, steps, elapsed, np.mean(losses), validate())
+            losses.clear()
+    model.eval()
+
+
+@torch.no_grad()
+def predict(model: nn.Module, inputs: np.ndarray) -> np.ndarray:
+    """Run a model over many inputs."""
+    return torch.cat([model(batch) for batch in torch.from_numpy(inputs).split(64)]).numpy()

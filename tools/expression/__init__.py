@@ -1,0 +1,1 @@
+"""The expression model and its teacher."""

@@ -1,0 +1,1 @@
+"""Figures for a bundle, measured through the product."""

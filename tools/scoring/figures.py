@@ -1,0 +1,92 @@
+"""The figures in the model card. Each function yields (measure, value) for one kind of data."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from edge_emotion.analysis import Analyzer
+from edge_emotion.events import Change, Enter, Event, Reading
+from edge_emotion.settings import Settings
+from edge_emotion.streaming import Stream
+from tools.common import metrics
+from tools.common.workspace import Row, Workspace
+from tools.scoring.corpora import Results
+from tools.voice.clips import rows_with_held_out
+
+Figures = Iterator[tuple[str, str]]
+
+
+def share(hits: "np.ndarray | list[bool]") -> str:
+    return f"{100 * np.mean(hits):.1f}% ({np.sum(hits)} of {len(hits)})"
+
+
+def _classified(name: str, results: Results) -> Figures:
+    """An abstention counts as wrong. The interval is a bootstrap over files."""
+    truth, labels = results.truth, results.labels
+    draws = np.random.default_rng(0).integers(len(truth), size=(1000, len(truth)))
+    low, high = 100 * np.percentile([metrics.mean_recall(truth[draw], labels[draw]) for draw in draws], [2.5, 97.5])
+    yield name, f"{metrics.describe(truth, labels)} ({low:.0f} to {high:.0f}); labelled {share(labels >= 0)}"
+    yield f"{name}, top score", metrics.describe(truth, results.top)
+
+
+def _events(settings: Settings, path: str) -> list[Event]:
+    with Stream(replace(settings, input=path)) as events:
+        return list(events)
+
+
+def _readings(settings: Settings, rows: list[Row]) -> list[Reading]:
+    return [event for row in rows for event in _events(settings, row["path"]) if isinstance(event, Reading)]
+
+
+def crops(space: Workspace, settings: Settings, split: str) -> Figures:
+    yield from _classified("FER+", Results.of(Analyzer(settings), space.rows("faces/ferplus.csv", split), cropped=True))
+
+
+def portraits(space: Workspace, settings: Settings, split: str) -> Figures:
+    results = Results.of(Analyzer(settings), space.rows("faces/portraits.csv", split))
+    yield "portraits, face found", share([summary.faces > 0 for summary in results.summaries])
+    plain = results.where("label", "happy", "neutral")
+    yield "portraits, happy or neutral, top score right", share(plain.top == plain.truth)
+    yield "portraits, all labels, top score right", share(results.top == results.truth)
+
+
+def rooms(space: Workspace, settings: Settings, split: str) -> Figures:
+    rows = [row for row in space.rows("scenes/images.csv", split) if row["truth"] == "no_faces"]
+    results = Results.of(Analyzer(settings), rows)
+    yield "empty rooms labelled", share(results.labels >= 0)
+    yield "empty rooms with a face found", share(results.top >= 0)
+
+
+def voices(space: Workspace, settings: Settings, split: str) -> Figures:
+    analyzer = Analyzer(settings)
+    results = Results.of(analyzer, space.rows("voices/emotion.csv", split))
+    yield from _classified("voices", results)
+    for corpus in sorted({row["corpus"] for row in results.rows}):
+        yield from _classified(f"voices, {corpus}", results.where("corpus", corpus))
+    read = Results.of(analyzer, rows_with_held_out(space, "voices/read.csv", split))
+    yield "plain reading labelled as anything but neutral", share(read.labels > 0)
+
+
+def noise(space: Workspace, settings: Settings, split: str) -> Figures:
+    rows = rows_with_held_out(space, "voices/noise.csv", split)
+    yield "noise readings labelled", share([any(each.label for each in r.people) for r in _readings(settings, rows)])
+    yield "noise files labelled", share(Results.of(Analyzer(settings), rows).labels >= 0)
+
+
+def clips(space: Workspace, settings: Settings, split: str) -> Figures:
+    """These have no split: all are for checking."""
+    for row in space.rows("clips/cremad.csv"):
+        summary = Analyzer(settings).analyze(row["path"])
+        people = [person for reading in _readings(settings, [row]) for person in reading.people]
+        both = sum(bool(person.face and person.voice) for person in people)
+        face, voice = (channel and channel.label for channel in (summary.face, summary.voice))
+        ids = len({each.id for each in people})
+        found = f"{summary.label} (face {face}, voice {voice}); {ids} id, {both} readings with both"
+        yield f"CREMA-D, acted {row['label']}", found
+    for path in sorted((space.data / "clips/webcam").glob("*.m*")):
+        events = _events(settings, str(path))
+        counts, readings = Counter(map(type, events)), [event for event in events if isinstance(event, Reading)]
+        seconds, most = sum(len(each.people) for each in readings) / 10, max(len(each.people) for each in readings)
+        yield path.name, f"{counts[Enter]} ids, {most} at once; {counts[Change]} changes in {seconds:.0f} s of faces"

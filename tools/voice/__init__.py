@@ -1,0 +1,1 @@
+"""The voice model and its teacher."""

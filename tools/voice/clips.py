@@ -1,0 +1,36 @@
+"""Recordings from the manifests, read as the product reads them."""
+
+import numpy as np
+
+from edge_emotion.capture.conditioning import MonoResampler, to_float
+from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.capture.packets import Sound
+from edge_emotion.labels import LABELS
+from edge_emotion.perception.voice.features import SAMPLE_RATE
+from tools.common.workspace import Row, Workspace
+
+
+def read_sound(path: str) -> np.ndarray:
+    with MediaFile(path) as file:
+        sounds = [packet for packet in file if isinstance(packet, Sound)]
+    samples = to_float(np.concatenate([sound.samples for sound in sounds]))
+    return MonoResampler(sounds[0].sample_rate, samples.shape[1], SAMPLE_RATE)(samples, last=True)
+
+
+def rows_with_held_out(space: Workspace, manifest: str, split: str) -> list[Row]:
+    """For a manifest with no `valid` split: one in seven of its training speakers, or files, stands in."""
+    rows = space.rows(manifest, "test" if split == "test" else "train")
+    if split == "test":
+        return rows
+    held_out = set(sorted({row.get("speaker", row["path"]) for row in rows})[3::7])
+    return [row for row in rows if (row.get("speaker", row["path"]) in held_out) == (split == "valid")]
+
+
+def speech_rows(space: Workspace, split: str) -> list[Row]:
+    """Acted emotion, and plain reading as `neutral`."""
+    read = rows_with_held_out(space, "voices/read.csv", split)
+    return space.rows("voices/emotion.csv", split) + [{**row, "label": "neutral", "corpus": "read"} for row in read]
+
+
+def label_indices(rows: list[Row]) -> np.ndarray:
+    return np.array([LABELS.index(row["label"]) if row["label"] else -1 for row in rows])
