@@ -1,0 +1,53 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.capture.packets import Frame
+from edge_emotion.streaming import DEMO
+
+settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI has everything that a test can need, so there a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("EDGE_EMOTION_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session")
+def data():
+    if "EDGE_EMOTION_DATA" not in os.environ:
+        pytest.skip("EDGE_EMOTION_DATA is not set to the folder of real data")
+    return Path(os.environ["EDGE_EMOTION_DATA"])
+
+
+@pytest.fixture(scope="session")
+def demo_frames():
+    """Ten a second. The face talks until 4.5 s, smiles around 6.5 s and is surprised around 9.3 s."""
+    with MediaFile(DEMO, sound=False) as file:
+        return [packet.picture for index, packet in enumerate(file) if isinstance(packet, Frame) and index % 3 == 0]
+
+
+@pytest.fixture(scope="session")
+def neutral(demo_frames):
+    return demo_frames[2]
+
+
+@pytest.fixture(scope="session")
+def smile(demo_frames):
+    return demo_frames[64]
+
+
+@pytest.fixture(scope="session")
+def speech():
+    """The first five seconds of the demo's sound, mono at 16 kHz."""
+    with MediaFile(DEMO, picture=False) as file:
+        return np.concatenate([packet.samples[:, 0] for packet in file])[:80_000]

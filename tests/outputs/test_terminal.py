@@ -1,0 +1,32 @@
+import io
+
+import pytest
+from rich.console import Console
+
+from edge_emotion import Reading, Status
+from edge_emotion.outputs.terminal import LiveView
+from tests.support.script import face, play
+
+
+def drawn(events, encoding="utf-8"):
+    view, file = LiveView(), io.TextIOWrapper(io.BytesIO(), encoding)
+    for event in events:
+        view.take(event)
+    Console(file=file, width=80, height=24).print(view)
+    file.seek(0)
+    return file.read()
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
+@pytest.mark.parametrize("count", range(1, 9))
+def test_everyone_fits_on_a_small_terminal(count, encoding):
+    people = play(1, lambda time: [face(0.12 * place) for place in range(count)])[1][-1]
+    shown = drawn([Reading(1.0, 5.0, people, 30.0, -30.0, 0)], encoding)
+    assert all(person.id in shown for person in people)
+    assert len(shown.splitlines()) <= 24
+
+
+def test_a_status_is_shown_as_text_until_it_is_over():
+    bad = Status(0, "camera", "stalled", "[bold]\x1b[2J")
+    assert r"[bold]\x1b[2J" in drawn([bad])
+    assert "bold" not in drawn([bad, Status(1, "camera", "ok", "")])

@@ -1,0 +1,19 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support.results import people, run
+
+
+def test_a_wheel_runs_the_demo_outside_the_checkout(tmp_path):
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=Path(__file__).parents[1], check=True, capture_output=True)
+    (wheel,) = tmp_path.glob("*.whl")
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", tmp_path / "site", wheel]
+    subprocess.run(install, check=True, capture_output=True)
+    elsewhere = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(tmp_path / "site")}}
+
+    assert any(person["face"] and person["voice"] for person in people(run("stream", "--demo", **elsewhere).events))
+    (tmp_path / "site/edge_emotion/models/voice.int8.onnx").unlink()
+    assert run("stream", "--demo", **elsewhere).returncode == 1, "it was the wheel's own models that ran"
