@@ -36,12 +36,15 @@ class Pipeline:
         self._sound, self._tracker = SoundTimeline(), Tracker(settings)
         self._observers: list[Tracker | Tally] = [self._tracker, tally] if tally else [self._tracker]
         self._frame_times: deque[float] = deque(maxlen=30)
-        self._captured, self._time, self._complained = perf_counter(), 0.0, -math.inf
+        self._captured: float | None = None
+        """When the newest media was captured, by the wall clock, if no reading has used it yet."""
+        self._time, self._complained = 0.0, -math.inf
 
     def push_frame(self, picture: np.ndarray, time: float, age: float = 0.0) -> list[Event]:
         """`age` is how long ago the frame was captured."""
-        self._captured = perf_counter() - age
+        captured = perf_counter() - age
         events = self.advance(time - FRAME_LEAD_SECONDS)
+        self._captured = captured
         self._frame_times.append(time)
         search = self.scheduler.due("detect", time)
         if self.scheduler.due("follow", time) or search:
@@ -54,7 +57,7 @@ class Pipeline:
 
     def push_audio(self, samples: np.ndarray, sample_rate: int, time: float, age: float = 0.0) -> list[Event]:
         """`time` is that of the first sample. Frames of the same stretch may still follow."""
-        self._captured = perf_counter() - age
+        captured = perf_counter() - age
         events: list[Event] = []
         for start in range(0, len(samples), sample_rate):
             second, begins = to_float(samples[start : start + sample_rate]), time + start / sample_rate
@@ -64,19 +67,21 @@ class Pipeline:
                 message = "The sound holds NaN or infinite samples, which were read as silence. Check its source."
                 events.append(Status(round(self._time, 3), "microphone", "bad_samples", message))
             self._sound.write(second, sample_rate, begins)
+            self._captured = captured
         return events
 
     def advance(self, time: float) -> list[Event]:
         """Let time pass: give the voice its turns, and make the readings that are owed."""
         events: list[Event] = []
         for tick in self.scheduler.ticks(time):
+            captured, self._captured = self._captured or perf_counter(), None
             if self.scheduler.due("voice", tick):
                 window = self._sound.window(tick)
                 speech = self._voice.listen(*window) if window else None
                 for observer in self._observers:
                     observer.hear(tick, speech)
             changes, people = self._tracker.update(tick)
-            level, latency_ms = self._sound.level_db(tick), round(1000 * (perf_counter() - self._captured), 1)
+            level, latency_ms = self._sound.level_db(tick), round(1000 * (perf_counter() - captured), 1)
             level = None if level is None else round(level, 1)
             events += [*changes, Reading(tick, latency_ms, people, self._frame_rate(tick), level, self.dropped)]
             self._time = tick

@@ -120,11 +120,7 @@ def _value(setting: Field[Any], value: Any) -> Any:
         in_range = is_number and math.isfinite(value) and setting.metadata["low"] <= value <= setting.metadata["high"]
         if in_range and (kind == "number" or value == int(value)):
             return float(value) if kind == "number" else int(value)
-    elif (
-        (kind == "switch" and isinstance(value, bool))
-        or (kind == "path" and is_text)
-        or (isinstance(kind, tuple) and value in kind)
-    ):
+    elif {"switch": isinstance(value, bool), "path": is_text}.get(kind, isinstance(kind, tuple) and value in kind):
         return value
     raise ValueError
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 import av
 import cv2
 import numpy as np
+from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import VideoReformatter
 
 from edge_emotion.capture.packets import check_picture_size
@@ -29,13 +30,13 @@ class PictureDecoder:
 def _on_white(bgra: np.ndarray) -> np.ndarray:
     """What is stored under a transparent pixel is not part of the picture."""
     alpha = cv2.cvtColor(bgra[..., 3], cv2.COLOR_GRAY2BGR)
-    return ~cv2.multiply(~bgra[..., :3], alpha, scale=1 / 255)
+    return cv2.bitwise_not(cv2.multiply(~bgra[..., :3], alpha, scale=1 / 255))
 
 
 def _upright(picture: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
     """Apply the display matrix, in which FFmpeg reports both rotation tags and EXIF orientation."""
     # `frame.side_data` would tie the frame to its container in a cycle, and frames would pile up until a collection.
-    matrix = av.sidedata.sidedata.SideDataContainer(frame).get("DISPLAYMATRIX")
+    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")
     if matrix is None:
         return picture
     a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()

@@ -98,7 +98,8 @@ class MediaFile:
 
     def __iter__(self) -> Iterator[Frame | Sound]:
         self._end = -1.0
-        yield from heapq.merge(self._sounds(), self._frames(), key=lambda packet: packet.time)
+        sources: list[Iterator[Frame | Sound]] = [self._sounds(), self._frames()]
+        yield from heapq.merge(*sources, key=lambda packet: packet.time)
         if self._end < 0:
             raise InputError(
                 f"{self._path} is damaged, cut off or past {MAX_PIXELS // 10**6} megapixels:"

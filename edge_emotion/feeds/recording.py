@@ -7,7 +7,7 @@ from edge_emotion.capture.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
 from edge_emotion.events import Event, Status
 from edge_emotion.feeds.pace import Pace
-from edge_emotion.pipeline import Pipeline
+from edge_emotion.pipeline import FRAME_LEAD_SECONDS, Pipeline
 from edge_emotion.scheduling.governor import DEADLINE_SECONDS
 
 
@@ -20,6 +20,8 @@ def play(
         if packet.time >= limit:
             end = limit
             break
+        if pace:
+            yield from _wait_out_gap(pipeline, pace, packet.time - FRAME_LEAD_SECONDS)
         age = pace.wait_for(packet.time) if pace else 0.0
         if not isinstance(packet, Frame):
             samples = packet.samples[: math.ceil(min(limit - packet.time, 3600) * packet.sample_rate)]
@@ -35,3 +37,10 @@ def play(
     if file.damage:
         yield Status(pipeline.time, "input", "damaged", file.damage)
     yield from pipeline.close()
+
+
+def _wait_out_gap(pipeline: Pipeline, pace: Pace, until: float) -> Iterator[Event]:
+    """Between the frames of a slow recording, readings still come on time."""
+    while (tick := pipeline.scheduler.next_tick) < until:
+        pace.wait_for(tick)
+        yield from pipeline.advance(tick) + pace.review()

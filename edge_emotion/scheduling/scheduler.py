@@ -24,8 +24,12 @@ class Scheduler:
         if time < self._next[stage]:
             return False
         period = self.slowdown / self._rates_hz[stage]
-        self._next[stage] = (math.floor(time / period) + 1) * period
+        self._next[stage] = (math.floor(time / period + 1e-6) + 1) * period
         return True
+
+    @property
+    def next_tick(self) -> float:
+        return self._tick / READINGS_PER_SECOND
 
     def ticks(self, time: float) -> Iterator[float]:
         """The time of each reading that is owed, up to `time`."""

@@ -7,13 +7,14 @@ import numpy as np
 from edge_emotion.evidence import Speech, ramp
 
 COMPARE_SECONDS = 2.5
-LAGS_SECONDS = (-0.06, 0.02, 0.1)
-"""Lips lead the sound a little, and a camera and a microphone are never quite in step."""
-STILL, MOVING = 0.003, 0.008
-"""Deviations of the gap between the lips: the key-point model's own jitter, and the least of real speech."""
-CLAIM, KEEP = 0.35, 0.1
+GRID_SECONDS = 1 / 15
+LAGS_SECONDS = (0.0, 0.07, 0.14)
+"""Lips lead the sound by about 70 ms in RAVDESS, and a camera and a microphone are never quite in step."""
+STILL, MOVING = 0.002, 0.004
+"""Quick changes of the gap between the lips: the key-point model's own jitter, and the least of real speech."""
+CLAIM, KEEP = 0.22, 0.05
 """The agreement that it takes to become the speaker, and to stay it."""
-LEAD = 0.2
+LEAD = 0.12
 """How much better another face must agree to take the voice over."""
 
 
@@ -32,10 +33,18 @@ class Mouth:
         recent = [entry for entry in self._history if now - COMPARE_SECONDS <= entry[0] <= now]
         if len(recent) < 5 or recent[-1][0] < now - 1:
             return 0.0
-        times, gaps = np.array(recent).T
-        smooth = np.convolve(speech.loudness, np.ones(9) / 9, "same")
-        best = max(_correlation(gaps, np.interp(times + lag, speech.times, smooth)) for lag in LAGS_SECONDS)
-        return best * ramp(gaps.std(), STILL, MOVING)
+        times = np.arange(recent[0][0], recent[-1][0] + 1e-6, GRID_SECONDS)
+        gaps, loudness = np.interp(times, *np.array(recent).T), _smoothed(speech.loudness, 9)
+        syllables, best = gaps - _smoothed(gaps, 5), 0.0
+        for lag in LAGS_SECONDS:
+            heard = np.interp(times + lag, speech.times, loudness)
+            # Half for opening when speech goes on at all, and half for keeping time with each syllable.
+            best = max(best, (_correlation(gaps, heard) + _correlation(syllables, heard - _smoothed(heard, 5))) / 2)
+        return best * ramp(syllables.std(), STILL, MOVING)
+
+
+def _smoothed(values: np.ndarray, width: int) -> np.ndarray:
+    return np.convolve(np.pad(values, width // 2, "edge"), np.ones(width) / width, "valid")
 
 
 def _correlation(one: np.ndarray, other: np.ndarray) -> float:

@@ -25,6 +25,8 @@ class Tracker:
         self._speaking = False
         self._unclaimed: tuple[float, Speech] | None = None
         """Speech that fits no face so far, and since when."""
+        self._claimed = False
+        """Whether any of the current utterance has been given to someone."""
 
     def see(self, time: float, sightings: list[Sighting]) -> None:
         """Take every face of one frame."""
@@ -41,11 +43,12 @@ class Tracker:
     def hear(self, time: float, speech: Speech | None) -> None:
         """Take the voice channel's turn; None says that nobody is speaking."""
         self._listened, self._speaking = time, False
-        faces = self._faces()
         if speech is None:
-            if self._unclaimed:
+            if self._unclaimed and not self._claimed:
                 self._give(time, self._unclaimed[1], self._unseen_speaker(time))
+            self._unclaimed, self._claimed = None, False
             return
+        faces = self._faces()
         current = faces.index(self._speaker) if self._speaker and self._speaker in faces else None
         chosen = choose_speaker([track.mouth.agreement(speech) for track in faces], current)
         since = self._unclaimed[0] if self._unclaimed else time
@@ -91,7 +94,7 @@ class Tracker:
         return [track for track in self._tracks if track.motion]
 
     def _give(self, time: float, speech: Speech, track: Track | None) -> None:
-        self._speaker, self._unclaimed = track, None
+        self._speaker, self._unclaimed, self._claimed = track, None, True
         if track:
             track.hear(time, speech)
 

@@ -6,12 +6,10 @@ import numpy as np
 
 from edge_emotion.evidence import Evidence
 from edge_emotion.labels import LABELS
-from edge_emotion.tracking.fusion import Fused, top_label
+from edge_emotion.tracking.fusion import MIN_QUALITY, Fused, top_label
 
-MARGIN = 0.15
-"""How far a new label must lead the one that is shown."""
-PATIENCE = 6
-"""A label that leads by less than the margin must hold this many times as long."""
+CLEAR_LEAD = 0.35
+"""A label that leads by this much takes over after the hold time. With half the lead it takes four times as long."""
 RELEASE = 0.6
 """A label that is shown stays down to this share of the score and the quality that it took to show it."""
 
@@ -68,15 +66,15 @@ class SteadyLabel:
             return None
         wanted = top_label(fused.scores, fused.quality, self._min_confidence)
         shown = fused.scores[LABELS.index(self.label)] if self.label else 0.0
-        supported = top_label(np.array([shown]), fused.quality / RELEASE, RELEASE * self._min_confidence) is not None
+        supported = shown >= RELEASE * self._min_confidence and fused.quality >= RELEASE * MIN_QUALITY
         if self.label is None and wanted and self._last in (None, wanted):
             self.label = self._last = wanted
         if wanted == self.label or (wanted is None and supported):
             self._rival, self._held = self.label, 0.0
             return self.label
 
-        decisive = not supported or fused.scores.max() - shown >= MARGIN
-        self._held = self._held + (elapsed if decisive else elapsed / PATIENCE) if wanted == self._rival else 0.0
+        urgency = min((fused.scores.max() - shown) / CLEAR_LEAD, 1.0) ** 2 if supported else 1.0
+        self._held = self._held + urgency * elapsed if wanted == self._rival else 0.0
         self._rival = wanted
         if self._held >= self._hold_seconds - 1e-6:
             self.label, self._last, self._held = wanted, wanted or self._last, 0.0

@@ -7,6 +7,7 @@ from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.pipeline import Pipeline
 from edge_emotion.settings import Settings
 from edge_emotion.streaming import DEMO, stream
+from tests.support.media import write_video
 from tests.support.results import of_type, timeless
 
 
@@ -20,11 +21,11 @@ class Clock:
         self.time += seconds
 
 
-def paced(monkeypatch, cost):
+def paced(monkeypatch, cost, path=DEMO):
     """Each event, with the time on the clock when it came."""
     clock, look, pipeline = Clock(), FaceReader.look, Pipeline(Settings())
     monkeypatch.setattr(FaceReader, "look", lambda *given: clock.sleep(cost(clock.time)) or look(*given))
-    with MediaFile(DEMO) as file:
+    with MediaFile(path) as file:
         return [(event, clock.time) for event in play(file, pipeline, pace=Pace(pipeline, clock))]
 
 
@@ -32,6 +33,13 @@ def test_pacing_alone_changes_no_event(monkeypatch):
     with stream(input=DEMO) as events:
         fast = timeless(events)
     assert timeless(event for event, _ in paced(monkeypatch, lambda now: 0.002)) == fast
+
+
+def test_a_slow_recording_is_no_overload(monkeypatch, smile, tmp_path):
+    timed = paced(monkeypatch, lambda now: 0.002, write_video(tmp_path / "slow.mkv", [smile] * 4, [0, 1, 2, 3]))
+    readings = [(event, came) for event, came in timed if event.type == "reading"]
+    assert len(readings) >= 30
+    assert all(came - event.time < 0.1 and event.people[0].label == "happy" for event, came in readings)
 
 
 def test_overload_lowers_rates_and_reports_drops_and_latency_does_not_grow(monkeypatch):

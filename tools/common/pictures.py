@@ -23,7 +23,7 @@ def degrade(grey: np.ndarray, random: np.random.Generator, strength: float = 1.0
     elif chance[0] < 0.3:
         grey = cv2.GaussianBlur(grey, (5, 5), random.uniform(0.3, 1.1), sigmaY=random.uniform(0.3, 1.1))
     curve = 255 * np.linspace(0, 1, 256, dtype=np.float32) ** float(np.exp(random.normal(0, 0.3)))
-    picture = cv2.LUT(grey, curve)
+    picture = curve[grey]
     if chance[1] < 0.4:
         picture *= resize(random.uniform(0.45, 1.15, (2, 3)).astype(np.float32), width, height)
     if chance[2] < 0.2:

@@ -61,5 +61,5 @@ def train(space: Workspace) -> Teacher:
     def validate() -> str:
         return metrics.describe(valid.labels, predict(model, valid.inputs()).argmax(1))
 
-    fit(space, "expression-teacher", model, loss, validate, steps=3600, rate=2e-3, pretrained=True)
+    fit(space, "expression-teacher", model, loss, validate, steps=2400, rate=2e-3, pretrained=True)
     return model

@@ -74,7 +74,8 @@ class _Crops:
         self._chances = sampling_shares([scene.manifest for scene, _ in self._faces], SHARES)
         self._backgrounds = [scene for scene in scenes if scene.manifest.startswith("scenes")]
 
-    def _face(self, scene: Scene, index: int, random: np.random.Generator) -> tuple[np.ndarray, list[float]]:
+    def _face(self, chosen: int, random: np.random.Generator) -> tuple[np.ndarray, list[float]]:
+        scene, index = self._faces[chosen]
         scene = scene.mirrored() if random.random() < 0.5 else scene
         face, spread = scene.faces[index], random.choice([0.4, 1.0, 1.6])
         view = jitter(face.region, random, 0.08 * spread, 0.11 * spread, 0.15 * spread).scaled(LANDMARKS_MARGIN)
@@ -104,7 +105,7 @@ class _Crops:
     def batch(self, random: np.random.Generator, size: int) -> tuple[torch.Tensor, torch.Tensor]:
         """Crops, and for each: face or not, trust in the points and in the mouth, the mouth, the points."""
         chosen = random.choice(len(self._faces), round(0.7 * size), p=self._chances)
-        pairs = [self._face(*self._faces[index], random) for index in chosen]
+        pairs = [self._face(index, random) for index in chosen]
         pairs += [self._other(random) for _ in range(size - len(pairs))]
         inputs = np.stack([standardize(grey) for grey, _ in pairs])
         return torch.from_numpy(inputs), torch.tensor([targets for _, targets in pairs], dtype=torch.float32)
