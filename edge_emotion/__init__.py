@@ -6,19 +6,21 @@ Importing this loads no inference runtime and opens no device.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from edge_emotion.errors import DeviceError, EdgeEmotionError, InputError, ModelError, SettingsError
-from edge_emotion.events import Change, Channel, Enter, Event, Leave, Person, Reading, Status, Summary
+from edge_emotion.errors import DeviceError, EdgeEmotionError, InputError, ModelError, PrivacyError, SettingsError
+from edge_emotion.events import Aggregate, Change, Channel, Enter, Event, Leave, Person, Reading, Status, Summary
 from edge_emotion.labels import LABELS
 from edge_emotion.privacy.telemetry import switch_off_telemetry
 
 if TYPE_CHECKING:
     from edge_emotion.analysis import analyze
+    from edge_emotion.privacy.lock import lock_down
     from edge_emotion.recognizer import Recognizer
     from edge_emotion.streaming import Stream, stream
 
 __version__ = "0.1.0"
 __all__ = [
     "LABELS",
+    "Aggregate",
     "Change",
     "Channel",
     "DeviceError",
@@ -29,6 +31,7 @@ __all__ = [
     "Leave",
     "ModelError",
     "Person",
+    "PrivacyError",
     "Reading",
     "Recognizer",
     "SettingsError",
@@ -36,9 +39,16 @@ __all__ = [
     "Stream",
     "Summary",
     "analyze",
+    "lock_down",
     "stream",
 ]
-_LOADED_ON_USE = {"analyze": "analysis", "Recognizer": "recognizer", "Stream": "streaming", "stream": "streaming"}
+_LOADED_ON_USE = {
+    "analyze": "analysis",
+    "lock_down": "privacy.lock",
+    "Recognizer": "recognizer",
+    "Stream": "streaming",
+    "stream": "streaming",
+}
 
 # Here, because the host program may import a runtime of its own next.
 switch_off_telemetry()

@@ -2,18 +2,22 @@
 
 import os
 from collections.abc import Callable
+from itertools import chain
 from typing import Any
 
 from edge_emotion.capture.conditioning import to_grey
 from edge_emotion.capture.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
+from edge_emotion.configuration import load_settings
+from edge_emotion.errors import SettingsError
 from edge_emotion.events import Status, Summary
 from edge_emotion.feeds.recording import play
 from edge_emotion.perception import specs
 from edge_emotion.perception.face.expression import read_crop
 from edge_emotion.pipeline import Pipeline
+from edge_emotion.privacy.mask import masked
 from edge_emotion.runtime.bundle import Bundle
-from edge_emotion.settings import Settings, load_settings
+from edge_emotion.settings import Settings
 from edge_emotion.tracking.tally import Tally
 
 
@@ -28,7 +32,10 @@ def analyze(
 
     Raises `InputError` if nothing in the file can be read.
     """
-    return Analyzer(load_settings(config, **settings)).analyze(path, cropped)
+    chosen = load_settings(config, **settings)
+    if chosen.privacy == "aggregate":
+        raise SettingsError("Privacy mode aggregate gives no summary of one file. Pass privacy='local' to get one.")
+    return Analyzer(chosen).analyze(path, cropped)
 
 
 class Analyzer:
@@ -47,7 +54,7 @@ class Analyzer:
             if cropped and file.is_picture:
                 self._read_crop(file, tally)
             else:
-                for event in play(file, Pipeline(self._settings, self._bundle, tally)):
+                for event in chain.from_iterable(play(file, Pipeline(self._settings, self._bundle, tally))):
                     if isinstance(event, Status):
                         warnings[event.state] = event.message
                     elif progress and file.duration:
@@ -59,8 +66,8 @@ class Analyzer:
 
     def _read_crop(self, file: MediaFile, tally: Tally) -> None:
         for packet in file:
-            if isinstance(packet, Frame) and (
-                evidence := read_crop(self._bundle.model(specs.EXPRESSION), to_grey(packet.picture))
-            ):
-                tally.face.add(evidence)
-                tally.faces = 1
+            if isinstance(packet, Frame):
+                grey = masked(to_grey(packet.picture), self._settings.mask)
+                if evidence := read_crop(self._bundle.model(specs.EXPRESSION), grey):
+                    tally.face.add(evidence)
+                    tally.faces = 1

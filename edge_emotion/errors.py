@@ -17,5 +17,13 @@ class DeviceError(EdgeEmotionError):
     """A camera or microphone cannot be opened or read."""
 
 
+class PrivacyError(EdgeEmotionError):
+    """The kernel cannot enforce what a strict lock-down asks for."""
+
+
+class ServiceError(EdgeEmotionError):
+    """The daemon cannot be started, reached or installed."""
+
+
 class ModelError(EdgeEmotionError):
     """The model bundle is missing or damaged, or the runtime cannot run it."""

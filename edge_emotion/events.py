@@ -91,7 +91,7 @@ class Change(Result):
 
 @dataclass(frozen=True)
 class Status(Result):
-    """News of a device, the input or the scheduler."""
+    """News of a device, or of some part of the program."""
 
     type: ClassVar[Literal["status"]] = "status"
     time: float
@@ -101,7 +101,19 @@ class Status(Result):
     dropped: int | None = None
 
 
-Event = Reading | Enter | Leave | Change | Status
+@dataclass(frozen=True)
+class Aggregate(Result):
+    """All that privacy mode `aggregate` tells of the people between `start` and `time`."""
+
+    type: ClassVar[Literal["aggregate"]] = "aggregate"
+    time: float
+    start: float
+    visitors: int | None
+    shares: dict[str, float] | None
+    reason: str | None
+
+
+Event = Reading | Enter | Leave | Change | Status | Aggregate
 
 
 @dataclass(frozen=True)
@@ -130,4 +142,14 @@ class Failure(Result):
 
     type: ClassVar[Literal["error"]] = "error"
     path: str
+    message: str
+
+
+@dataclass(frozen=True)
+class Check(Result):
+    """One finding of `doctor`."""
+
+    type: ClassVar[Literal["check"]] = "check"
+    name: str
+    ok: bool
     message: str

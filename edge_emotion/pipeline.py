@@ -11,8 +11,9 @@ from edge_emotion.events import Event, Reading, Status
 from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.perception.voice.reader import VoiceReader
 from edge_emotion.perception.voice.timeline import SoundTimeline
+from edge_emotion.privacy.mask import masked
 from edge_emotion.runtime.bundle import Bundle
-from edge_emotion.scheduling.scheduler import Scheduler
+from edge_emotion.scheduling.scheduler import READINGS_PER_SECOND, Scheduler
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.tally import Tally
 from edge_emotion.tracking.tracker import Tracker
@@ -25,7 +26,14 @@ COMPLAINT_SECONDS = 10.0
 class Pipeline:
     """Every method takes a time on the stream's timeline and returns the events that it gave rise to."""
 
-    def __init__(self, settings: Settings, bundle: Bundle | None = None, tally: Tally | None = None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        bundle: Bundle | None = None,
+        tally: Tally | None = None,
+        after: "Pipeline | None" = None,
+    ) -> None:
+        """With `after`, times and ids go on from where that pipeline stands."""
         bundle = bundle or Bundle(settings.models, settings.backend, settings.threads)
         self.scheduler = Scheduler(
             {stage: getattr(settings, f"{stage}_hz") for stage in ("detect", "follow", "expression", "voice")}
@@ -39,6 +47,10 @@ class Pipeline:
         self._captured: float | None = None
         """When the newest media was captured, by the wall clock, if no reading has used it yet."""
         self._time, self._complained = 0.0, -math.inf
+        self._mask = settings.mask
+        if after:
+            self.scheduler.skip_to(after.scheduler.next_tick)
+            self._time, self.dropped, self._tracker.entered = after.time, after.dropped, after._tracker.entered
 
     def push_frame(self, picture: np.ndarray, time: float, age: float = 0.0) -> list[Event]:
         """`age` is how long ago the frame was captured."""
@@ -50,7 +62,8 @@ class Pipeline:
         if self.scheduler.due("follow", time) or search:
             sightings = []
             if search or self._faces.following:
-                sightings = self._faces.look(to_grey(picture), time, search, self.scheduler.due("expression", time))
+                grey = masked(to_grey(picture), self._mask)
+                sightings = self._faces.look(grey, time, search, self.scheduler.due("expression", time))
             for observer in self._observers:
                 observer.see(time, sightings)
         return events + self.advance(time)
@@ -87,8 +100,17 @@ class Pipeline:
             self._time = tick
         return events
 
-    def close(self) -> list[Event]:
-        """The stream has ended."""
+    def skip_to(self, time: float) -> None:
+        """Let time pass with no readings."""
+        self.scheduler.skip_to(time)
+        self._time = max(self._time, round(self.scheduler.next_tick - 1 / READINGS_PER_SECOND, 1))
+
+    def forget(self) -> list[Event]:
+        """Wipe all that was seen and heard. Everyone leaves."""
+        self._sound.wipe()
+        self._faces.wipe()
+        self._frame_times.clear()
+        self._captured = None
         return self._tracker.close(self._time)
 
     @property

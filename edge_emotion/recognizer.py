@@ -11,10 +11,11 @@ import numpy as np
 
 from edge_emotion.capture.conditioning import check_picture, check_samples
 from edge_emotion.capture.packets import check_sample_rate
+from edge_emotion.configuration import load_settings
 from edge_emotion.errors import InputError
 from edge_emotion.events import Event, Status
 from edge_emotion.pipeline import Pipeline
-from edge_emotion.settings import load_settings
+from edge_emotion.privacy.aggregation import aggregator_for
 
 MAX_WAITING_EVENTS = 10_000
 FRAME_PATIENCE_SECONDS = 1.0
@@ -29,7 +30,9 @@ class Recognizer:
     """
 
     def __init__(self, *, config: str | os.PathLike[str] | None = None, **settings: Any) -> None:
-        self._pipeline = Pipeline(load_settings(config, **settings))
+        chosen = load_settings(config, **settings)
+        self._pipeline = Pipeline(chosen)
+        self._aggregator = aggregator_for(chosen)
         self._lock = threading.Lock()
         self._events: deque[Event] = deque(maxlen=MAX_WAITING_EVENTS)
         self._unpolled = 0
@@ -62,7 +65,13 @@ class Recognizer:
             events.insert(0, Status(events[0].time, "scheduler", "overloaded", message, lost))
         return events
 
+    def wipe(self) -> None:
+        """Forget all that was seen and heard, as a pause does. Everyone leaves."""
+        with self._lock:
+            self._keep(self._pipeline.forget())
+
     def _keep(self, events: list[Event]) -> None:
+        events = self._aggregator.filter(events) if self._aggregator else events
         self._events.extend(events)
         self._unpolled += len(events)
 

@@ -2,72 +2,87 @@
 
 import os
 import threading
-from collections.abc import Generator
-from pathlib import Path
+from collections import deque
+from collections.abc import Callable
 from typing import Any
 
-from edge_emotion.capture.media_file import MediaFile
-from edge_emotion.events import Event, Status
-from edge_emotion.feeds.live import LiveFeed
-from edge_emotion.feeds.pace import Pace
-from edge_emotion.feeds.recording import play
-from edge_emotion.pipeline import Pipeline
-from edge_emotion.settings import Settings, load_settings
-
-DEMO = Path(__file__).with_name("demo.mp4")
-DEMO_NOTICE = "This sample is synthetic: a drawn face and machine-made speech. It goes through the real models."
+from edge_emotion.configuration import load_settings
+from edge_emotion.events import Event
+from edge_emotion.feeds.loop import Loop
 
 
 def stream(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> "Stream":
-    """Open the camera and the microphone, or `input=FILE`, or `demo=True`. Any setting is a keyword."""
-    return Stream(load_settings(config, **settings))
+    """Open the camera and the microphone, or `input=FILE`, or `demo=True`. Any setting is a keyword.
+
+    It never locks the program down; `lock_down()` does that.
+    """
+    return Stream(Loop(load_settings(config, **settings)))
 
 
 class Stream:
     """Made by `stream()`. Use it in `with` and `for`, or in `async with` and `async for`.
 
     The work is done as you iterate. Live, a slow reader loses readings, and never gets stale ones.
+    Any thread, or a signal handler, may call `pause`, `resume` and `close`.
     """
 
-    def __init__(self, settings: Settings) -> None:
-        self._lock = threading.RLock()
-        self._closed = False
-        pipeline, path = Pipeline(settings), DEMO if settings.demo else settings.input
-        self._source = (
-            MediaFile(path, picture=settings.camera is not False, sound=settings.mic is not False)
-            if path
-            else LiveFeed(settings, pipeline)
-        )
-        self._events = self._run(settings, pipeline)
+    def __init__(self, loop: Loop) -> None:
+        self._loop = loop
+        self._events: deque[Event] = deque()
+        self._orders: deque[Callable[[], list[Event]]] = deque()
+        self._turn = threading.RLock()
+        self._working = self._closed = False
 
-    def _run(self, settings: Settings, pipeline: Pipeline) -> Generator[Event, None, None]:
-        try:
-            if isinstance(self._source, LiveFeed):
-                yield from self._source
-                return
-            if settings.demo:
-                yield Status(0.0, "input", "synthetic", DEMO_NOTICE)
-            yield from play(self._source, pipeline, settings.duration, Pace(pipeline) if settings.realtime else None)
-        finally:
-            self._source.close()
+    def pause(self) -> None:
+        """Close the devices and wipe the buffers. Everyone leaves, and iteration waits until `resume`."""
+        self._order(self._loop.pause)
+
+    def resume(self) -> None:
+        self._order(self._loop.resume)
 
     def close(self) -> None:
-        """Release the devices and end the iteration. Any thread may call this."""
+        """Release the devices and end the iteration."""
         self._closed = True
-        with self._lock:
-            # From a signal handler the generator may be running below us; then the next step ends it.
-            if not self._events.gi_running:  # type: ignore[attr-defined]
-                self._events.close()
-                self._source.close()
+        self._order(self._loop.close)
+
+    def _order(self, order: Callable[[], list[Event]]) -> None:
+        self._orders.append(order)
+        # The lock is not fair, so a thread that iterates may keep it. That thread then carries the order out.
+        while self._orders:
+            if self._turn.acquire(timeout=0.01):
+                try:
+                    return self._work(step=False)
+                finally:
+                    self._turn.release()
+
+    def _work(self, step: bool) -> None:
+        if self._working:
+            return  # A signal handler, above our own work. That work will see to the order.
+        self._working = True
+        try:
+            if step and not self._orders:
+                self._events += self._loop.step()
+            while self._orders:
+                self._events += self._orders[0]()
+                self._orders.popleft()
+        except BaseException:
+            self._loop.close()
+            raise
+        finally:
+            self._working = False
 
     def __iter__(self) -> "Stream":
         return self
 
     def __next__(self) -> Event:
-        with self._lock:
-            if self._closed:
-                self.close()
-            return next(self._events)
+        while not self._closed:
+            with self._turn:
+                if self._events:
+                    return self._events.popleft()
+                if self._loop.ended:
+                    break
+                self._work(step=True)
+        raise StopIteration
 
     def __enter__(self) -> "Stream":
         return self

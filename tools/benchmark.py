@@ -12,7 +12,7 @@ from statistics import median
 import av
 import click
 
-from edge_emotion.streaming import DEMO
+from edge_emotion.feeds.recording import DEMO
 
 
 def _repeat(clip: Path, seconds: float, file: Path) -> None:

@@ -36,7 +36,7 @@ def _on_white(bgra: np.ndarray) -> np.ndarray:
 def _upright(picture: np.ndarray, frame: av.VideoFrame) -> np.ndarray:
     """Apply the display matrix, in which FFmpeg reports both rotation tags and EXIF orientation."""
     # `frame.side_data` would tie the frame to its container in a cycle, and frames would pile up until a collection.
-    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")
+    matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
     if matrix is None:
         return picture
     a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()

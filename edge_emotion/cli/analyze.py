@@ -1,22 +1,28 @@
 """`edge-emotion analyze`"""
 
 import sys
+from collections import Counter
 from typing import Any
 
 import click
 
 from edge_emotion.capture.folders import media_files
+from edge_emotion.cli.locking import lock_command
 from edge_emotion.cli.options import setting_options, settings_from
 from edge_emotion.errors import InputError
-from edge_emotion.events import Failure, Summary
+from edge_emotion.events import Aggregate, Failure, Summary
+from edge_emotion.outputs.events import warn
 from edge_emotion.outputs.jsonl import write_line
 from edge_emotion.outputs.text import printable
+from edge_emotion.privacy.aggregation import Bucket
 
 
 @click.command()
 @click.argument("paths", metavar="PATH...", nargs=-1, required=True)
 @click.option("--cropped", is_flag=True, help="Each picture is already a face crop, so skip the detector.")
-@setting_options("format", "backend", "threads", "models", "min_confidence")
+@setting_options(
+    "format", "backend", "threads", "models", "min_confidence", "privacy", "strict", "mask", "min_visitors"
+)
 def analyze(paths: tuple[str, ...], cropped: bool, config: str | None, **flags: Any) -> None:
     """Give one summary for each video, audio file or picture. Folders are searched.
 
@@ -27,6 +33,8 @@ def analyze(paths: tuple[str, ...], cropped: bool, config: str | None, **flags: 
     from edge_emotion.outputs.progress import FileProgress
 
     settings = settings_from(config, flags)
+    warn(lock_command(settings, devices=False))
+    bucket = Bucket() if settings.privacy == "aggregate" else None
     analyzer, files, failed = Analyzer(settings), [file for path in paths for file in media_files(path)], False
     with FileProgress(len(files)) as progress:
         for file in files:
@@ -36,18 +44,25 @@ def analyze(paths: tuple[str, ...], cropped: bool, config: str | None, **flags: 
                 result = Failure(str(file), str(error))
             failed |= isinstance(result, Failure)
             with progress.next_file():
-                _report(result, settings.format == "pretty")
+                if bucket is None or isinstance(result, Failure):
+                    _report(result, settings.format == "pretty")
+                elif result.label:
+                    bucket.add_visitor(Counter([result.label]))
+    if bucket:
+        _report(bucket.result(0.0, 0.0, settings.min_visitors), settings.format == "pretty")
     sys.exit(1 if failed else 0)
 
 
-def _report(result: Summary | Failure, pretty: bool) -> None:
+def _report(result: Summary | Failure | Aggregate, pretty: bool) -> None:
     if not pretty:
         write_line(result.to_dict())
-    elif isinstance(result, Summary):
+    elif not isinstance(result, Failure):
         from rich import get_console
 
-        from edge_emotion.outputs.terminal import summary_line
+        from edge_emotion.outputs.terminal import aggregate_line, summary_line
 
-        get_console().print(summary_line(result), soft_wrap=True)
+        get_console().print(
+            summary_line(result) if isinstance(result, Summary) else aggregate_line(result), soft_wrap=True
+        )
     if isinstance(result, Failure):
         click.echo(f"Error: {printable(result.message)}", err=True)

@@ -15,8 +15,8 @@ from edge_emotion.outputs.text import printable
 @setting_options("format")
 def devices(config: str | None, **flags: Any) -> None:
     """List the cameras and microphones, with the index that --camera and --mic take."""
-    from edge_emotion.capture.camera import list_cameras
-    from edge_emotion.capture.microphone import list_microphones
+    from edge_emotion.capture.camera_finder import list_cameras
+    from edge_emotion.capture.microphone_finder import list_microphones
 
     settings, cameras, notes = settings_from(config, flags), list_cameras(), []
     try:

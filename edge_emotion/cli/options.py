@@ -7,10 +7,17 @@ from typing import Any, TypeVar
 
 import click
 
-from edge_emotion.settings import SETTINGS, Settings, load_settings
+from edge_emotion.configuration import load_settings
+from edge_emotion.settings import SETTINGS, Settings
 
 F = TypeVar("F", bound=Callable[..., Any])
-_TYPES = {"device": (str, "INDEX|NAME"), "path": (str, "PATH"), "number": (float, "NUMBER"), "count": (int, "N")}
+_TYPES = {
+    "device": (str, "INDEX|NAME"),
+    "path": (str, "PATH"),
+    "number": (float, "NUMBER"),
+    "count": (int, "N"),
+    "name": (str, "NAME"),
+}
 
 
 def setting_options(*names: str) -> Callable[[F], F]:
@@ -31,6 +38,8 @@ def setting_options(*names: str) -> Callable[[F], F]:
                 option = click.option(
                     f"{flag}/--no-{flag[2:]}" if default is None else flag, is_flag=True, default=None, help=text
                 )
+            elif kind == "regions":
+                option = click.option(flag, multiple=True, metavar="X,Y,W,H", help=text)
             elif isinstance(kind, tuple):
                 option = click.option(flag, type=click.Choice(kind), help=text)
             else:
@@ -49,5 +58,5 @@ def settings_from(config: str | None, flags: dict[str, Any]) -> Settings:
             if flags[device] is not None:
                 raise click.UsageError(f"--{device} and --no-{device} cannot be used together. Choose one.")
             flags[device] = False
-    settings = load_settings(config, **{name: value for name, value in flags.items() if value is not None})
+    settings = load_settings(config, **{name: value for name, value in flags.items() if value not in (None, ())})
     return replace(settings, format=settings.format or ("pretty" if sys.stdout.isatty() else "jsonl"))

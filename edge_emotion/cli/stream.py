@@ -1,26 +1,26 @@
 """`edge-emotion stream`"""
 
-from collections.abc import Iterable
+import signal
 from contextlib import suppress
 from dataclasses import replace
-from time import monotonic
+from itertools import chain
 from typing import Any
 
 import click
 
+from edge_emotion.cli.locking import lock_command
 from edge_emotion.cli.options import setting_options, settings_from
-from edge_emotion.events import Event, Status
-from edge_emotion.outputs.jsonl import write_line
-from edge_emotion.outputs.text import printable
-from edge_emotion.settings import SETTINGS
-
-REDRAW_SECONDS = 0.08
+from edge_emotion.outputs.events import print_events, show_events
+from edge_emotion.privacy.policy import check_sources
+from edge_emotion.settings import DAEMON_SETTINGS, SETTINGS
 
 
 @click.command()
-@setting_options(*SETTINGS)
+@setting_options(*(name for name in SETTINGS if name not in DAEMON_SETTINGS))
 def stream(config: str | None, **flags: Any) -> None:
     """Read emotion live, from a camera and a microphone or from a recording.
+
+    SIGUSR1 pauses it, and SIGUSR2 resumes.
 
     \b
     edge-emotion stream --camera 0
@@ -28,31 +28,16 @@ def stream(config: str | None, **flags: Any) -> None:
     edge-emotion stream --input clip.mp4 > events.jsonl
     """
     settings = settings_from(config, flags)
+    check_sources(settings)
     if settings.demo and settings.format == "pretty" and settings.realtime is None:
         settings = replace(settings, realtime=True)  # It is there to be watched.
     with suppress(KeyboardInterrupt):
+        from edge_emotion.feeds.loop import Loop
         from edge_emotion.streaming import Stream
 
-        with Stream(settings) as events:
-            (_show if settings.format == "pretty" else _print)(events)
-
-
-def _print(events: Iterable[Event]) -> None:
-    for event in events:
-        write_line(event.to_dict())
-        if isinstance(event, Status) and event.state != "ok":
-            click.echo(printable(event.message), err=True)
-
-
-def _show(events: Iterable[Event]) -> None:
-    from rich.live import Live
-
-    from edge_emotion.outputs.terminal import LiveView
-
-    view, drawn = LiveView(), 0.0
-    with Live(view, auto_refresh=False, vertical_overflow="crop") as live:
-        for event in events:
-            view.take(event)
-            if monotonic() - drawn > REDRAW_SECONDS:
-                live.refresh()
-                drawn = monotonic()
+        privacy = lock_command(settings, devices=settings.live)
+        with Stream(Loop(settings, own_process=True)) as events:
+            if hasattr(signal, "SIGUSR1"):
+                signal.signal(signal.SIGUSR1, lambda *_: events.pause())
+                signal.signal(signal.SIGUSR2, lambda *_: events.resume())
+            (show_events if settings.format == "pretty" else print_events)(chain([privacy], events))

@@ -1,12 +1,16 @@
-"""Feed the pipeline from a camera and a microphone. With one of them missing, go on with the other."""
+"""Feed the pipeline from a camera and a microphone. With one of them out of order, go on with the other."""
 
 import time
-from collections.abc import Iterator
+from typing import Any
 
 from edge_emotion.capture.camera import Camera
+from edge_emotion.capture.camera_finder import CameraFinder
+from edge_emotion.capture.dead_input import PictureCheck, check_sound
 from edge_emotion.capture.microphone import Microphone
+from edge_emotion.capture.microphone_finder import MicrophoneFinder
 from edge_emotion.errors import DeviceError
 from edge_emotion.events import Event, Status
+from edge_emotion.feeds.keeper import Keeper
 from edge_emotion.feeds.pace import Pace
 from edge_emotion.pipeline import Pipeline
 from edge_emotion.scheduling.governor import DEADLINE_SECONDS
@@ -15,103 +19,96 @@ from edge_emotion.settings import Settings
 POLL_SECONDS = 0.05
 FRAME_PATIENCE_SECONDS = 0.1
 """A reading waits this long for the frame that it belongs to."""
+RELEASE_SECONDS = 0.5
 
 
 class LiveFeed:
-    def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
+    def __init__(self, settings: Settings, pipeline: Pipeline, own_process: bool) -> None:
         self._pipeline, self._duration = pipeline, settings.duration
-        self._camera: Camera | None = None
-        self._microphone: Microphone | None = None
-        self._states: dict[str, tuple[str, str]] = {}
-        """The state and the message that were last reported for each device."""
-        self._missing_microphone: str | None = None
-        if settings.camera is not False:
-            self._camera = Camera(0 if settings.camera is True else settings.camera)
-        try:
-            self._open(settings)
-        except BaseException:
-            self.close()
-            raise
+        cameras = CameraFinder(0 if settings.camera is True else settings.camera)
+        microphones = MicrophoneFinder(None if settings.mic is True else settings.mic, rescan=own_process)
+        self._camera = Keeper("camera", lambda: Camera(cameras))
+        self._microphone = Keeper("microphone", lambda: Microphone(microphones))
+        wanted: list[tuple[Keeper[Any], object]] = [(self._camera, settings.camera), (self._microphone, settings.mic)]
+        self._keepers = [keeper for keeper, setting in wanted if setting is not False]
+        self._check_picture = PictureCheck()
+        self._reported: dict[str, str] = {}
+        self._pace: Pace | None = None
+        self._paused = False
 
-    def _open(self, settings: Settings) -> None:
-        if settings.mic is not False:
-            try:
-                self._microphone = Microphone(None if settings.mic is True else settings.mic)
-            except DeviceError as error:
-                self._missing_microphone = str(error)
-        while self._camera and not self._camera.failure and not self._camera.frames.wait(POLL_SECONDS):
-            pass
-        self._check_any_left()
+    def require_a_device(self) -> None:
+        """Wait until one delivers, or raise `DeviceError` if none will. Without this, a late device is a status."""
+        self._tend()
+        while not any(keeper.state == "ok" for keeper in self._keepers):
+            if all(keeper.failed for keeper in self._keepers):
+                causes = " ".join(keeper.message for keeper in self._keepers)
+                raise DeviceError(f"{causes} To try it with no device: edge-emotion stream --demo")
+            time.sleep(0.01)
+            self._tend()
 
-    def _health(self) -> dict[str, tuple[str, str]]:
-        health = {}
-        if camera := self._camera:
-            if failure := camera.failure:
-                health["camera"] = ("lost" if camera.started else "missing", failure)
-            elif camera.stalled:
-                health["camera"] = ("stalled", f"Camera {camera.name} has stopped giving frames. Check its connection.")
-            else:
-                health["camera"] = ("ok", f"Reading camera {camera.name}.")
-        if self._missing_microphone:
-            health["microphone"] = ("missing", self._missing_microphone)
-        elif microphone := self._microphone:
-            stalled = ("stalled", f"Microphone {microphone.name} has stopped giving sound. Check its connection.")
-            health["microphone"] = stalled if microphone.stalled else ("ok", f"Reading microphone {microphone.name}.")
-        return health
-
-    def _check_any_left(self) -> None:
-        health = self._health().values()
-        if all(state in ("missing", "lost") for state, _ in health):
-            causes = " ".join(message for _, message in health)
-            raise DeviceError(f"{causes} To try it with no device: edge-emotion stream --demo")
-
-    def _news(self) -> Iterator[Status]:
-        health = self._health()
-        for source, (state, message) in health.items():
-            if self._states.get(source) != (state, message):
-                others = [other for other, (each, _) in health.items() if each == "ok" and state != "ok"]
-                going_on = f" Going on with the {others[0]} alone." if others else ""
-                yield Status(self._pipeline.time, source, state, message + going_on)
-        self._states = health
-
-    def __iter__(self) -> Iterator[Event]:
-        self._pace = Pace(self._pipeline)
-        # The stream begins now. Frames that were replaced before that are no drops.
-        self._early_frames = self._camera.frames.dropped if self._camera else 0
-        while self._duration is None or self._pace.now() < self._duration:
-            yield from self._news()
-            try:
-                self._check_any_left()
-            except DeviceError:
-                yield from self._pipeline.close()
-                raise
-            yield from self._step()
-        yield from self._pipeline.close()
-
-    def _step(self) -> list[Event]:
-        camera, pipeline = self._camera, self._pipeline
-        if camera:
+    def step(self) -> list[Event] | None:
+        """Wait briefly for media, and return the events. None when the stream is over."""
+        # The stream begins with the first step.
+        pace = self._pace = self._pace or Pace(self._pipeline)
+        if self._duration is not None and pace.now() >= self._duration:
+            return None
+        if self._paused:
+            time.sleep(POLL_SECONDS)
+            self._pipeline.skip_to(pace.now())
+            return []
+        self._tend()
+        events = self._news()
+        if camera := self._camera.device:
             camera.frames.wait(POLL_SECONDS)
         else:
             time.sleep(POLL_SECONDS)
-        now, events = self._pace.begin_work(), []
-        if self._microphone and (sound := self._microphone.take()):
-            begins = sound.time - self._pace.origin
-            age = max(now - begins - len(sound.samples) / sound.sample_rate, 0.0)
-            events += pipeline.push_audio(sound.samples, sound.sample_rate, begins, age)
-        if camera and (frame := camera.frames.take()):
-            picture, captured = frame
-            age = time.monotonic() - captured
-            if age < DEADLINE_SECONDS:
-                events += pipeline.push_frame(picture, max(captured - self._pace.origin, 0.0), age)
-            else:
-                self._pace.late += 1
-        events += pipeline.advance(
-            now - (FRAME_PATIENCE_SECONDS if self._states.get("camera", ("",))[0] == "ok" else 0)
-        )
-        return events + self._pace.review(camera.frames.dropped - self._early_frames if camera else 0)
+        now = pace.begin_work()
+        events += self._hear(pace) + self._look(pace)
+        events += self._pipeline.advance(now - (FRAME_PATIENCE_SECONDS if self._camera.state == "ok" else 0))
+        return events + pace.review()
+
+    def _hear(self, pace: Pace) -> list[Event]:
+        if not (self._microphone.device and (sound := self._microphone.device.take())):
+            return []
+        self._microphone.note(check_sound(sound.samples), time.monotonic())
+        age = max(time.monotonic() - sound.time - len(sound.samples) / sound.sample_rate, 0.0)
+        return self._pipeline.push_audio(sound.samples, sound.sample_rate, sound.time - pace.origin, age)
+
+    def _look(self, pace: Pace) -> list[Event]:
+        if not (self._camera.device and (frame := self._camera.device.frames.take())):
+            return []
+        picture, captured, replaced = frame
+        age, fault = time.monotonic() - captured, self._check_picture(picture)
+        self._camera.note(fault, captured)
+        pace.late += replaced + (age >= DEADLINE_SECONDS)
+        # Whoever is in a frozen picture may have left long ago.
+        if age >= DEADLINE_SECONDS or fault == self._camera.state == "frozen":
+            return []
+        return self._pipeline.push_frame(picture, max(captured - pace.origin, self._pipeline.time), age)
+
+    def _tend(self) -> None:
+        for keeper in self._keepers:
+            keeper.tend(time.monotonic())
+
+    def _news(self) -> list[Event]:
+        news: list[Event] = []
+        for keeper in self._keepers:
+            if keeper.state and keeper.state != self._reported.get(keeper.kind):
+                self._reported[keeper.kind] = keeper.state
+                others = [other.kind for other in self._keepers if other.state == "ok" != keeper.state]
+                going_on = f" Going on with the {others[0]} alone." if others else ""
+                news.append(Status(self._pipeline.time, keeper.kind, keeper.state, keeper.message + going_on))
+        return news
+
+    def pause(self) -> bool:
+        """Close the devices. Returns whether their drivers have let go."""
+        self._paused, self._reported = True, {}
+        for keeper in self._keepers:
+            keeper.stop()
+        return all([keeper.released(RELEASE_SECONDS) for keeper in self._keepers])  # noqa: C419
+
+    def resume(self) -> None:
+        self._paused = False
 
     def close(self) -> None:
-        for device in (self._camera, self._microphone):
-            if device:
-                device.close()
+        self.pause()

@@ -18,12 +18,16 @@ class Pace:
     """Holds a pipeline to the clock: gives up what is late, and lets the governor set the rates."""
 
     def __init__(self, pipeline: Pipeline, clock: Clock = system) -> None:
-        self._clock = clock
-        self.origin = self._clock.monotonic()
-        self.late = 0
-        """Frames and readings that missed their deadline."""
-        self._pipeline, self._governor = pipeline, Governor()
+        self._clock, self._pipeline = clock, pipeline
+        self.late = pipeline.dropped
+        """Frames and readings that missed their deadline, or that a newer one replaced."""
+        self._governor = Governor(pipeline.scheduler.next_tick, self.late)
         self._work_began = 0.0
+        self.restart()
+
+    def restart(self) -> None:
+        """Let the pipeline's next reading be due now."""
+        self.origin = self._clock.monotonic() - self._pipeline.scheduler.next_tick
 
     def now(self) -> float:
         return self._clock.monotonic() - self.origin
@@ -40,10 +44,10 @@ class Pace:
             self._clock.sleep(early)
         return max(self.begin_work() - time, 0.0)
 
-    def review(self, replaced: int = 0) -> list[Event]:
-        """Call when the work is done, with the total of frames that newer ones replaced."""
+    def review(self) -> list[Event]:
+        """Call when the work is done."""
         now = self.now()
-        self._pipeline.dropped = self.late + replaced
+        self._pipeline.dropped = self.late
         status = self._governor.review(now, now - self._work_began, self._pipeline.dropped)
         self._pipeline.scheduler.slowdown = self._governor.slowdown
         return [replace(status, time=self._pipeline.time)] if status else []

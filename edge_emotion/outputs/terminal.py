@@ -7,7 +7,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from edge_emotion.events import Change, Enter, Event, Leave, Person, Reading, Status, Summary
+from edge_emotion.events import Aggregate, Change, Enter, Event, Leave, Person, Reading, Status, Summary
 from edge_emotion.labels import LABELS
 from edge_emotion.outputs.text import printable
 
@@ -70,6 +70,7 @@ class LiveView:
 
     def __init__(self) -> None:
         self._reading: Reading | None = None
+        self._aggregate: Aggregate | None = None
         self._statuses: dict[str, Status] = {}
         self._recent: deque[str] = deque(maxlen=3)
 
@@ -78,6 +79,10 @@ class LiveView:
             self._reading = event
         elif isinstance(event, Status):
             self._statuses[event.source] = event
+            if event.state == "paused":
+                self._reading = None
+        elif isinstance(event, Aggregate):
+            self._aggregate = event
         else:
             self._recent.append(f"{event.time:.1f} s {_news(event)}")
 
@@ -88,7 +93,12 @@ class LiveView:
             yield self._meters(self._reading, plain)
             spare = console.height - 3 - sum(len(note.wrap(console, options.max_width)) for note in notes)
             yield self._people(self._reading.people, options.max_width, spare, plain)
+        elif self._aggregate:
+            span = f"{self._aggregate.start:.0f} to {self._aggregate.time:.0f} s  "
+            yield Text(span) + aggregate_line(self._aggregate)
         yield Text(" | ".join(self._recent), "dim", no_wrap=True, overflow="crop")
+        if not self._reading and (privacy := self._statuses.get("privacy")) and privacy.state == "ok":
+            yield Text(privacy.message, "dim")
         yield from notes
 
     @staticmethod
@@ -115,6 +125,14 @@ class LiveView:
         for start in range(0, len(people), across):
             grid.add_row(*(_card(person, plain) for person in people[start : start + across]))
         return grid
+
+
+def aggregate_line(aggregate: Aggregate) -> Text:
+    if aggregate.shares is None:
+        return Text("held back: too few visitors", "dim")
+    shares = sorted(aggregate.shares.items(), key=lambda pair: -pair[1])
+    parts = [Text(f"{label} {share:.0%}", COLOURS[label]) for label, share in shares if share]
+    return Text(f"{aggregate.visitors} visitors: ") + Text(", ").join(parts)
 
 
 def summary_line(summary: Summary) -> Text:

@@ -14,10 +14,10 @@ STRAY_DROPS = 3
 
 
 class Governor:
-    def __init__(self) -> None:
+    def __init__(self, time: float = 0.0, dropped: int = 0) -> None:
         self.slowdown = 1.0
         self._overloaded = False
-        self._since, self._worked, self._dropped = 0.0, 0.0, 0
+        self._since, self._worked, self._dropped = time, 0.0, dropped
 
     def review(self, time: float, worked: float, dropped: int) -> Status | None:
         """Take note of `worked` more seconds of work and the total of drops; give a status if there is news."""

@@ -51,8 +51,7 @@ class FrameRing:
         self._reading: np.ndarray | None = None
         self._time: float | None = None
         self._changed = threading.Condition()
-        self.dropped = 0
-        """Frames that a newer one replaced before they were taken."""
+        self._replaced = 0
 
     @property
     def free_slot(self) -> np.ndarray | None:
@@ -62,7 +61,7 @@ class FrameRing:
     def put(self, picture: np.ndarray, time: float) -> None:
         """Publish a frame: `free_slot`, filled, or a new array if the size changed."""
         with self._changed:
-            self.dropped += self._time is not None
+            self._replaced += self._time is not None and self._reading is not None
             self._filling, self._newest, self._time = self._newest, picture, time
             self._changed.notify_all()
 
@@ -71,11 +70,21 @@ class FrameRing:
         with self._changed:
             return self._changed.wait_for(lambda: self._time is not None, timeout)
 
-    def take(self) -> tuple[np.ndarray, float] | None:
-        """The newest frame, if it has not been taken. It stays intact until the next is taken."""
+    def take(self) -> tuple[np.ndarray, float, int] | None:
+        """The newest frame, its time, and how many it replaced since the last was taken.
+
+        The frame stays intact until the next is taken.
+        """
         with self._changed:
             if self._newest is None or self._time is None:
                 return None
-            taken = (self._newest, self._time)
+            taken, self._replaced = (self._newest, self._time, self._replaced), 0
             self._reading, self._newest, self._time = self._newest, self._reading, None
             return taken
+
+    def wipe(self) -> None:
+        with self._changed:
+            self._time = None
+            for slot in (self._filling, self._newest, self._reading):
+                if slot is not None:
+                    slot.fill(0)

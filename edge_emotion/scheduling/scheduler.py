@@ -42,6 +42,6 @@ class Scheduler:
 
     def skip_to(self, time: float) -> int:
         """Give up the readings owed before `time`, and say how many that were."""
-        skipped = max(math.ceil(time * READINGS_PER_SECOND) - self._tick, 0)
+        skipped = max(math.ceil(time * READINGS_PER_SECOND - 1e-6) - self._tick, 0)
         self._tick += skipped
         return skipped

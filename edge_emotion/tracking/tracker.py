@@ -18,7 +18,7 @@ class Tracker:
         self._settings = settings
         self._tracks: list[Track] = []
         self._gone: list[Track] = []
-        self._entered = 0
+        self.entered = 0
         self._first_look: float | None = None
         self._looked = self._listened = 0.0
         self._speaker: Track | None = None
@@ -73,8 +73,8 @@ class Tracker:
             if entering:
                 if track.motion and track.first != self._first_look and track.last - track.first < ENTER_SECONDS:
                     continue
-                self._entered += 1
-                track.id = f"p{self._entered}"
+                self.entered += 1
+                track.id = f"p{self.entered}"
             person = track.describe(time, self._looked, self._listened, self._speaking and track is self._speaker)
             if entering:
                 events.append(Enter(time, person.id, person.label))
@@ -85,7 +85,8 @@ class Tracker:
         return events, tuple(people)
 
     def close(self, time: float) -> list[Event]:
-        """The stream has ended, so everyone leaves."""
+        """The stream has ended or paused, so everyone leaves."""
+        self._unclaimed, self._claimed, self._speaking = None, False, False
         for track in list(self._tracks):
             self._remove(track)
         return self._leaves(time)

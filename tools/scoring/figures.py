@@ -8,6 +8,7 @@ import numpy as np
 
 from edge_emotion.analysis import Analyzer
 from edge_emotion.events import Change, Enter, Event, Reading
+from edge_emotion.feeds.loop import Loop
 from edge_emotion.settings import Settings
 from edge_emotion.streaming import Stream
 from tools.common import metrics
@@ -32,7 +33,7 @@ def _classified(name: str, results: Results) -> Figures:
 
 
 def _events(settings: Settings, path: str) -> list[Event]:
-    with Stream(replace(settings, input=path)) as events:
+    with Stream(Loop(replace(settings, input=path))) as events:
         return list(events)
 
 

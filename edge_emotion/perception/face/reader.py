@@ -44,6 +44,11 @@ class FaceReader:
     def following(self) -> bool:
         return bool(self._trails)
 
+    def wipe(self) -> None:
+        if self._empty:
+            self._empty[1].fill(0)
+        self._size, self._trails, self._empty = (), [], None
+
     def look(self, grey: np.ndarray, time: float, search: bool = True, read: bool = True) -> list[Sighting]:
         """Follow the known faces; with `search`, also look for new ones; with `read`, read expressions."""
         if grey.shape != self._size:

@@ -28,13 +28,17 @@ class SoundTimeline:
         """Add float (samples, channels) that begin at `time`."""
         same_format = self._resampler and self._resampler.format == (sample_rate, samples.shape[1])
         if not self._resampler or not same_format or abs(time - self.end) > GAP_SECONDS:
-            self._resampler, self._received = MonoResampler(sample_rate, samples.shape[1], SAMPLE_RATE), 0.0
-            self._samples.clear()
-            self._mel.clear()
+            self.wipe()
+            self._resampler = MonoResampler(sample_rate, samples.shape[1], SAMPLE_RATE)
         self._samples.write(self._resampler(samples))
         self._received += len(samples) / sample_rate
         # Each block sets the time anew, so a sound card's drift cannot add up over months.
         self.end = time + len(samples) / sample_rate
+
+    def wipe(self) -> None:
+        self._resampler, self._received, self.end = None, 0.0, -math.inf
+        self._samples.clear()
+        self._mel.clear()
 
     def window(self, time: float) -> tuple[np.ndarray, np.ndarray] | None:
         """The mel frames up to `time` and their times; None if no sound reaches that far."""

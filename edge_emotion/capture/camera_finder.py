@@ -1,0 +1,50 @@
+"""Which cameras there are, and which of them is ours now: one that is plugged in again may get another index."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from edge_emotion.errors import DeviceError
+
+VIDEO_CLASS = Path("/sys/class/video4linux")
+
+
+def list_cameras() -> list[dict[str, Any]]:
+    """The kernel's capture devices, found without opening any."""
+    cameras = []
+    for node in sorted(VIDEO_CLASS.glob("video*"), key=lambda node: int(node.name[5:])):
+        try:
+            # A USB camera also has a node for metadata, which gives no pictures.
+            if (node / "index").read_text().strip() == "0":
+                name = (node / "name").read_text(errors="replace").strip()
+                cameras.append({"index": int(node.name[5:]), "name": name, "path": f"/dev/{node.name}"})
+        except OSError:
+            continue  # Unplugged as we looked.
+    return cameras
+
+
+class CameraFinder:
+    def __init__(self, wanted: int | str) -> None:
+        self.wanted = wanted
+        self._name: str | None = None
+        self._others: list[dict[str, Any]] = []
+        """The cameras that stood beside ours. One of the same make must not be taken for it: it looks elsewhere."""
+
+    def find(self) -> int | str:
+        """What to open now."""
+        wanted, cameras = self.wanted, list_cameras()
+        if self._name is not None:
+            found = [each for each in cameras if each["name"] == self._name and each not in self._others]
+        elif isinstance(wanted, str) and "/" not in wanted and not os.path.exists(wanted):
+            found = [each for each in cameras if wanted.casefold() in each["name"].casefold()]
+        else:
+            found = [each for each in cameras if wanted in (each["index"], each["path"])]
+            if not found:
+                return wanted
+        if not found:
+            raise DeviceError(
+                f"Camera {self._name or wanted} is missing: none has that name. Plug it in, or run"
+                " `edge-emotion devices`."
+            )
+        self._name, self._others = found[0]["name"], [each for each in cameras if each is not found[0]]
+        return found[0]["index"]

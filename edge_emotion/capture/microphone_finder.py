@@ -1,0 +1,97 @@
+"""Which microphones there are, and which of them is ours now."""
+
+import re
+from functools import cache
+from typing import Any
+
+from edge_emotion.capture.packets import MAX_CHANNELS
+from edge_emotion.errors import DeviceError
+
+SOUND_SERVERS = ("default", "sysdefault", "pulse", "pipewire")
+
+
+@cache
+def _has_portaudio() -> bool:
+    try:
+        import sounddevice  # noqa: F401
+    except OSError:
+        return False
+    return True
+
+
+def sound_system() -> Any:
+    """sounddevice, imported late: the import opens the sound system, and fails without PortAudio."""
+    try:
+        if _has_portaudio():
+            import sounddevice
+
+            return sounddevice
+    except Exception as error:  # Its own error class is out of reach when the import fails.
+        raise DeviceError(f"The sound system cannot be opened ({error}). Check that it is running.") from None
+    raise DeviceError("There is no microphone without PortAudio. Install it: sudo apt install libportaudio2")
+
+
+def list_microphones() -> list[dict[str, Any]]:
+    sounddevice = sound_system()
+    return [
+        {
+            "index": index,
+            "name": device["name"],
+            "sample_rate": round(device["default_samplerate"]),
+            # ALSA's plug-ins claim 32 or more channels whatever is behind them.
+            "channels": min(device["max_input_channels"], 2 if device["name"] in SOUND_SERVERS else MAX_CHANNELS),
+            "default": index == sounddevice.default.device[0],
+        }
+        for index, device in enumerate(sounddevice.query_devices())
+        if device["max_input_channels"] > 0
+    ]
+
+
+def _lasting(name: str) -> str:
+    """Without the card's number, which changes when it is plugged in again."""
+    return re.sub(r"\(hw:\d+,", "(hw:,", name)
+
+
+class MicrophoneFinder:
+    def __init__(self, wanted: int | str | None, rescan: bool) -> None:
+        """PortAudio lists devices only as it starts. `rescan` restarts it, which ends all its streams in this
+        process, so it is only for a process of our own."""
+        self.wanted, self._rescan = wanted, rescan
+        self._name: str | None = None
+
+    def find(self) -> dict[str, Any]:
+        sounddevice = sound_system()
+        try:
+            return self._choose(list_microphones())
+        except sounddevice.PortAudioError as error:
+            raise DeviceError(f"The sound system cannot be read ({error}). Check that it is running.") from None
+
+    def look_again(self) -> None:
+        sounddevice = sound_system()
+        try:
+            if self._rescan:
+                if sounddevice._initialized:
+                    sounddevice._terminate()
+                sounddevice._initialize()
+        except sounddevice.PortAudioError as error:
+            raise DeviceError(f"The sound system cannot be opened ({error}). Check that it is running.") from None
+
+    def _choose(self, microphones: list[dict[str, Any]]) -> dict[str, Any]:
+        if not microphones:
+            raise DeviceError(
+                "No microphone was found. Plug one in, and join the audio group: sudo usermod -aG audio $USER"
+            )
+        wanted = self._name or self.wanted
+        if wanted is None:
+            found = [max(microphones, key=lambda each: each["default"])]
+        else:
+            found = [each for each in microphones if wanted in (each["index"], each["name"])]
+            if self._name:
+                found += [each for each in microphones if _lasting(each["name"]) == _lasting(self._name)]
+            elif isinstance(wanted, str):
+                found += [each for each in microphones if wanted.casefold() in each["name"].casefold()]
+        if not found:
+            known = ", ".join(f"{each['index']} ({each['name']})" for each in microphones)
+            raise DeviceError(f"There is no microphone {wanted!r}. Choose one of: {known}.")
+        self._name = found[0]["name"]
+        return found[0]

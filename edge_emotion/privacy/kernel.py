@@ -1,0 +1,53 @@
+"""System calls that Python has no wrapper for."""
+
+import ctypes
+import os
+import platform
+import struct
+import sys
+from dataclasses import dataclass
+
+PR_GET_DUMPABLE, PR_SET_DUMPABLE, PR_SET_NO_NEW_PRIVS = 3, 4, 38
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """The numbers that differ between processors. Calls from 424 up are the same on all."""
+
+    audit: int
+    socket: int
+    socketpair: int
+    prctl: int
+    seccomp: int
+    ptrace: int
+    process_vm_writev: int
+
+
+ARCHITECTURES = {
+    "x86_64": Architecture(0xC000003E, 41, 53, 157, 317, 101, 311),
+    "aarch64": Architecture(0xC00000B7, 198, 199, 167, 277, 117, 271),
+}
+IO_URING_SETUP, IO_URING_ENTER, IO_URING_REGISTER, PIDFD_GETFD = 425, 426, 427, 438
+
+
+def architecture() -> Architecture:
+    # A 32-bit Python on a 64-bit kernel, as on some Raspberry Pi systems, has other numbers than the machine's.
+    bits, machine = 8 * struct.calcsize("P"), platform.machine()
+    if sys.platform != "linux" or bits != 64 or machine not in ARCHITECTURES:
+        raise OSError(0, f"it needs 64-bit Linux on x86-64 or aarch64, not {bits}-bit {sys.platform} on {machine}")
+    return ARCHITECTURES[machine]
+
+
+def syscall(number: int, *arguments: object) -> int:
+    """Bytes and buffers are passed as a pointer. Raises `OSError`."""
+    architecture()
+    call = ctypes.CDLL(None, use_errno=True).syscall
+    call.restype = ctypes.c_long
+    result = call(*(ctypes.c_long(each) if isinstance(each, int) else each for each in (number, *arguments)))
+    if result < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return result
+
+
+def prctl(option: int, value: int = 0) -> int:
+    return syscall(architecture().prctl, option, value, 0, 0, 0)

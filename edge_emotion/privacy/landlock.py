@@ -1,0 +1,43 @@
+"""Landlock rules that refuse every change to the file system outside named paths."""
+
+import os
+import stat
+import struct
+from collections.abc import Mapping
+
+from edge_emotion.privacy import kernel
+
+CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
+ASK_VERSION, PATH_BENEATH, ALL_THREADS = 1, 1, 8
+ALL_THREADS_VERSION = 8
+"""Before this version of Landlock, a rule binds only the calling thread and those that it starts."""
+
+WRITE, REMOVE = 1 << 1, 1 << 5
+"""Write to files that exist; delete files."""
+_REMOVE_OR_MAKE, _MOVE, _TRUNCATE = 0b1_1111_1111 << 4, 1 << 13, 1 << 14
+CHANGE = WRITE | _REMOVE_OR_MAKE | _MOVE | _TRUNCATE
+
+
+def version() -> int:
+    return kernel.syscall(CREATE_RULESET, None, 0, ASK_VERSION)
+
+
+def refuse_writes(but: Mapping[str, int]) -> int:
+    """Returns how many running threads the rules do not bind. Raises `OSError` if the kernel has no Landlock."""
+    known = version()
+    handled = CHANGE & ~(_MOVE if known < 2 else 0) & ~(_TRUNCATE if known < 3 else 0)
+    ruleset = kernel.syscall(CREATE_RULESET, struct.pack("Q", handled), 8, 0)
+    try:
+        for path, rights in but.items():
+            place = os.open(path, os.O_PATH)
+            try:
+                rights &= handled if stat.S_ISDIR(os.fstat(place).st_mode) else handled & (WRITE | _TRUNCATE)
+                kernel.syscall(ADD_RULE, ruleset, PATH_BENEATH, struct.pack("=Qi", rights, place), 0)
+            finally:
+                os.close(place)
+        kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
+        everywhere = known >= ALL_THREADS_VERSION
+        kernel.syscall(RESTRICT_SELF, ruleset, ALL_THREADS if everywhere else 0)
+    finally:
+        os.close(ruleset)
+    return 0 if everywhere else len(os.listdir("/proc/self/task")) - 1

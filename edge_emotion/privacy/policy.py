@@ -1,0 +1,41 @@
+"""What each privacy mode means for a command's own process."""
+
+import os
+
+from edge_emotion.errors import SettingsError
+from edge_emotion.events import Status
+from edge_emotion.privacy import landlock
+from edge_emotion.privacy.lock import DEVICES, apply_lock
+from edge_emotion.settings import Settings
+
+
+def check_sources(settings: Settings) -> None:
+    if settings.network_camera and settings.privacy != "open" and not settings.allow_network:
+        raise SettingsError(
+            f"A network camera needs the network, which privacy mode {settings.privacy} closes. Choose"
+            " --allow-network, which keeps the rest of the lock-down, or --privacy open, which has none."
+        )
+
+
+def enforce(settings: Settings, devices: bool, socket: str | None = None, log: str | None = None) -> Status:
+    """Lock down as the mode asks, and say what holds. Call it before any thread starts.
+
+    The folder of `socket` is only ever deleted from, and the folder `log` may be written.
+    """
+    if settings.privacy == "open":
+        return Status(0.0, "privacy", "open", "Privacy mode open: the kernel enforces nothing.")
+    rights = dict(DEVICES) if devices else {}
+    if socket:
+        folder = os.path.dirname(os.path.abspath(socket))
+        rights[folder] = rights.get(folder, 0) | landlock.REMOVE
+    if log:
+        rights[log] = landlock.CHANGE
+    gaps = apply_lock(rights, settings.allow_network, settings.strict)
+    if settings.allow_network:
+        gaps += ("The network is open, as allow_network asks.",)
+    if gaps:
+        return Status(0.0, "privacy", "partial", f"Privacy mode {settings.privacy}, in part. {' '.join(gaps)}")
+    holds = f"no network, no core dumps, and no writing of files{' but the event log' if log else ''}"
+    if settings.privacy == "aggregate":
+        holds += f"; only counts and shares come out, of at least {settings.min_visitors} visitors"
+    return Status(0.0, "privacy", "ok", f"Privacy mode {settings.privacy}: {holds}.")

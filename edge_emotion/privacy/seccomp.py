@@ -1,0 +1,44 @@
+"""A seccomp filter, on every thread, that refuses all sockets but Unix ones."""
+
+import ctypes
+import errno
+import socket
+import struct
+
+from edge_emotion.privacy import kernel
+
+LOAD, IF_EQUAL, IF_AT_LEAST, RETURN = 0x20, 0x15, 0x35, 0x06
+NUMBER, ARCHITECTURE, FIRST_ARGUMENT = 0, 4, 16
+"""Offsets in the kernel's `seccomp_data`."""
+ALLOW, REFUSE = 0x7FFF0000, 0x00050000 | errno.EPERM
+X32_CALLS = 0x40000000
+SET_MODE_FILTER, ALL_THREADS = 1, 1
+
+Instruction = tuple[int, int, int, int]
+"""The operation, how far to jump if true and if false, and the operand."""
+
+
+def program(numbers: kernel.Architecture) -> list[Instruction]:
+    refuse, allow = (RETURN, 0, 0, REFUSE), (RETURN, 0, 0, ALLOW)
+    # io_uring opens sockets without the socket call, and the others reach into a process that has a network.
+    ways_round = [kernel.IO_URING_SETUP, kernel.IO_URING_ENTER, kernel.IO_URING_REGISTER]
+    ways_round += [kernel.PIDFD_GETFD, numbers.ptrace, numbers.process_vm_writev]
+    return [
+        # The 32-bit interfaces have other numbers, so they are refused whole.
+        *[(LOAD, 0, 0, ARCHITECTURE), (IF_EQUAL, 1, 0, numbers.audit), refuse],
+        *[(LOAD, 0, 0, NUMBER), (IF_AT_LEAST, 0, 1, X32_CALLS), refuse],
+        *[step for number in ways_round for step in ((IF_EQUAL, 0, 1, number), refuse)],
+        *[(IF_EQUAL, 2, 0, numbers.socket), (IF_EQUAL, 1, 0, numbers.socketpair), allow],
+        *[(LOAD, 0, 0, FIRST_ARGUMENT), (IF_EQUAL, 0, 1, socket.AF_UNIX), allow, refuse],
+    ]
+
+
+def refuse_network() -> None:
+    """Raises `OSError` if the kernel cannot."""
+    numbers = kernel.architecture()
+    instructions = program(numbers)
+    code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *each) for each in instructions))
+    kernel.prctl(kernel.PR_SET_NO_NEW_PRIVS, 1)
+    header = struct.pack("HP", len(instructions), ctypes.addressof(code))
+    if thread := kernel.syscall(numbers.seccomp, SET_MODE_FILTER, ALL_THREADS, header):
+        raise OSError(errno.EBUSY, f"thread {thread} has a filter of its own")

@@ -1,0 +1,1 @@
+"""The daemon, its socket and event log, and what systemd needs."""

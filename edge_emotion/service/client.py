@@ -1,0 +1,93 @@
+"""The other end of the daemon's socket."""
+
+import json
+import os
+import socket
+import time
+from collections.abc import Iterator
+from dataclasses import fields
+from typing import Any, get_args
+
+from edge_emotion.errors import ServiceError
+from edge_emotion.events import Channel, Event, Person
+from edge_emotion.service import protocol
+from edge_emotion.service.listener import SYSTEM_SOCKET, check_length, user_socket
+
+ANSWER_SECONDS = 10.0
+MAX_LINE_BYTES = 1_000_000
+_EVENTS = {kind.type: kind for kind in get_args(Event)}
+
+
+class Connection:
+    def __init__(self, path: str | None) -> None:
+        self._path = path or (user_socket() if os.path.exists(user_socket()) else SYSTEM_SOCKET)
+        check_length(self._path)
+        self.ended = False
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.settimeout(ANSWER_SECONDS)
+        try:
+            self._socket.connect(self._path)
+        except OSError as error:
+            self.close()
+            if isinstance(error, PermissionError):
+                raise ServiceError(
+                    f"You may not use {self._path}. Be the daemon's user, or join its group and log in again:"
+                    " sudo usermod -aG edge-emotion $USER"
+                ) from None
+            raise ServiceError(
+                f"No daemon is running on {self._path}. Start one with `edge-emotion daemon`, or check --socket."
+            ) from None
+
+    def messages(self, seconds: float | None = None) -> Iterator[dict[str, Any]]:
+        """Each line, until the daemon stops or the time is up."""
+        deadline, rest = seconds and time.monotonic() + seconds, b""
+        while not deadline or (left := deadline - time.monotonic()) > 0:
+            self._socket.settimeout(left if deadline else None)
+            try:
+                received = self._socket.recv(65536)
+            except TimeoutError:
+                return
+            except ConnectionError:
+                received = b""
+            if not received:
+                self.ended = True
+                return
+            *lines, rest = (rest + received).split(b"\n")
+            for line in lines if len(rest) < MAX_LINE_BYTES else [b""]:
+                yield self._parsed(line)
+
+    def _parsed(self, line: bytes) -> dict[str, Any]:
+        try:
+            message = json.loads(line)
+            refused = message["type"] == "response" and not message["ok"]
+        except (ValueError, KeyError, TypeError):
+            raise ServiceError(f"What answers on {self._path} is not edge-emotion. Check --socket.") from None
+        if refused:
+            raise ServiceError(message["message"])
+        return message
+
+    def request(self, command: str) -> dict[str, Any]:
+        self._socket.sendall(protocol.encode({"command": command}))
+        for message in self.messages(ANSWER_SECONDS):
+            if message["type"] == "response":
+                return message
+        raise ServiceError(f"The daemon on {self._path} gave no answer. Look at its log, and restart it.")
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+def _known(kind: Any, values: dict[str, Any]) -> Any:
+    """A newer daemon may send more fields."""
+    return kind(**{field.name: values[field.name] for field in fields(kind) if field.name in values})
+
+
+def as_event(message: dict[str, Any]) -> Event | None:
+    """None for a type that is no event."""
+    if message["type"] not in _EVENTS:
+        return None
+    people = []
+    for person in message.get("people", ()):
+        channels = {name: person[name] and _known(Channel, person[name]) for name in ("face", "voice", "words")}
+        people.append(_known(Person, {**person, **channels, "box": person["box"] and tuple(person["box"])}))
+    return _known(_EVENTS[message["type"]], {**message, "people": tuple(people)})

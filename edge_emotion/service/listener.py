@@ -1,0 +1,92 @@
+"""The socket's file: where it is, who may use it, and who has it already."""
+
+import errno
+import fcntl
+import grp
+import os
+import socket
+import stat
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from edge_emotion.errors import ServiceError
+
+SYSTEM_SOCKET = "/run/edge-emotion/events.sock"
+MAX_PATH_BYTES = 107
+
+
+def user_socket() -> str:
+    return f"{os.environ.get('XDG_RUNTIME_DIR') or f'/run/user/{os.getuid()}'}/edge-emotion/events.sock"
+
+
+def default_socket() -> str:
+    return SYSTEM_SOCKET if os.getuid() == 0 else user_socket()
+
+
+def check_length(path: str) -> None:
+    if len(os.fsencode(path)) > MAX_PATH_BYTES:
+        raise ServiceError(f"The socket path {path} is past the limit of {MAX_PATH_BYTES} bytes. Choose a shorter one.")
+
+
+class Listener:
+    """Only the daemon's user may connect, and `group` if there is one."""
+
+    def __init__(self, path: str, group: str | None) -> None:
+        check_length(path)
+        try:
+            group_id = grp.getgrnam(group).gr_gid if group else None
+        except KeyError:
+            raise ServiceError(f"There is no group {group}. Make it, or change socket_group.") from None
+        self._path = Path(path)
+        self._inode: int | None = None
+        self.socket = socket.socket(socket.AF_UNIX)
+        try:
+            self._path.parent.mkdir(0o755 if group else 0o700, parents=True, exist_ok=True)
+            self._bind_alone()
+            if group_id is not None:
+                if self._path.stat().st_gid != group_id:
+                    os.chown(path, -1, group_id)
+                self._path.chmod(0o660)
+        except BaseException as error:
+            self.close()
+            if isinstance(error, OSError):
+                raise ServiceError(
+                    f"The socket {path} cannot be set up: {error.strerror}. Choose a --socket in a folder that you may"
+                    f" write{', and a group that you are in' if group else ''}."
+                ) from None
+            raise
+
+    def _bind_alone(self) -> None:
+        """With the folder locked, two daemons that start at once cannot both take a socket for stale."""
+        folder, mask = os.open(self._path.parent, os.O_RDONLY), os.umask(0o177)
+        try:
+            for _ in range(100):  # A stranger's lock on a shared folder must not hold us for ever.
+                with suppress(BlockingIOError):
+                    fcntl.flock(folder, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                time.sleep(0.01)
+            self._remove_if_stale()
+            self.socket.bind(str(self._path))
+            self._inode = self._path.stat().st_ino
+            self.socket.listen(512)
+        finally:
+            os.umask(mask)
+            os.close(folder)
+
+    def _remove_if_stale(self) -> None:
+        if not os.path.lexists(self._path):
+            return
+        if not stat.S_ISSOCK(self._path.lstat().st_mode):
+            raise ServiceError(f"{self._path} is there and is no socket, so it is left alone. Choose another --socket.")
+        with socket.socket(socket.AF_UNIX) as caller:
+            caller.setblocking(False)
+            if caller.connect_ex(str(self._path)) != errno.ECONNREFUSED:
+                raise ServiceError(f"A daemon is already running on {self._path}. Stop it, or choose another --socket.")
+        self._path.unlink()
+
+    def close(self) -> None:
+        with suppress(OSError):
+            if self._path.lstat().st_ino == self._inode:
+                self._path.unlink()
+        self.socket.close()
