@@ -7,7 +7,7 @@ from hypothesis import settings
 
 from edge_emotion.capture.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
-from edge_emotion.streaming import DEMO
+from edge_emotion.feeds.recording import DEMO
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from edge_emotion import SettingsError
-from edge_emotion.settings import SETTINGS, Settings, load_settings
+from edge_emotion.configuration import load_settings
+from edge_emotion.settings import SETTINGS, Settings
 
 TEXT = 'version = 1\n# café\nmic = "USB"\nwindow_seconds = 2\nthreads = 2\n'
 

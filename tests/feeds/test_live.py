@@ -11,13 +11,13 @@ import pytest
 from edge_emotion import DeviceError, stream
 from tests.support.devices import mjpeg_camera, virtual_microphone
 from tests.support.media import write_sound
-from tests.support.results import COMMAND, of_type, people, run
+from tests.support.results import COMMAND, run, someone, status, wait_for
 
 
 @contextmanager
 def streaming(*arguments, env=None):
     """Yields a function that waits for an event. Ctrl-C must then end the command cleanly."""
-    command = [*COMMAND, "stream", "--duration", "40", *arguments]
+    command = [*COMMAND, "stream", "--duration", "60", *arguments]
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
 
         def until(wanted):
@@ -25,6 +25,7 @@ def streaming(*arguments, env=None):
             assert found, process.stderr.read()
             return found
 
+        until.process = process
         try:
             yield until
             process.send_signal(signal.SIGINT)
@@ -34,62 +35,102 @@ def streaming(*arguments, env=None):
             process.kill()
 
 
-def status(source, *states):
-    return lambda event: event["type"] == "status" and event["source"] == source and event["state"] in states
+@pytest.fixture
+def camera(smile):
+    with mjpeg_camera(smile) as camera:
+        yield camera
 
 
-def someone(wanted):
-    return lambda event: any(map(wanted, people([event])))
+@pytest.fixture
+def room():
+    with virtual_microphone() as server:
+        yield server
 
 
-def test_face_and_voice_are_read_live(smile, speech, tmp_path):
-    sound = write_sound(tmp_path / "speech.wav", speech)
-    with mjpeg_camera([smile]) as url, virtual_microphone() as (env, _), streaming("--camera", url, env=env) as until:
-        until(someone(lambda person: person["label"] == "happy" and person["face"]))
-        subprocess.run(["paplay", "-d", "room", sound], env=env, check=True)
+HAPPY = someone(lambda person: person["label"] == "happy" and person["face"])
+
+
+def test_face_and_voice_are_read_live(camera, room, speech, tmp_path):
+    with streaming("--camera", camera.url, "--allow-network", env=room.env) as until:
+        until(HAPPY)
+        room.play(write_sound(tmp_path / "speech.wav", speech))
         reading = until(someone(lambda person: person["voice"]))
         assert [person["box"] is None for person in reading["people"]] == [False, True], "a still mouth does not speak"
         assert reading["level_db"] > -90
 
 
-def test_without_a_camera_it_says_so_and_goes_on_with_the_microphone(tmp_path):
-    with virtual_microphone() as (env, _), streaming("--camera", tmp_path / "video9", env=env) as until:
+def test_without_a_camera_it_says_so_and_goes_on_with_the_microphone_under_the_lock(room, speech, tmp_path):
+    with streaming("--camera", tmp_path / "video9", env=room.env) as until:
+        until(status("privacy", "ok"))
         assert "Going on with the microphone" in until(status("camera", "missing"))["message"]
-        until(lambda event: event.get("level_db") is not None)
+        room.play(write_sound(tmp_path / "speech.wav", speech))
+        until(someone(lambda person: person["voice"]))
 
 
-def test_without_a_microphone_it_says_so_and_goes_on_with_the_camera(smile):
-    with mjpeg_camera([smile]) as url, virtual_microphone() as (env, _):  # noqa: SIM117
-        with streaming("--camera", url, "--mic", "no such name", env=env) as until:
-            assert "Choose one of" in until(status("microphone", "missing"))["message"]
-            until(someone(lambda person: person["label"] == "happy"))
+def test_without_a_microphone_it_says_so_and_goes_on_with_the_camera(camera, room):
+    with streaming("--camera", camera.url, "--privacy", "open", "--mic", "no such name", env=room.env) as until:
+        assert "Choose one of" in until(status("microphone", "missing"))["message"]
+        until(HAPPY)
 
 
-def test_a_microphone_that_dies_is_a_status_and_the_camera_goes_on(smile):
-    with (
-        mjpeg_camera([smile]) as url,
-        virtual_microphone() as (env, server),
-        streaming("--camera", url, env=env) as until,
-    ):
-        until(lambda event: event.get("level_db") is not None)
-        server.kill()
+def test_a_microphone_that_dies_is_found_again_and_the_camera_goes_on(camera, room, speech, tmp_path):
+    with streaming("--camera", camera.url, "--allow-network", "--mic", "pulse", env=room.env) as until:
+        until(status("microphone", "silent"))
+        room.kill()
         until(status("microphone", "stalled"))
-        until(someone(lambda person: person["label"] == "happy"))
+        until(HAPPY)
+        until(status("microphone", "lost"))
+        room.start()
+        until(status("microphone", "ok", "silent"))
+        room.play(write_sound(tmp_path / "speech.wav", speech))
+        until(someone(lambda person: person["voice"]))
 
 
-def test_devices_lists_the_virtual_microphone():
-    with virtual_microphone() as (env, _):
-        (listing,) = run("devices", env=env).events
+@pytest.mark.parametrize(
+    ("fault", "state"), [("unplugged", "lost"), ("hung", "stalled"), ("frozen", "frozen"), ("black", "black")]
+)
+def test_a_camera_that_fails_is_a_status_labels_nobody_and_comes_back(camera, fault, state):
+    with streaming("--camera", camera.url, "--allow-network", "--no-mic") as until:
+        until(HAPPY)
+        camera.fault = fault
+        until(status("camera", state))
+        until(lambda event: event.get("people") == [])
+        camera.fault = None
+        until(status("camera", "ok"))
+        until(HAPPY)
+
+
+def test_a_read_that_hangs_does_not_hang_the_exit(camera):
+    with streaming("--camera", camera.url, "--allow-network", "--no-mic") as until:
+        until(HAPPY)
+        camera.fault = "hung"
+        until(status("camera", "stalled"))
+
+
+def test_pause_closes_the_devices_and_resume_opens_them(camera, room):
+    with streaming("--camera", camera.url, "--allow-network", env=room.env) as until:
+        until(HAPPY)
+        wait_for(room.listeners)
+        until.process.send_signal(signal.SIGUSR1)
+        until(status("stream", "paused"))
+        wait_for(lambda: not camera.viewers and not room.listeners())
+        until.process.send_signal(signal.SIGUSR2)
+        assert status("stream", "ok")(until(lambda event: True)), "nothing comes while it is paused"
+        assert until(HAPPY)["people"][0]["id"] == "p2"
+        wait_for(room.listeners)
+
+
+def test_devices_lists_the_virtual_microphone(room):
+    (listing,) = run("devices", env=room.env).events
     assert "pulse" in [each["name"] for each in listing["microphones"]]
     assert isinstance(listing["cameras"], list)
 
 
-def test_losing_the_only_device_is_a_status_and_then_an_error(smile):
-    with mjpeg_camera([smile], frames=60) as url:
-        done = run("stream", "--camera", url, "--no-mic")
-    assert done.returncode == 1
-    assert [each["state"] for each in of_type(done.events, "status") if each["source"] == "camera"] == ["ok", "lost"]
-    assert done.events[-1]["type"] == "leave"
+def test_a_network_camera_needs_an_explicit_choice(camera):
+    done = run("stream", "--camera", camera.url)
+    assert done.returncode == 2
+    assert "--allow-network" in done.stderr
+    assert "--privacy open" in done.stderr
 
 
 def test_a_camera_that_refuses_is_an_error_without_its_password():

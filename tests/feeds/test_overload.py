@@ -2,11 +2,11 @@
 
 from edge_emotion.capture.media_file import MediaFile
 from edge_emotion.feeds.pace import Pace
-from edge_emotion.feeds.recording import play
+from edge_emotion.feeds.recording import DEMO, play
 from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.pipeline import Pipeline
 from edge_emotion.settings import Settings
-from edge_emotion.streaming import DEMO, stream
+from edge_emotion.streaming import stream
 from tests.support.media import write_video
 from tests.support.results import of_type, timeless
 
@@ -26,12 +26,12 @@ def paced(monkeypatch, cost, path=DEMO):
     clock, look, pipeline = Clock(), FaceReader.look, Pipeline(Settings())
     monkeypatch.setattr(FaceReader, "look", lambda *given: clock.sleep(cost(clock.time)) or look(*given))
     with MediaFile(path) as file:
-        return [(event, clock.time) for event in play(file, pipeline, pace=Pace(pipeline, clock))]
+        return [(event, clock.time) for step in play(file, pipeline, pace=Pace(pipeline, clock)) for event in step]
 
 
 def test_pacing_alone_changes_no_event(monkeypatch):
     with stream(input=DEMO) as events:
-        fast = timeless(events)
+        fast = timeless(events)[:-1]  # The last is the leave that ends a stream.
     assert timeless(event for event, _ in paced(monkeypatch, lambda now: 0.002)) == fast
 
 

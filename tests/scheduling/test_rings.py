@@ -17,10 +17,12 @@ def test_a_ring_reads_like_the_tail_of_a_list(capacity, blocks, start, length):
 
 def test_the_newest_frame_wins_and_the_rest_are_counted():
     ring = FrameRing()
+    ring.put(np.zeros(1), -1)
+    ring.take()
     for time in range(5):
         ring.put(np.full(1, time), time)
-    picture, time = ring.take()
-    assert (picture[0], time, ring.dropped, ring.take()) == (4, 4, 4, None)
+    picture, time, replaced = ring.take()
+    assert (picture[0], time, replaced, ring.take()) == (4, 4, 4, None)
 
 
 @given(st.lists(st.booleans(), max_size=60))

@@ -1,6 +1,5 @@
 """Real stand-ins for devices: an MJPEG server on loopback, and a PulseAudio virtual microphone."""
 
-import itertools
 import os
 import shutil
 import subprocess
@@ -11,61 +10,105 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import cv2
+import numpy as np
 import pytest
+
+from tests.support.results import wait_for
+
+
+class NetworkCamera:
+    """Serves a picture 30 times a second, with a sensor's noise. Set `fault` to break it, and to None to mend it."""
+
+    def __init__(self, picture):
+        noise = np.random.default_rng(0).integers(3, size=(3, *picture.shape), dtype=np.uint8)
+        self._jpegs = [cv2.imencode(".jpg", cv2.add(picture, each))[1].tobytes() for each in noise]
+        self._black = cv2.imencode(".jpg", 0 * picture)[1].tobytes()
+        self.fault, self.url, self.viewers = None, "", set()
+
+    def serve(self, handler):
+        if self.fault == "unplugged":
+            return
+        handler.send_response(200)
+        handler.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+        handler.end_headers()
+        self.viewers.add(handler)
+        with suppress(ConnectionError):
+            while self.fault != "unplugged":
+                self._jpegs.append(self._jpegs.pop(0) if self.fault != "frozen" else self._jpegs.pop())
+                jpeg = self._black if self.fault == "black" else self._jpegs[0]
+                head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
+                if self.fault != "hung":
+                    handler.wfile.write(head.encode() + jpeg + b"\r\n")
+                time.sleep(1 / 30)
+        self.viewers.remove(handler)
 
 
 @contextmanager
-def mjpeg_camera(pictures, frames=None):
-    """Serve the pictures in a loop at 30 a second, and hang up after `frames`. Yields the URL."""
-    jpegs = [cv2.imencode(".jpg", picture)[1].tobytes() for picture in pictures]
-    stop = threading.Event()
+def mjpeg_camera(picture):
+    camera = NetworkCamera(picture)
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.send_response(200)
-            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-            self.end_headers()
-            with suppress(ConnectionError):
-                for jpeg in itertools.islice(itertools.cycle(jpegs), frames):
-                    head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
-                    self.wfile.write(head.encode() + jpeg + b"\r\n")
-                    if stop.wait(1 / 30):
-                        return
+            camera.serve(self)
 
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        camera.url = f"http://127.0.0.1:{server.server_port}/video"
         try:
-            yield f"http://127.0.0.1:{server.server_port}/video"
+            yield camera
         finally:
-            stop.set()
+            camera.fault = "unplugged"
             server.shutdown()
+
+
+class SoundServer:
+    """A PulseAudio of our own, whose default source hears what is played."""
+
+    def __init__(self, home):
+        self._home, self.process = home, None
+        self.env = {**os.environ, "HOME": home, "XDG_RUNTIME_DIR": home, "PULSE_SERVER": f"unix:{home}/socket"}
+
+    def start(self):
+        modules = [
+            "module-null-sink sink_name=room rate=48000 norewinds=1",
+            f"module-native-protocol-unix socket={self._home}/socket auth-anonymous=1",
+        ]
+        command = [
+            "pulseaudio",
+            "-n",
+            "--exit-idle-time=-1",
+            "--use-pid-file=no",
+            *(f"--load={each}" for each in modules),
+        ]
+        self.process = subprocess.Popen(command, env=self.env, stderr=subprocess.DEVNULL)
+        choose = ["pactl", "set-default-source", "room.monitor"]
+        wait_for(lambda: subprocess.run(choose, env=self.env, capture_output=True).returncode == 0)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def play(self, file):
+        subprocess.run(["paplay", "-d", "room", file], env=self.env, check=True)
+
+    def listeners(self):
+        listed = subprocess.run(
+            ["pactl", "list", "short", "source-outputs"], env=self.env, capture_output=True, check=True
+        )
+        return len(listed.stdout.splitlines())
 
 
 @contextmanager
 def virtual_microphone():
-    """A sound server of our own, whose default source hears what is played. Yields its environment and process."""
     if not (shutil.which("pulseaudio") and shutil.which("paplay")):
         pytest.skip("needs pulseaudio, pulseaudio-utils, libasound2-plugins and libportaudio2")
     with tempfile.TemporaryDirectory() as home:
-        environment = {**os.environ, "HOME": home, "XDG_RUNTIME_DIR": home, "PULSE_SERVER": f"unix:{home}/socket"}
-        modules = [
-            f"module-native-protocol-unix socket={home}/socket auth-anonymous=1",
-            "module-null-sink sink_name=room rate=48000 norewinds=1",
-        ]
-        command = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={module}" for module in modules)]
-        server = subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL)
+        server = SoundServer(home)
         try:
-            choose = ["pactl", "set-default-source", "room.monitor"]
-            for _ in range(200):
-                if subprocess.run(choose, env=environment, capture_output=True).returncode == 0:
-                    break
-                time.sleep(0.05)
-            else:
-                pytest.fail("pulseaudio did not start")
-            yield environment, server
+            server.start()
+            yield server
         finally:
             server.kill()
-            server.wait()

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 
 COMMAND = [sys.executable, "-m", "edge_emotion"]
 
@@ -13,6 +14,23 @@ def run(*arguments, **options):
     assert "Traceback" not in done.stderr, done.stderr
     done.events = [json.loads(line) for line in done.stdout.splitlines() if line.startswith("{")]
     return done
+
+
+def wait_for(condition):
+    """For another process. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + 60
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+    return result
+
+
+def status(source, *states):
+    return lambda event: event["type"] == "status" and event["source"] == source and event["state"] in states
+
+
+def someone(wanted=lambda person: True):
+    return lambda event: any(map(wanted, people([event])))
 
 
 def of_type(events, kind):
