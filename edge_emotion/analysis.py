@@ -5,7 +5,6 @@ from collections.abc import Callable
 from itertools import chain
 from typing import Any
 
-from edge_emotion.capture.conditioning import to_grey
 from edge_emotion.capture.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
 from edge_emotion.configuration import load_settings
@@ -67,7 +66,7 @@ class Analyzer:
     def _read_crop(self, file: MediaFile, tally: Tally) -> None:
         for packet in file:
             if isinstance(packet, Frame):
-                grey = masked(to_grey(packet.picture), self._settings.mask)
+                grey = masked(packet.grey(), self._settings.mask)
                 if evidence := read_crop(self._bundle.model(specs.EXPRESSION), grey):
                     tally.face.add(evidence)
                     tally.faces = 1

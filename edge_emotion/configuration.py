@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from edge_emotion.errors import SettingsError
-from edge_emotion.settings import SETTINGS, Settings
+from edge_emotion.settings import PROFILES, SETTINGS, Settings
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -34,7 +34,11 @@ def load_settings(config: str | os.PathLike[str] | None = None, **given: Any) ->
         stored = {name: value for name, value in stored.items() if name not in ("input", "demo")}
         if given.get("input") or given.get("demo"):
             stored = {name: value for name, value in stored.items() if name not in ("camera", "mic")}
+    # Rates that are named beat a profile that is named in the same place.
+    if "profile" in given:
+        stored = {name: value for name, value in stored.items() if not name.endswith("_hz")}
     chosen = {**stored, **given}
+    chosen = {**PROFILES[chosen.get("profile", Settings.profile)], **chosen}
     sources = _sources(chosen)
     if len(sources) > 1 and sources != ["camera", "mic"]:
         raise SettingsError(f"{' and '.join(sources)} cannot be used together. Choose devices, an input or the demo.")

@@ -151,5 +151,6 @@ class Check(Result):
 
     type: ClassVar[Literal["check"]] = "check"
     name: str
-    ok: bool
+    ok: bool | None
+    """None for something that is absent, and need not be there."""
     message: str

@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from time import perf_counter
 
 import numpy as np
@@ -14,6 +15,7 @@ from edge_emotion.perception.voice.timeline import SoundTimeline
 from edge_emotion.privacy.mask import masked
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.scheduling.scheduler import READINGS_PER_SECOND, Scheduler
+from edge_emotion.scheduling.stopwatch import UNTIMED, Timer
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.tally import Tally
 from edge_emotion.tracking.tracker import Tracker
@@ -32,6 +34,7 @@ class Pipeline:
         bundle: Bundle | None = None,
         tally: Tally | None = None,
         after: "Pipeline | None" = None,
+        timed: Timer = UNTIMED,
     ) -> None:
         """With `after`, times and ids go on from where that pipeline stands."""
         bundle = bundle or Bundle(settings.models, settings.backend, settings.threads)
@@ -40,7 +43,8 @@ class Pipeline:
         )
         self.dropped = 0
         """Frames and readings that a live source gave up to stay on time."""
-        self._faces, self._voice = FaceReader(bundle, settings.max_people), VoiceReader(bundle)
+        self._faces, self._voice = FaceReader(bundle, settings.max_people, timed), VoiceReader(bundle, timed)
+        self.backend = bundle.backend
         self._sound, self._tracker = SoundTimeline(), Tracker(settings)
         self._observers: list[Tracker | Tally] = [self._tracker, tally] if tally else [self._tracker]
         self._frame_times: deque[float] = deque(maxlen=30)
@@ -52,21 +56,30 @@ class Pipeline:
             self.scheduler.skip_to(after.scheduler.next_tick)
             self._time, self.dropped, self._tracker.entered = after.time, after.dropped, after._tracker.entered
 
-    def push_frame(self, picture: np.ndarray, time: float, age: float = 0.0) -> list[Event]:
-        """`age` is how long ago the frame was captured."""
+    def push_frame(self, picture: np.ndarray | Callable[[], np.ndarray], time: float, age: float = 0.0) -> list[Event]:
+        """A function is called for the picture only if it is looked at. `age` is how long ago it was captured."""
         captured = perf_counter() - age
         events = self.advance(time - FRAME_LEAD_SECONDS)
-        self._captured = captured
-        self._frame_times.append(time)
+        self.count_frame(time)
         search = self.scheduler.due("detect", time)
-        if self.scheduler.due("follow", time) or search:
-            sightings = []
-            if search or self._faces.following:
-                grey = masked(to_grey(picture), self._mask)
-                sightings = self._faces.look(grey, time, search, self.scheduler.due("expression", time))
-            for observer in self._observers:
-                observer.see(time, sightings)
+        if not (self.scheduler.due("follow", time) or search):
+            return events  # A reading that is due waits for the next look, and is the fresher for it.
+        self._captured, sightings = captured, []
+        if search or self._faces.following:
+            grey = masked(to_grey(picture() if callable(picture) else picture), self._mask)
+            sightings = self._faces.look(grey, time, search, self.scheduler.due("expression", time))
+        for observer in self._observers:
+            observer.see(time, sightings)
         return events + self.advance(time)
+
+    def count_frame(self, time: float) -> None:
+        """Take note of a frame, for the frame rate."""
+        self._frame_times.append(time)
+
+    @property
+    def next_look(self) -> float:
+        """No frame before this time will be looked at."""
+        return min(map(self.scheduler.next_turn, ("detect", "follow") if self._faces.following else ("detect",)))
 
     def push_audio(self, samples: np.ndarray, sample_rate: int, time: float, age: float = 0.0) -> list[Event]:
         """`time` is that of the first sample. Frames of the same stretch may still follow."""

@@ -1,11 +1,23 @@
 """One description of every setting. A TOML file, flags and keywords all fill it."""
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
 BACKENDS = ("auto", "onnxruntime", "openvino", "litert", "tensorrt", "cuda")
+GPU_BACKENDS = ("tensorrt", "cuda")
+PROFILES: dict[str, dict[str, float]] = {
+    "eco": {"detect_hz": 1.5, "follow_hz": 10.0, "expression_hz": 5.0, "voice_hz": 2.5},
+    "balanced": {},
+    "accurate": {"detect_hz": 10.0, "follow_hz": 30.0, "expression_hz": 30.0, "voice_hz": 10.0},
+}
+
+
+def is_pipeline(camera: object) -> bool:
+    """Whether this camera is read through GStreamer. A URL may have a ! in its password."""
+    return bool(re.match(r"(argus|libcamera)(:|$)|\s*\w+(\s.*)?!", str(camera), re.DOTALL))
 
 
 def _setting(default: Any, kind: str | tuple[str, ...], text: str, low: float = 0, high: float = math.inf) -> Any:
@@ -15,7 +27,11 @@ def _setting(default: Any, kind: str | tuple[str, ...], text: str, low: float = 
 
 @dataclass(frozen=True)
 class Settings:
-    camera: int | str | bool = _setting(True, "device", "Camera index, name, device path or URL. By default, camera 0.")
+    camera: int | str | bool = _setting(
+        True,
+        "device",
+        "Camera index, name, device path, URL, GStreamer pipeline, argus or libcamera. By default, camera 0.",
+    )
     mic: int | str | bool = _setting(True, "device", "Microphone index or part of its name. By default, the system's.")
     input: str | None = _setting(None, "path", "Read this recording in place of the devices.")
     demo: bool = _setting(False, "switch", "Read the built-in synthetic sample in place of the devices.")
@@ -24,7 +40,7 @@ class Settings:
     duration: float | None = _setting(None, "number", "Stop after this many seconds.", 0.01)
 
     format: str | None = _setting(None, ("pretty", "jsonl"), "By default, pretty on a terminal and jsonl in a pipe.")
-    backend: str = _setting("auto", BACKENDS, "The inference runtime. This release has onnxruntime only.")
+    backend: str = _setting("auto", BACKENDS, "The inference runtime. By default, the best that is installed.")
     threads: int = _setting(1, "count", "Threads for each model.", 1, 64)
     models: str | None = _setting(None, "path", "A folder with a model bundle, in place of the shipped one.")
 
@@ -49,6 +65,8 @@ class Settings:
     hold_seconds: float = _setting(0.3, "number", "How long a new label must lead before it is shown.", 0, 30)
     leave_seconds: float = _setting(2.0, "number", "How long someone may be out of sight and keep their id.", 0.3, 30)
 
+    profile: str = _setting("balanced", tuple(PROFILES), "Sets the four rates below. By default, balanced.")
+    hot_celsius: float = _setting(80.0, "number", "Slow down when the board is this hot.", 30, 150)
     detect_hz: float = _setting(4.0, "number", "Searches for new faces, per second.", 0.1, 60)
     follow_hz: float = _setting(15.0, "number", "Updates of each face's place and mouth, per second.", 1, 60)
     expression_hz: float = _setting(10.0, "number", "Readings of each face's expression, per second.", 1, 60)
@@ -67,7 +85,7 @@ class Settings:
 
     @property
     def network_camera(self) -> bool:
-        return self.live and "://" in str(self.camera)
+        return self.live and bool(re.search(r"(?<!file)://|\b(udp|tcp\w+|rtsp)src\b", str(self.camera)))
 
 
 SETTINGS: Mapping[str, Field[Any]] = {each.name: each for each in fields(Settings)}

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from edge_emotion import ModelError
 from edge_emotion.capture.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
 from edge_emotion.feeds.recording import DEMO
+from edge_emotion.runtime.backend import open_backend
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -22,6 +24,14 @@ def pytest_runtest_makereport():
     return report
 
 
+@pytest.fixture(params=["onnxruntime", "litert", "openvino"])
+def backend(request):
+    try:
+        return open_backend(request.param).name
+    except ModelError as error:
+        pytest.skip(str(error))
+
+
 @pytest.fixture(scope="session")
 def data():
     if "EDGE_EMOTION_DATA" not in os.environ:
@@ -33,7 +43,7 @@ def data():
 def demo_frames():
     """Ten a second. The face talks until 4.5 s, smiles around 6.5 s and is surprised around 9.3 s."""
     with MediaFile(DEMO, sound=False) as file:
-        return [packet.picture for index, packet in enumerate(file) if isinstance(packet, Frame) and index % 3 == 0]
+        return [packet.colour() for index, packet in enumerate(file) if isinstance(packet, Frame) and index % 3 == 0]
 
 
 @pytest.fixture(scope="session")

@@ -49,6 +49,9 @@ def test_a_misspelt_key_suggests_the_right_one(typed, meant):
         {"backend": "gpu"},
         {"max_people": 9},
         {"format": []},
+        {"mask": [[0, 0, 640, 480]]},
+        {"mask": [[0, 0, 1]]},
+        {"mask": "left"},
     ],
 )
 def test_a_bad_value_is_named_with_what_is_allowed(given):
@@ -77,6 +80,13 @@ def test_a_bad_file_names_its_cause(tmp_path, text, cause):
     (tmp_path / "a.toml").write_text(text, "utf-8")
     with pytest.raises(SettingsError, match=cause):
         load_settings(tmp_path / "a.toml")
+
+
+def test_a_profile_sets_the_rates_that_are_not_named_beside_it(tmp_path):
+    (tmp_path / "a.toml").write_text('profile = "eco"\nfollow_hz = 12')
+    eco, accurate = load_settings(tmp_path / "a.toml"), load_settings(tmp_path / "a.toml", profile="accurate")
+    assert eco.detect_hz < Settings().detect_hz < accurate.detect_hz
+    assert (eco.follow_hz, accurate.follow_hz) == (12, 30)
 
 
 def test_the_manual_lists_every_setting():

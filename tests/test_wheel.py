@@ -15,5 +15,6 @@ def test_a_wheel_runs_the_demo_outside_the_checkout(tmp_path):
     elsewhere = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(tmp_path / "site")}}
 
     assert any(person["face"] and person["voice"] for person in people(run("stream", "--demo", **elsewhere).events))
-    (tmp_path / "site/edge_emotion/models/voice.int8.onnx").unlink()
+    assert "WatchdogSec" in run("service", "install", "--dry-run", **elsewhere).stdout
+    (tmp_path / "site/edge_emotion/models/manifest.json").unlink()
     assert run("stream", "--demo", **elsewhere).returncode == 1, "it was the wheel's own models that ran"

@@ -12,7 +12,7 @@ from tools.calibration import MANIFESTS, calibrate
 from tools.common import export
 from tools.common.options import bundle_option, data_option, work_option
 from tools.common.workspace import Workspace
-from tools.recipes import RECIPES
+from tools.recipes import RECIPES, SHIPPED_WEIGHTS
 
 
 @click.command()
@@ -33,8 +33,11 @@ def build(
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
     space = Workspace(data, work, seed, effort)
-    if not (bundle / MANIFEST).exists():  # A new bundle starts as the shipped one, so that it is whole.
+    if (
+        not (bundle / MANIFEST).exists() and bundle.resolve() != shipped_folder().resolve()
+    ):  # A new bundle starts as the shipped one, so that it is whole.
         shutil.copytree(shipped_folder(), bundle, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.md"))
+        shutil.copytree(SHIPPED_WEIGHTS, bundle / "float", dirs_exist_ok=True)
     for name in RECIPES if "all" in names else names:
         recipe = RECIPES[name]
         try:

@@ -39,7 +39,11 @@ def fit_calibration(logits: np.ndarray, truth: np.ndarray) -> tuple[float, np.nd
 
 def calibrate(space: Workspace, bundle: Path, name: str) -> None:
     """The model must have been exported just now, so that its scores are still raw."""
-    results = Results.of(Analyzer(Settings(models=str(bundle))), space.rows(MANIFESTS[name], "valid"), cropped=True)
+    results = Results.of(
+        Analyzer(Settings(models=str(bundle), backend="onnxruntime")),
+        space.rows(MANIFESTS[name], "valid"),
+        cropped=True,
+    )
     found = results.top >= 0
     logits, truth = np.log(results.scores[found] + 1e-4), results.truth[found]
     temperature, bias = fit_calibration(logits, truth)

@@ -10,13 +10,16 @@ from torch import nn
 
 from edge_emotion.labels import LABELS
 from edge_emotion.perception import specs
-from edge_emotion.runtime.bundle import ModelSpec
+from edge_emotion.runtime.bundle import ModelSpec, shipped_folder
 from tools.common import export
+from tools.common.folding import fold_first_layer
+from tools.common.tflite import export_tflite
 from tools.common.workspace import Workspace
 from tools.expression import student as expression
 from tools.faces import detector, landmarks
 from tools.voice import student as voice
 
+SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 _UNCALIBRATED = {"temperature": 1.0, "bias": [0.0] * len(LABELS)}
 
 
@@ -30,17 +33,24 @@ class Recipe:
     """Thresholds, chosen on `valid`. The build then fits any temperature and bias."""
 
     def weights(self, bundle: Path) -> Path:
-        return bundle / "float" / f"{self.spec.name}.safetensors"
+        """The shipped bundle's are kept with the recipes, as they do not ship. Another bundle keeps its own."""
+        folder = SHIPPED_WEIGHTS if bundle.resolve() == shipped_folder().resolve() else bundle / "float"
+        return folder / f"{self.spec.name}.safetensors"
 
     def export(self, space: Workspace, bundle: Path) -> None:
-        """From the kept weights, write the INT8 model into the bundle, and its float twin into the work folder."""
+        """From the kept weights, write each runtime's file into the bundle, and a float twin into the work folder."""
         name, model = self.spec.name, export.load_weights(self.network(), self.weights(bundle))
         examples = space.cached(f"{name}.examples", lambda: self.examples(space, np.random.default_rng(space.seed)))
-        float_file, int8_file = space.float_bundle / f"{name}.onnx", bundle / f"{name}.int8.onnx"
+        endings = {"onnx": "int8.onnx", "tflite": "int8.tflite", "gpu": "gpu.onnx"}
+        files = {kind: bundle / f"{name}.{ending}" for kind, ending in endings.items()}
+        float_file = space.float_bundle / f"{name}.onnx"
         export.export_float(model, self.spec, examples[0], float_file)
-        export.quantize(float_file, examples, int8_file)
-        for file in (float_file, int8_file):
-            export.register(file, self.spec, examples[0], self.calibration)
+        export.quantize(float_file, examples, files["onnx"])
+        export_tflite(files["onnx"], files["tflite"])
+        fold_first_layer(files["onnx"])
+        export.export_for_gpu(float_file, files["gpu"])
+        for each in (files, {"onnx": float_file}):
+            export.register(each, self.spec, examples[0], self.calibration)
 
 
 RECIPES = {

@@ -8,6 +8,7 @@ from edge_emotion.settings import Settings
 from tools.common.options import bundle_option, data_option
 from tools.common.workspace import Workspace
 from tools.scoring import figures
+from tools.scoring.agreement import agreement
 from tools.scoring.speakers import speakers
 
 PARTS = {
@@ -20,6 +21,7 @@ PARTS = {
         figures.noise,
         speakers,
         figures.clips,
+        agreement,
     )
 }
 
@@ -32,7 +34,7 @@ PARTS = {
 def score(parts: tuple[str, ...], data: Path, bundle: Path, split: str) -> None:
     """Score these parts, or all. Choose on valid; use test only to report."""
     for part in parts or PARTS:
-        for measure, value in PARTS[part](Workspace(data), Settings(models=str(bundle)), split):
+        for measure, value in PARTS[part](Workspace(data), Settings(models=str(bundle), backend="onnxruntime"), split):
             click.echo(f"{measure}: {value}")
 
 

@@ -25,7 +25,7 @@ def list_cameras() -> list[dict[str, Any]]:
 
 class CameraFinder:
     def __init__(self, wanted: int | str) -> None:
-        self.wanted = wanted
+        self.wanted = 0 if wanted is True else wanted
         self._name: str | None = None
         self._others: list[dict[str, Any]] = []
         """The cameras that stood beside ours. One of the same make must not be taken for it: it looks elsewhere."""

@@ -1,6 +1,7 @@
 """PyAV's frames as arrays: pictures upright and in BGR, sound as (samples, channels)."""
 
 from fractions import Fraction
+from typing import Any
 
 import av
 import cv2
@@ -8,7 +9,11 @@ import numpy as np
 from av.sidedata.sidedata import SideDataContainer
 from av.video.reformatter import VideoReformatter
 
+from edge_emotion.capture.conditioning import to_grey
 from edge_emotion.capture.packets import check_picture_size
+
+PLAIN_VIDEO = ("yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p", "nv12")
+FULL_RANGE = 2
 
 
 class PictureDecoder:
@@ -18,7 +23,17 @@ class PictureDecoder:
         self._reformatter = VideoReformatter()
         self._stretch = float(pixel_aspect or 1)
 
-    def __call__(self, frame: av.VideoFrame) -> np.ndarray:
+    def grey(self, frame: av.VideoFrame, quick: bool) -> np.ndarray:
+        """`quick` takes the brightness plane of ordinary video as it is, with no way through colour."""
+        if not quick or frame.format.name not in PLAIN_VIDEO or self._stretch != 1:
+            return to_grey(self.colour(frame))
+        plane: Any = frame.planes[0]
+        luma = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+        if frame.color_range != FULL_RANGE and not frame.format.name.startswith("yuvj"):
+            luma = cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
+        return _upright(luma, frame)
+
+    def colour(self, frame: av.VideoFrame) -> np.ndarray:
         width = max(round(frame.width * self._stretch), 1)
         check_picture_size(width, frame.height)
         transparent = frame.format.has_palette or any(part.is_alpha for part in frame.format.components)

@@ -9,6 +9,9 @@ from edge_emotion.errors import DeviceError, InputError
 class Device:
     """One opening of a device. Times are those of `time.monotonic()`."""
 
+    patience_seconds = 5.0
+    """How long it may take to give its first delivery."""
+
     def __init__(self, name: str) -> None:
         self.name = name
         self.failure: str | None = None

@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from typing import Any
 
 import av
@@ -114,7 +115,9 @@ class MediaFile:
             if self.is_picture:
                 self._video.codec_context.options = {"err_detect": "explode"}
             for frame, time in self._decode(self._video):
-                yield Frame(decode(frame), time)
+                check_picture_size(frame.width, frame.height)
+                # A still picture takes the long way, so that each format gives the same grey.
+                yield Frame(partial(decode.colour, frame), partial(decode.grey, frame, not self.is_picture), time)
 
     def _sounds(self) -> Iterator[Sound]:
         if self._audio:

@@ -53,10 +53,10 @@ def _lasting(name: str) -> str:
 
 
 class MicrophoneFinder:
-    def __init__(self, wanted: int | str | None, rescan: bool) -> None:
+    def __init__(self, wanted: int | str, rescan: bool) -> None:
         """PortAudio lists devices only as it starts. `rescan` restarts it, which ends all its streams in this
         process, so it is only for a process of our own."""
-        self.wanted, self._rescan = wanted, rescan
+        self.wanted, self._rescan = None if wanted is True else wanted, rescan
         self._name: str | None = None
 
     def find(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What a source delivers, and the limits on it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,10 @@ MAX_CHANNELS = 32
 
 @dataclass(frozen=True, repr=False)
 class Frame:
-    picture: np.ndarray
+    """Most frames are never looked at, so one becomes a picture only when it is asked for."""
+
+    colour: Callable[[], np.ndarray]
+    grey: Callable[[], np.ndarray]
     time: float
 
 

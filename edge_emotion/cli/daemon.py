@@ -29,6 +29,7 @@ def daemon(config: str | None, **flags: Any) -> None:
     from edge_emotion.service.daemon import Daemon
     from edge_emotion.service.event_log import EventLog, prepare_folder
     from edge_emotion.service.listener import Listener, default_socket
+    from edge_emotion.service.notify import Notifier
     from edge_emotion.service.server import Server
 
     def load() -> Settings:
@@ -38,6 +39,8 @@ def daemon(config: str | None, **flags: Any) -> None:
         return replace(settings, realtime=settings.realtime is not False, socket=settings.socket or default_socket())
 
     settings = load()
+    if settings.backend == "tensorrt":  # Its first start builds the engines, which takes minutes.
+        Notifier().send(EXTEND_TIMEOUT_USEC=900_000_000, STATUS="Loading TensorRT's engines")
     with ExitStack() as stack:
         listener = stack.enter_context(closing(Listener(str(settings.socket), settings.socket_group)))
         if settings.log_dir:

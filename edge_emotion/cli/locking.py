@@ -1,6 +1,5 @@
 """Lock a command down at the right moment."""
 
-from contextlib import suppress
 from importlib import import_module
 
 from edge_emotion.events import Status
@@ -10,8 +9,11 @@ from edge_emotion.settings import Settings
 def lock_command(settings: Settings, devices: bool, socket: str | None = None, log: str | None = None) -> Status:
     """After the imports, whose compiled code Python caches on disk, and before any thread or media."""
     from edge_emotion.privacy.policy import enforce
+    from edge_emotion.runtime.backend import open_backend
 
-    for module in ("onnxruntime", *(["rich.live", "edge_emotion.outputs.terminal"] * (settings.format == "pretty"))):
-        with suppress(ImportError):  # Whoever needs it will say so.
-            import_module(module)
+    open_backend(settings.backend)
+    import_module("edge_emotion.feeds.live" if devices else "edge_emotion.feeds.recording")
+    if settings.format == "pretty":
+        import_module("rich.live")
+        import_module("edge_emotion.outputs.terminal")
     return enforce(settings, devices, socket, log)

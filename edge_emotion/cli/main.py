@@ -12,9 +12,11 @@ import click
 
 from edge_emotion import __version__
 from edge_emotion.cli.analyze import analyze
+from edge_emotion.cli.bench import bench
 from edge_emotion.cli.daemon import daemon
 from edge_emotion.cli.devices import devices
 from edge_emotion.cli.doctor import doctor
+from edge_emotion.cli.models import models
 from edge_emotion.cli.service import service
 from edge_emotion.cli.stream import stream
 from edge_emotion.cli.watch import watch
@@ -44,7 +46,7 @@ def commands() -> None:
     """Read the emotion that people express, from face and voice, on this device."""
 
 
-for _command in (stream, analyze, daemon, watch, service, devices, doctor):
+for _command in (stream, analyze, daemon, watch, service, devices, doctor, bench, models):
     commands.add_command(_command)
 
 

@@ -51,12 +51,14 @@ def setting_options(*names: str) -> Callable[[F], F]:
     return decorate
 
 
-def settings_from(config: str | None, flags: dict[str, Any]) -> Settings:
+def settings_from(config: str | None, flags: dict[str, Any], needs_source: bool = True) -> Settings:
     """The settings that the flags and the file ask for, with the format decided."""
     for device in ("camera", "mic"):
         if flags.pop(f"no_{device}", False):
             if flags[device] is not None:
                 raise click.UsageError(f"--{device} and --no-{device} cannot be used together. Choose one.")
             flags[device] = False
-    settings = load_settings(config, **{name: value for name, value in flags.items() if value not in (None, ())})
+    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    off = {} if needs_source else {name: given.pop(name) for name in ("camera", "mic") if given.get(name) is False}
+    settings = replace(load_settings(config, **given), **off)
     return replace(settings, format=settings.format or ("pretty" if sys.stdout.isatty() else "jsonl"))

@@ -36,8 +36,11 @@ def stream(config: str | None, **flags: Any) -> None:
         from edge_emotion.streaming import Stream
 
         privacy = lock_command(settings, devices=settings.live)
-        with Stream(Loop(settings, own_process=True)) as events:
+        loop = Loop(settings, own_process=True)
+        with Stream(loop) as events:
             if hasattr(signal, "SIGUSR1"):
                 signal.signal(signal.SIGUSR1, lambda *_: events.pause())
                 signal.signal(signal.SIGUSR2, lambda *_: events.resume())
-            (show_events if settings.format == "pretty" else print_events)(chain([privacy], events))
+            (show_events if settings.format == "pretty" else print_events)(
+                chain([privacy, loop.backend_status], events)
+            )

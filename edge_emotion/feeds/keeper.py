@@ -65,7 +65,7 @@ class Keeper(Generic[D]):
         elif device.started:
             self._set(self._fault if self._fault and now - self._alive > NOTICE_SECONDS else "ok", device)
         dead = device.started and self._fault and now - max(self._alive, self._opened) > DEAD_SECONDS
-        if device.failure or quiet > GIVE_UP_SECONDS or dead:
+        if device.failure or quiet > (GIVE_UP_SECONDS if device.started else device.patience_seconds) or dead:
             self.failed = not device.started
             self._close(device)
             self._retry_at = now + self._retry_seconds

@@ -20,13 +20,15 @@ POLL_SECONDS = 0.05
 FRAME_PATIENCE_SECONDS = 0.1
 """A reading waits this long for the frame that it belongs to."""
 RELEASE_SECONDS = 0.5
+CHECK_SECONDS = 0.25
+"""A picture is taken at least this often, to see that the camera is alive."""
 
 
 class LiveFeed:
     def __init__(self, settings: Settings, pipeline: Pipeline, own_process: bool) -> None:
-        self._pipeline, self._duration = pipeline, settings.duration
-        cameras = CameraFinder(0 if settings.camera is True else settings.camera)
-        microphones = MicrophoneFinder(None if settings.mic is True else settings.mic, rescan=own_process)
+        self._pipeline, self._settings = pipeline, settings
+        cameras = CameraFinder(settings.camera)
+        microphones = MicrophoneFinder(settings.mic, rescan=own_process)
         self._camera = Keeper("camera", lambda: Camera(cameras))
         self._microphone = Keeper("microphone", lambda: Microphone(microphones))
         wanted: list[tuple[Keeper[Any], object]] = [(self._camera, settings.camera), (self._microphone, settings.mic)]
@@ -36,7 +38,7 @@ class LiveFeed:
         self._pace: Pace | None = None
         self._paused = False
 
-    def require_a_device(self) -> None:
+    def require_input(self) -> None:
         """Wait until one delivers, or raise `DeviceError` if none will. Without this, a late device is a status."""
         self._tend()
         while not any(keeper.state == "ok" for keeper in self._keepers):
@@ -49,8 +51,8 @@ class LiveFeed:
     def step(self) -> list[Event] | None:
         """Wait briefly for media, and return the events. None when the stream is over."""
         # The stream begins with the first step.
-        pace = self._pace = self._pace or Pace(self._pipeline)
-        if self._duration is not None and pace.now() >= self._duration:
+        pace = self._pace = self._pace or Pace(self._pipeline, hot_celsius=self._settings.hot_celsius)
+        if self._settings.duration and pace.now() >= self._settings.duration:
             return None
         if self._paused:
             time.sleep(POLL_SECONDS)
@@ -58,13 +60,15 @@ class LiveFeed:
             return []
         self._tend()
         events = self._news()
+        patience = FRAME_PATIENCE_SECONDS if self._camera.state == "ok" else 0.0
+        rest = min(max(self._pipeline.scheduler.next_tick + patience - pace.now(), 0.0), 2 * POLL_SECONDS)
         if camera := self._camera.device:
-            camera.frames.wait(POLL_SECONDS)
+            camera.frames.wait(rest)
         else:
-            time.sleep(POLL_SECONDS)
+            time.sleep(rest)
         now = pace.begin_work()
         events += self._hear(pace) + self._look(pace)
-        events += self._pipeline.advance(now - (FRAME_PATIENCE_SECONDS if self._camera.state == "ok" else 0))
+        events += self._pipeline.advance(now - patience)
         return events + pace.review()
 
     def _hear(self, pace: Pace) -> list[Event]:
@@ -75,16 +79,21 @@ class LiveFeed:
         return self._pipeline.push_audio(sound.samples, sound.sample_rate, sound.time - pace.origin, age)
 
     def _look(self, pace: Pace) -> list[Event]:
-        if not (self._camera.device and (frame := self._camera.device.frames.take())):
+        if not ((camera := self._camera.device) and (frame := camera.frames.take())):
             return []
+        while camera.passed and camera.passed[0] < frame[1]:
+            self._pipeline.count_frame(camera.passed.popleft() - pace.origin)
         picture, captured, replaced = frame
         age, fault = time.monotonic() - captured, self._check_picture(picture)
         self._camera.note(fault, captured)
         pace.late += replaced + (age >= DEADLINE_SECONDS)
         # Whoever is in a frozen picture may have left long ago.
         if age >= DEADLINE_SECONDS or fault == self._camera.state == "frozen":
+            camera.wanted_from = captured + CHECK_SECONDS * (age < DEADLINE_SECONDS)
             return []
-        return self._pipeline.push_frame(picture, max(captured - pace.origin, self._pipeline.time), age)
+        events = self._pipeline.push_frame(picture, max(captured - pace.origin, self._pipeline.time), age)
+        camera.wanted_from = min(self._pipeline.next_look + pace.origin, captured + CHECK_SECONDS)
+        return events
 
     def _tend(self) -> None:
         for keeper in self._keepers:

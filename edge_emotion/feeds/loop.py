@@ -3,14 +3,13 @@
 from typing import Protocol
 
 from edge_emotion.events import Event, Status
-from edge_emotion.feeds.live import LiveFeed
-from edge_emotion.feeds.recording import RecordingFeed
 from edge_emotion.pipeline import Pipeline
 from edge_emotion.privacy.aggregation import aggregator_for
 from edge_emotion.settings import Settings
 
 
 class Feed(Protocol):
+    def require_input(self) -> None: ...
     def step(self) -> list[Event] | None: ...
     def pause(self) -> bool: ...
     def resume(self) -> None: ...
@@ -28,18 +27,30 @@ class Loop:
         self._feed = self._feed_for(settings, self._pipeline)
         self._aggregator = aggregator_for(settings)
         try:
-            if isinstance(self._feed, LiveFeed) and not patient:
-                self._feed.require_a_device()
+            if not patient:
+                self._feed.require_input()
         except BaseException:
             self._feed.close()
             raise
 
     def _feed_for(self, settings: Settings, pipeline: Pipeline) -> Feed:
-        return LiveFeed(settings, pipeline, self._own_process) if settings.live else RecordingFeed(settings, pipeline)
+        """Each is imported only if it is used: FFmpeg alone takes a seventh of our memory."""
+        if settings.live:
+            from edge_emotion.feeds.live import LiveFeed
+
+            return LiveFeed(settings, pipeline, self._own_process)
+        from edge_emotion.feeds.recording import RecordingFeed
+
+        return RecordingFeed(settings, pipeline)
 
     @property
     def time(self) -> float:
         return self._pipeline.time
+
+    @property
+    def backend_status(self) -> Status:
+        backend = self._pipeline.backend
+        return Status(0.0, "backend", "ok", f"Running on {backend.name} {backend.version}.")
 
     def step(self) -> list[Event]:
         """Takes about a tenth of a second at most."""

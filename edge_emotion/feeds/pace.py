@@ -1,5 +1,6 @@
 """The wall clock of a live stream. Everything below the feeds knows only source time."""
 
+import math
 import time as system
 from dataclasses import replace
 from typing import Protocol
@@ -7,6 +8,7 @@ from typing import Protocol
 from edge_emotion.events import Event
 from edge_emotion.pipeline import Pipeline
 from edge_emotion.scheduling.governor import DEADLINE_SECONDS, Governor
+from edge_emotion.scheduling.thermal import Thermostat
 
 
 class Clock(Protocol):
@@ -17,11 +19,12 @@ class Clock(Protocol):
 class Pace:
     """Holds a pipeline to the clock: gives up what is late, and lets the governor set the rates."""
 
-    def __init__(self, pipeline: Pipeline, clock: Clock = system) -> None:
+    def __init__(self, pipeline: Pipeline, clock: Clock = system, hot_celsius: float = math.inf) -> None:
         self._clock, self._pipeline = clock, pipeline
         self.late = pipeline.dropped
         """Frames and readings that missed their deadline, or that a newer one replaced."""
         self._governor = Governor(pipeline.scheduler.next_tick, self.late)
+        self._thermostat = Thermostat(hot_celsius)
         self._work_began = 0.0
         self.restart()
 
@@ -48,6 +51,9 @@ class Pace:
         """Call when the work is done."""
         now = self.now()
         self._pipeline.dropped = self.late
-        status = self._governor.review(now, now - self._work_began, self._pipeline.dropped)
-        self._pipeline.scheduler.slowdown = self._governor.slowdown
-        return [replace(status, time=self._pipeline.time)] if status else []
+        news = [
+            self._governor.review(now, now - self._work_began, self._pipeline.dropped),
+            self._thermostat.review(now),
+        ]
+        self._pipeline.scheduler.slowdown = max(self._governor.slowdown, self._thermostat.slowdown)
+        return [replace(status, time=self._pipeline.time) for status in news if status]

@@ -36,12 +36,15 @@ class RecordingFeed:
         settings, pipeline = self._settings, self._pipeline
         if settings.demo:
             yield [Status(pipeline.time, "input", "synthetic", DEMO_NOTICE)]
-        self._pace = Pace(pipeline) if settings.realtime else None
+        self._pace = Pace(pipeline, hot_celsius=settings.hot_celsius) if settings.realtime else None
         yield from play(self._file, pipeline, settings.duration, self._pace)
         while settings.loop and pipeline.scheduler.next_tick < (settings.duration or math.inf):
             self._file.close()
             self._file = self._open()
             yield from play(self._file, pipeline, settings.duration, self._pace)
+
+    def require_input(self) -> None:
+        """Opening the file has seen to that."""
 
     def step(self) -> list[Event] | None:
         if self._paused:
@@ -83,7 +86,7 @@ def play(
             samples = packet.samples[: math.ceil(min(limit - due, 3600) * packet.sample_rate)]
             events = pipeline.push_audio(samples, packet.sample_rate, due, age)
         elif age < DEADLINE_SECONDS:
-            events = pipeline.push_frame(packet.picture, due, age)
+            events = pipeline.push_frame(packet.grey, due, age)
         elif pace:
             events, pace.late = [], pace.late + 1
         end = max(due, pipeline.sound_end)

@@ -96,7 +96,8 @@ class LiveView:
         elif self._aggregate:
             span = f"{self._aggregate.start:.0f} to {self._aggregate.time:.0f} s  "
             yield Text(span) + aggregate_line(self._aggregate)
-        yield Text(" | ".join(self._recent), "dim", no_wrap=True, overflow="crop")
+        running_on = [each.message for each in self._statuses.values() if each.source == "backend"]
+        yield Text(" | ".join([*running_on, *self._recent][-3:]), "dim", no_wrap=True, overflow="crop")
         if not self._reading and (privacy := self._statuses.get("privacy")) and privacy.state == "ok":
             yield Text(privacy.message, "dim")
         yield from notes

@@ -39,3 +39,4 @@ VOICE = ModelSpec(
     },
     calibration=("temperature", "bias", "speech_threshold"),
 )
+ALL = (DETECTOR, LANDMARKS, EXPRESSION, VOICE)

@@ -1,12 +1,15 @@
 """What each privacy mode means for a command's own process."""
 
 import os
+from contextlib import suppress
+from pathlib import Path
 
+from edge_emotion.cache import cache_folder
 from edge_emotion.errors import SettingsError
 from edge_emotion.events import Status
 from edge_emotion.privacy import landlock
 from edge_emotion.privacy.lock import DEVICES, apply_lock
-from edge_emotion.settings import Settings
+from edge_emotion.settings import GPU_BACKENDS, Settings, is_pipeline
 
 
 def check_sources(settings: Settings) -> None:
@@ -25,6 +28,11 @@ def enforce(settings: Settings, devices: bool, socket: str | None = None, log: s
     if settings.privacy == "open":
         return Status(0.0, "privacy", "open", "Privacy mode open: the kernel enforces nothing.")
     rights = dict(DEVICES) if devices else {}
+    on_gpu = settings.backend in GPU_BACKENDS
+    if on_gpu:  # CUDA names its threads through /proc, and does not start if it cannot.
+        rights |= {**DEVICES, "/proc/self/task": landlock.CHANGE}
+    if cached := (on_gpu or (devices and is_pipeline(settings.camera))) and _made(cache_folder()):
+        rights[str(cache_folder())] = landlock.CHANGE
     if socket:
         folder = os.path.dirname(os.path.abspath(socket))
         rights[folder] = rights.get(folder, 0) | landlock.REMOVE
@@ -35,7 +43,14 @@ def enforce(settings: Settings, devices: bool, socket: str | None = None, log: s
         gaps += ("The network is open, as allow_network asks.",)
     if gaps:
         return Status(0.0, "privacy", "partial", f"Privacy mode {settings.privacy}, in part. {' '.join(gaps)}")
-    holds = f"no network, no core dumps, and no writing of files{' but the event log' if log else ''}"
+    but = " and ".join(name for name, used in (("the event log", log), ("the cache", cached)) if used)
+    holds = f"no network, no core dumps, and no writing of files{but and f' but {but}'}"
     if settings.privacy == "aggregate":
         holds += f"; only counts and shares come out, of at least {settings.min_visitors} visitors"
     return Status(0.0, "privacy", "ok", f"Privacy mode {settings.privacy}: {holds}.")
+
+
+def _made(folder: Path) -> bool:
+    with suppress(OSError):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    return os.path.isdir(folder)

@@ -15,3 +15,11 @@ def switch_off_telemetry() -> None:
             " promised. Import edge_emotion first, or set ORT_DISABLE_TELEMETRY=1."
         )
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+
+def switch_off_openvino_telemetry() -> None:
+    """Call before importing OpenVINO. Its opt-out is a file in the user's home, which is not ours to write."""
+    if sys.modules.get("openvino_telemetry"):
+        log.warning("OpenVINO's telemetry was loaded before edge_emotion, so local-only cannot be promised.")
+    else:
+        sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]  # Makes it unimportable.

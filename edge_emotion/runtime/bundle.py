@@ -1,9 +1,10 @@
-"""A folder of models with a manifest. The format is described in docs/models.md."""
+"""A folder of models with a manifest. The format is described in docs/training.md."""
 
 import hashlib
 import json
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from edge_emotion.errors import ModelError
 from edge_emotion.labels import LABELS
-from edge_emotion.runtime import onnx_runtime
+from edge_emotion.runtime.backend import Backend, Run, open_backend
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -36,7 +37,7 @@ class ModelSpec:
 
 @dataclass(frozen=True)
 class Model:
-    run: Callable[[np.ndarray], list[np.ndarray]]
+    run: Run
     calibration: Mapping[str, Any]
 
     def __call__(self, example: np.ndarray) -> list[np.ndarray]:
@@ -55,14 +56,13 @@ def _calibration_value(key: str, stored: Any) -> Any:
 
 class Bundle:
     def __init__(self, folder: str | None = None, backend: str = "auto", threads: int = 1) -> None:
-        if backend not in ("auto", "onnxruntime"):
-            raise ModelError(f"The {backend} back end is not available in this release. Use auto or onnxruntime.")
-        self._folder, self._threads = Path(folder) if folder else shipped_folder(), threads
+        self.folder, self._threads = Path(folder) if folder else shipped_folder(), threads
+        self._backend_name = backend
         self._loaded: dict[str, Model] = {}
-        file = self._folder / MANIFEST
+        file = self.folder / MANIFEST
         try:
-            self._manifest = json.loads(self._read(file))
-            version, labels = self._manifest["format"], self._manifest["labels"]
+            self.manifest = json.loads(self._read(file))
+            version, labels = self.manifest["format"], self.manifest["labels"]
         except (ValueError, KeyError, TypeError):
             raise ModelError(f"The model manifest {file} is damaged. {_REMEDY}") from None
         if version != FORMAT:
@@ -70,28 +70,45 @@ class Bundle:
         if labels != list(LABELS):
             raise ModelError(f"{file} must have the labels {', '.join(LABELS)}, in that order. {_REMEDY}")
 
+    @cached_property
+    def backend(self) -> Backend:
+        try:
+            kinds = set.intersection(*(set(entry["files"]) for entry in self.manifest["models"].values()))
+        except (KeyError, TypeError, AttributeError):
+            raise ModelError(f"The model manifest {self.folder / MANIFEST} is damaged. {_REMEDY}") from None
+        return open_backend(self._backend_name, kinds)
+
     def model(self, spec: ModelSpec) -> Model:
         if spec.name not in self._loaded:
             try:
-                self._loaded[spec.name] = self._load(spec, self._manifest["models"][spec.name])
+                self._loaded[spec.name] = self._load(spec, self.manifest["models"][spec.name])
             except (KeyError, TypeError, ValueError):
-                file = self._folder / MANIFEST
+                file = self.folder / MANIFEST
                 raise ModelError(f"The model manifest {file} is damaged at the {spec.name} model. {_REMEDY}") from None
         return self._loaded[spec.name]
 
     def _load(self, spec: ModelSpec, entry: dict[str, Any]) -> Model:
         if entry["preprocessing"] != spec.preprocessing:
             raise ModelError(
-                f"The {spec.name} model in {self._folder} was trained with preprocessing that this release does not"
+                f"The {spec.name} model in {self.folder} was trained with preprocessing that this release does not"
                 " have. Upgrade edge-emotion, or rebuild the model."
             )
-        listed = entry["files"][onnx_runtime.FILE_KIND]
-        file = self._folder / listed["path"]
+        calibration = {key: _calibration_value(key, entry["calibration"][key]) for key in spec.calibration}
+        if self.backend.file_kind not in entry["files"]:
+            raise ModelError(
+                f"The bundle {self.folder} has no file for the {self.backend.name} back end. Choose another --backend,"
+                " or export the bundle again."
+            )
+        content = self.verified(entry["files"][self.backend.file_kind])
+        return Model(self.backend.load(content, list(spec.outputs), self._threads), calibration)
+
+    def verified(self, listed: Mapping[str, str]) -> bytes:
+        """The content of a file that the manifest lists."""
+        file = self.folder / listed["path"]
         content = self._read(file)
         if hashlib.sha256(content).hexdigest() != listed["sha256"]:
             raise ModelError(f"The model {file} is damaged: its checksum is not the one in the manifest. {_REMEDY}")
-        calibration = {key: _calibration_value(key, entry["calibration"][key]) for key in spec.calibration}
-        return Model(onnx_runtime.load(content, list(spec.outputs), self._threads), calibration)
+        return content
 
     @staticmethod
     def _read(file: Path) -> bytes:

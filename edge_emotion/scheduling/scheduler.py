@@ -27,6 +27,9 @@ class Scheduler:
         self._next[stage] = (math.floor(time / period + 1e-6) + 1) * period
         return True
 
+    def next_turn(self, stage: str) -> float:
+        return self._next[stage] - EARLY_SECONDS
+
     @property
     def next_tick(self) -> float:
         return self._tick / READINGS_PER_SECOND

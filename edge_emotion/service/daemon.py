@@ -15,9 +15,9 @@ from edge_emotion.service.notify import Notifier
 from edge_emotion.service.protocol import encode, response
 from edge_emotion.service.server import Server
 from edge_emotion.service.signals import Signals
-from edge_emotion.settings import Settings
+from edge_emotion.settings import GPU_BACKENDS, Settings
 
-FIXED_AT_START = ("privacy", "strict", "allow_network", "socket", "socket_group", "log_dir")
+FIXED_AT_START = ("privacy", "strict", "allow_network", "backend", "socket", "socket_group", "log_dir")
 """The lock-down was made from these, and cannot be changed."""
 
 
@@ -30,7 +30,13 @@ class Daemon:
         """The latest of each source."""
 
     def run(self, privacy: Status, signals: Signals) -> None:
-        self._publish([privacy, Status(0.0, "stream", "ok", f"Serving events on {self._loop.settings.socket}.")])
+        self._publish(
+            [
+                privacy,
+                self._loop.backend_status,
+                Status(0.0, "stream", "ok", f"Serving events on {self._loop.settings.socket}."),
+            ]
+        )
         self._systemd.send(READY=1)
         try:
             while not signals.stop and not self._loop.ended:
@@ -90,6 +96,7 @@ class Daemon:
             old, new = self._loop.settings, self._load()
             fixed = [name for name in FIXED_AT_START if getattr(old, name) != getattr(new, name)]
             fixed += ["a recording to devices"] * (new.live and not self._may_open_devices)
+            fixed += ["the models on a GPU"] * (new.models != old.models and new.backend in GPU_BACKENDS)
             if fixed:
                 raise SettingsError(f"Changing {' and '.join(fixed)} takes a restart.")
             events = []
@@ -103,5 +110,5 @@ class Daemon:
         return [*events, Status(self._loop.time, "settings", "ok", "The settings were reloaded.")]
 
     def _forget_devices(self) -> None:
-        for source in ("camera", "microphone", "scheduler"):
+        for source in ("camera", "microphone", "scheduler", "board"):
             self._statuses.pop(source, None)

@@ -62,7 +62,7 @@ def test_exif_orientation_is_applied(portrait, tmp_path, orientation, ending):
     portrait.crop((150, 100, 400, 450)).save(path, exif=exif)
     with MediaFile(path) as file, Image.open(path) as saved:
         (frame,) = file
-        assert np.abs(frame.picture[..., ::-1] - np.array(ImageOps.exif_transpose(saved), float)).mean() < 3
+        assert np.abs(frame.colour()[..., ::-1] - np.array(ImageOps.exif_transpose(saved), float)).mean() < 3
 
 
 def test_a_face_under_transparent_pixels_is_not_seen(portrait, tmp_path):

@@ -8,6 +8,8 @@ from edge_emotion.feeds.keeper import MAX_HUNG, Keeper
 class Scripted:
     name, failure, started, stopped = "0", None, False, False
 
+    patience_seconds = 5
+
     def __init__(self, time, hangs):
         self.heard_from, self._hangs = time, hangs
 

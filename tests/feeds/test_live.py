@@ -1,38 +1,15 @@
 """The command on live devices. Each test reads events until it has seen what it waits for."""
 
-import json
 import signal
 import socket
-import subprocess
-from contextlib import contextmanager
 
 import pytest
 
 from edge_emotion import DeviceError, stream
 from tests.support.devices import mjpeg_camera, virtual_microphone
 from tests.support.media import write_sound
-from tests.support.results import COMMAND, run, someone, status, wait_for
-
-
-@contextmanager
-def streaming(*arguments, env=None):
-    """Yields a function that waits for an event. Ctrl-C must then end the command cleanly."""
-    command = [*COMMAND, "stream", "--duration", "60", *arguments]
-    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-
-        def until(wanted):
-            found = next(filter(wanted, map(json.loads, process.stdout)), None)
-            assert found, process.stderr.read()
-            return found
-
-        until.process = process
-        try:
-            yield until
-            process.send_signal(signal.SIGINT)
-            assert "Traceback" not in process.communicate(timeout=20)[1]
-            assert process.returncode == 0
-        finally:
-            process.kill()
+from tests.support.results import run, someone, status, wait_for
+from tests.support.streaming import HAPPY, streaming
 
 
 @pytest.fixture
@@ -45,9 +22,6 @@ def camera(smile):
 def room():
     with virtual_microphone() as server:
         yield server
-
-
-HAPPY = someone(lambda person: person["label"] == "happy" and person["face"])
 
 
 def test_face_and_voice_are_read_live(camera, room, speech, tmp_path):

@@ -25,15 +25,15 @@ def trace(folder, *arguments, before="pass"):
     command = [*ISOLATED, *strace, "-o", folder / "trace", sys.executable, "-c", program, *map(str, arguments)]
     subprocess.run(command, env=environment, check=True, capture_output=True)
     lines = (folder / "trace").read_text().splitlines()
-    assert any("voice.int8.onnx" in line for line in lines), "the trace covers the run"
+    assert any("voice.int8." in line for line in lines), "the trace covers the run"
     asked = [line for line in lines if "AF_INET" in line]
     written = {line.split('"')[1] for line in lines if CHANGES.search(line) and " = -1 " not in line}
     return asked, [line for line in asked if " = -1 " not in line], written - {os.devnull}
 
 
 @pytest.mark.parametrize("mode", ["local", "open"])
-def test_a_stream_asks_for_no_internet_socket_and_writes_no_file(tmp_path, mode):
-    assert trace(tmp_path, "stream", "--demo", "--privacy", mode) == ([], [], set())
+def test_a_stream_asks_for_no_internet_socket_and_writes_no_file(tmp_path, mode, backend):
+    assert trace(tmp_path, "stream", "--demo", "--privacy", mode, "--backend", backend) == ([], [], set())
 
 
 def test_the_daemon_writes_only_its_log(tmp_path):
@@ -44,6 +44,8 @@ def test_the_daemon_writes_only_its_log(tmp_path):
 
 
 def test_the_same_trace_shows_sockets_and_files_when_the_protections_are_taken_out(tmp_path):
-    _, got, written = trace(tmp_path, "stream", "--demo", "--realtime", "--privacy", "open", before=NO_SWITCH)
+    _, got, written = trace(
+        tmp_path, "stream", "--demo", "--realtime", "--privacy", "open", "--backend", "onnxruntime", before=NO_SWITCH
+    )
     assert got
     assert any(path.startswith(str(tmp_path / "home")) for path in written)

@@ -28,7 +28,7 @@ def bundle(tmp_path):
 def test_a_damaged_bundle_is_named(bundle, name, damage, cause):
     (bundle / name).write_bytes(damage((bundle / name).read_bytes()))
     with pytest.raises(ModelError, match=cause):
-        Recognizer(models=bundle)
+        Recognizer(models=bundle, backend="onnxruntime")
 
 
 @pytest.mark.parametrize(
@@ -39,19 +39,14 @@ def test_calibration_that_cannot_work_is_refused_at_the_start(bundle, key, value
     manifest["models"]["voice"]["calibration"][key] = value
     (bundle / "manifest.json").write_text(json.dumps(manifest))
     with pytest.raises(ModelError, match="damaged at the voice model"):
-        Recognizer(models=bundle)
+        Recognizer(models=bundle, backend="onnxruntime")
 
 
 def test_a_missing_model_is_named(bundle):
     (bundle / "landmarks.int8.onnx").unlink()
     with pytest.raises(ModelError, match=r"landmarks\.int8\.onnx cannot be read"):
-        Recognizer(models=bundle)
+        Recognizer(models=bundle, backend="onnxruntime")
 
 
-def test_a_back_end_asked_for_and_not_got_is_an_error():
-    with pytest.raises(ModelError, match="tensorrt"):
-        Recognizer(backend="tensorrt")
-
-
-def test_the_bundle_is_under_5_mb_even_with_its_float_weights():
+def test_the_bundle_is_under_5_mb():
     assert sum(file.stat().st_size for file in shipped_folder().rglob("*") if file.is_file()) < 5e6

@@ -17,12 +17,14 @@ from tests.support.results import wait_for
 
 
 class NetworkCamera:
-    """Serves a picture 30 times a second, with a sensor's noise. Set `fault` to break it, and to None to mend it."""
+    """Serves pictures 30 times a second, with a sensor's noise. Set `fault` to break it, and to None to mend it."""
 
-    def __init__(self, picture):
-        noise = np.random.default_rng(0).integers(3, size=(3, *picture.shape), dtype=np.uint8)
-        self._jpegs = [cv2.imencode(".jpg", cv2.add(picture, each))[1].tobytes() for each in noise]
-        self._black = cv2.imencode(".jpg", 0 * picture)[1].tobytes()
+    def __init__(self, pictures):
+        # Many, as only some frames are looked at, and those must not happen to be the same.
+        random, pictures = np.random.default_rng(0), pictures * (37 if len(pictures) == 1 else 1)
+        noisy = (cv2.add(each, random.integers(3, size=each.shape, dtype=np.uint8)) for each in pictures)
+        self._jpegs = [cv2.imencode(".jpg", each, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes() for each in noisy]
+        self._black = cv2.imencode(".jpg", 0 * pictures[0])[1].tobytes()
         self.fault, self.url, self.viewers = None, "", set()
 
     def serve(self, handler):
@@ -32,6 +34,7 @@ class NetworkCamera:
         handler.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
         handler.end_headers()
         self.viewers.add(handler)
+        due = time.monotonic()
         with suppress(ConnectionError):
             while self.fault != "unplugged":
                 self._jpegs.append(self._jpegs.pop(0) if self.fault != "frozen" else self._jpegs.pop())
@@ -39,13 +42,14 @@ class NetworkCamera:
                 head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
                 if self.fault != "hung":
                     handler.wfile.write(head.encode() + jpeg + b"\r\n")
-                time.sleep(1 / 30)
+                due = max(due + 1 / 30, time.monotonic())
+                time.sleep(max(due - time.monotonic(), 0))
         self.viewers.remove(handler)
 
 
 @contextmanager
-def mjpeg_camera(picture):
-    camera = NetworkCamera(picture)
+def mjpeg_camera(*pictures):
+    camera = NetworkCamera(pictures)
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):

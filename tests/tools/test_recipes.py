@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from edge_emotion.runtime import onnx_runtime
 from edge_emotion.runtime.bundle import shipped_folder
+from edge_emotion.runtime.onnx_runtime import OnnxRuntime
 from tools.common.workspace import Workspace
 
 NAMES = ["detector", "landmarks", "expression", "voice"]
@@ -37,7 +37,17 @@ def test_a_shipped_model_has_only_portable_layers_in_static_int8(torch, name):
     import onnx
 
     graph = onnx.load(shipped_folder() / f"{name}.int8.onnx").graph
-    portable = {"Conv", "Add", "Relu", "Resize", "GlobalAveragePool", "Constant", "QuantizeLinear", "DequantizeLinear"}
+    portable = {
+        "Conv",
+        "Add",
+        "Relu",
+        "Resize",
+        "GlobalAveragePool",
+        "SpaceToDepth",
+        "Constant",
+        "QuantizeLinear",
+        "DequantizeLinear",
+    }
     assert {node.op_type for node in graph.node} <= portable
     assert all(side.dim_value > 0 for side in graph.input[0].type.tensor_type.shape.dim)
     stored, makers = {each.name: each for each in graph.initializer}, {node.output[0]: node for node in graph.node}
@@ -62,7 +72,7 @@ def test_the_kept_float_weights_are_those_of_the_shipped_model(torch, name, smil
         "voice": log_mel(mel_power(speech)[:288]),
     }[name][None]
     outputs = load_weights(recipe.network(), recipe.weights(shipped_folder()))(torch.from_numpy(example))
-    shipped = onnx_runtime.load((shipped_folder() / f"{name}.int8.onnx").read_bytes(), list(recipe.spec.outputs), 1)
+    shipped = OnnxRuntime().load((shipped_folder() / f"{name}.int8.onnx").read_bytes(), list(recipe.spec.outputs), 1)
     expected = np.concatenate([output.detach().numpy().ravel() for output in outputs])
     got = np.concatenate([output.ravel() for output in shipped(example)])
     assert np.linalg.norm(got - expected) < 0.1 * np.linalg.norm(expected)

@@ -1,8 +1,9 @@
-"""A trained network to float ONNX, to static INT8 ONNX, and into a bundle."""
+"""A trained network to float ONNX, to static INT8 ONNX and a GPU's file, and into a bundle."""
 
 import hashlib
 import json
 import logging
+import re
 import tempfile
 import warnings
 from pathlib import Path
@@ -11,12 +12,15 @@ from typing import Any
 import numpy as np
 import onnx
 import torch
+from onnx import numpy_helper
 from onnxruntime import quantization
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 from torch import nn
 
 from edge_emotion.labels import LABELS
 from edge_emotion.runtime.bundle import FORMAT, MANIFEST, ModelSpec
+from edge_emotion.runtime.known import known_answer
+from edge_emotion.runtime.onnx_runtime import OnnxRuntime
 
 OPSET = 13
 """The first with per-channel quantization, and old enough for JetPack's TensorRT."""
@@ -29,7 +33,7 @@ def save_weights(model: nn.Module, file: Path) -> None:
         name: value.half().contiguous() for name, value in model.state_dict().items() if value.is_floating_point()
     }
     assert all(value.isfinite().all() for value in weights.values()), "a weight does not fit in half precision"
-    save_file(weights, file)
+    file.write_bytes(save(weights))
 
 
 def load_weights(model: nn.Module, file: Path) -> nn.Module:
@@ -74,6 +78,21 @@ def quantize(float_file: Path, examples: np.ndarray, file: Path) -> None:
         file.write_bytes(onnx.load(draft).SerializeToString())
 
 
+def export_for_gpu(float_file: Path, file: Path) -> None:
+    """A float model whose kernels are stored in 8 bits. onnxruntime folds them back before a GPU sees them."""
+    model, unpack = onnx.load(float_file), []
+    for stored in [each for each in model.graph.initializer if len(each.dims) == 4]:
+        name, kernel = stored.name, numpy_helper.to_array(stored)
+        scale = np.abs(kernel).max((1, 2, 3), keepdims=True) / 127 + np.float32(1e-12)
+        stored.CopyFrom(numpy_helper.from_array(np.rint(kernel / scale).astype(np.int8), f"{name}.packed"))
+        model.graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
+        unpack.append(onnx.helper.make_node("Cast", [stored.name], [f"{name}.levels"], to=onnx.TensorProto.FLOAT))
+        unpack.append(onnx.helper.make_node("Mul", [f"{name}.levels", f"{name}.scale"], [name]))
+    for node in reversed(unpack):
+        model.graph.node.insert(0, node)
+    file.write_bytes(onnx.shape_inference.infer_shapes(model).SerializeToString())
+
+
 def read_manifest(folder: Path) -> dict[str, Any]:
     file = folder / MANIFEST
     return json.loads(file.read_text()) if file.exists() else {"format": FORMAT, "labels": list(LABELS), "models": {}}
@@ -84,16 +103,22 @@ def write_entry(folder: Path, name: str, **values: Any) -> None:
     manifest = read_manifest(folder)
     manifest["models"].setdefault(name, {}).update(values)
     manifest["models"] = dict(sorted(manifest["models"].items()))
-    (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
+    lists_on_one_line = re.sub(r"\[[^][{]*\]", lambda found: " ".join(found[0].split()), json.dumps(manifest, indent=1))
+    (folder / MANIFEST).write_text(lists_on_one_line + "\n")
 
 
-def register(file: Path, spec: ModelSpec, example: np.ndarray, calibration: dict[str, Any]) -> None:
+def register(files: dict[str, Path], spec: ModelSpec, example: np.ndarray, calibration: dict[str, Any]) -> None:
+    shape, run = [1, *example.shape], OnnxRuntime().load(files["onnx"].read_bytes(), list(spec.outputs), 1)
     write_entry(
-        file.parent,
+        files["onnx"].parent,
         spec.name,
-        files={"onnx": {"path": file.name, "sha256": hashlib.sha256(file.read_bytes()).hexdigest()}},
-        input_shape=[1, *example.shape],
+        files={
+            kind: {"path": file.name, "sha256": hashlib.sha256(file.read_bytes()).hexdigest()}
+            for kind, file in files.items()
+        },
+        input_shape=shape,
         outputs=list(spec.outputs),
         preprocessing=dict(spec.preprocessing),
         calibration=calibration,
+        known_answer=known_answer(run, shape),
     )

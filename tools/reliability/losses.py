@@ -35,7 +35,7 @@ def losses(device: str, losses: int) -> None:
     """The camera is an MJPEG server that fails in four ways; the microphone is a sound server that is killed."""
     stand_ins = import_module("tests.support.devices")
     with MediaFile(DEMO, sound=False) as demo:
-        picture = next(each.picture for each in demo if isinstance(each, Frame))[::2, ::2].copy()
+        picture = next(each.colour() for each in demo if isinstance(each, Frame))[::2, ::2].copy()
     noticed, back, footprints = defaultdict(list), [], []
     with (
         tempfile.TemporaryDirectory() as folder,

@@ -23,7 +23,7 @@ def _write_lap(file: Path) -> None:
     with MediaFile(DEMO) as demo:
         packets = list(demo)
     faces = [
-        cv2.resize(each.picture, (160, 120), interpolation=cv2.INTER_AREA)
+        cv2.resize(each.colour(), (160, 120), interpolation=cv2.INTER_AREA)
         for each in packets
         if isinstance(each, Frame)
     ][:: 30 // FRAME_RATE]

@@ -13,6 +13,7 @@ from edge_emotion.perception.face.expression import read_face
 from edge_emotion.perception.face.landmarks import Located, locate
 from edge_emotion.perception.face.preprocess import Region, resize
 from edge_emotion.runtime.bundle import Bundle
+from edge_emotion.scheduling.stopwatch import UNTIMED, Timer
 
 UNCONFIRMED_SECONDS = 2.0
 """A followed face that neither model has been sure of for this long has slid onto the background."""
@@ -32,10 +33,10 @@ class _Trail:
 
 
 class FaceReader:
-    def __init__(self, bundle: Bundle, max_faces: int) -> None:
+    def __init__(self, bundle: Bundle, max_faces: int, timed: Timer = UNTIMED) -> None:
         self._detector, self._landmarks = bundle.model(specs.DETECTOR), bundle.model(specs.LANDMARKS)
         self._expression = bundle.model(specs.EXPRESSION)
-        self._max_faces = max_faces
+        self._max_faces, self._timed = max_faces, timed
         self._trails: list[_Trail] = []
         self._size: tuple[int, ...] = ()
         self._empty: tuple[float, np.ndarray] | None = None
@@ -56,10 +57,14 @@ class FaceReader:
         seen, lost = self._follow(grey, time)
         known = len(seen)
         if search and not self._still_empty(grey, time):
-            self._search(grey, time, seen)
+            with self._timed("detect"):
+                self._search(grey, time, seen)
         sightings = []
         for index, trail in enumerate(seen):
-            expression = read_face(self._expression, grey, trail.face) if read or index >= known else None
+            expression = None
+            if read or index >= known:
+                with self._timed("expression"):
+                    expression = read_face(self._expression, grey, trail.face)
             sightings.append(Sighting(_box(trail.face.region, grey.shape), trail.face.mouth, expression))
         self._trails = seen + [trail for trail in lost if _is_new(trail.face.region, seen)][: self._max_faces]
         return sightings
@@ -69,7 +74,8 @@ class FaceReader:
         lost = []
         latest = max((trail.seen for trail in self._trails), default=time)
         for trail in self._trails:
-            face = locate(self._landmarks, grey, trail.face.region)
+            with self._timed("follow"):
+                face = locate(self._landmarks, grey, trail.face.region)
             confirmed = time if face.presence >= self._landmarks.calibration["accept"] else trail.confirmed
             unbroken = trail.seen == latest and time - confirmed < UNCONFIRMED_SECONDS
             if self._admits(face, "keep" if unbroken else "accept", seen):

@@ -9,6 +9,7 @@ from edge_emotion.perception import specs
 from edge_emotion.perception.calibration import calibrated
 from edge_emotion.perception.voice.features import HOP, SAMPLE_RATE, STEP_FRAMES, log_mel
 from edge_emotion.runtime.bundle import Bundle
+from edge_emotion.scheduling.stopwatch import UNTIMED, Timer
 
 STEP_SECONDS = STEP_FRAMES * HOP / SAMPLE_RATE
 SPEECH_BANDS = slice(4, 48)
@@ -24,8 +25,8 @@ MIN_SPEECH_STEPS = 5
 
 
 class VoiceReader:
-    def __init__(self, bundle: Bundle) -> None:
-        self._model = bundle.model(specs.VOICE)
+    def __init__(self, bundle: Bundle, timed: Timer = UNTIMED) -> None:
+        self._model, self._timed = bundle.model(specs.VOICE), timed
 
     def listen(self, power: np.ndarray, times: np.ndarray) -> Speech | None:
         """The utterance at the end of a window of mel power, if there is one."""
@@ -33,7 +34,8 @@ class VoiceReader:
         levels = 10 * np.log10(energy.reshape(-1, STEP_FRAMES).mean(1) + 1e-12)
         if levels[-RECENT_STEPS:].max() < SILENCE_DB or np.ptp(levels[-2 * RECENT_STEPS :]) < STEADY_DB:
             return None
-        gate, emotion = self._model(log_mel(power))
+        with self._timed("voice"):
+            gate, emotion = self._model(log_mel(power))
         threshold = self._model.calibration["speech_threshold"]
         steps = _last_utterance(np.flatnonzero(gate.ravel() > math.log(threshold / (1 - threshold))))
         if len(steps) < MIN_SPEECH_STEPS or steps[-1] < len(levels) - RECENT_STEPS:

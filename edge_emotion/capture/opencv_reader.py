@@ -1,0 +1,71 @@
+"""Frames through OpenCV: from a video device, a URL, or a file that stands in for one."""
+
+import os
+import sys
+import time
+
+import cv2
+import numpy as np
+
+from edge_emotion.errors import DeviceError
+
+TIMEOUT_MILLISECONDS = 5000
+# FFmpeg would otherwise study seconds of a stream before it gives a frame. RTSP over UDP loses packets.
+FFMPEG_OPTIONS = "analyzeduration;100000|rtsp_transport;tcp"
+
+
+class OpenCvReader:
+    def __init__(self, place: int | str, name: str) -> None:
+        node, is_url = f"/dev/video{place}" if isinstance(place, int) else place, "://" in str(place)
+        on_disk = not is_url and (sys.platform == "linux" or isinstance(place, str))
+        if on_disk and not os.path.exists(node):
+            raise DeviceError(
+                f"Camera {name} is missing: there is no {node}. Plug it in, or run `edge-emotion devices`."
+            )
+        if on_disk and not os.access(node, os.R_OK):
+            raise DeviceError(f"Camera {name} may not be read. Join the video group: sudo usermod -aG video $USER")
+        if is_url or os.path.isfile(node):
+            os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", FFMPEG_OPTIONS)
+            waits = [
+                cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
+                TIMEOUT_MILLISECONDS,
+                cv2.CAP_PROP_READ_TIMEOUT_MSEC,
+                TIMEOUT_MILLISECONDS,
+            ]
+            self._capture = cv2.VideoCapture(node, cv2.CAP_FFMPEG, [*waits, cv2.CAP_PROP_N_THREADS, 1])
+            cause = "cannot be opened. Check the address, and that it serves video"
+        else:
+            self._capture = cv2.VideoCapture(place, cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY)
+            cause = (
+                f"is busy or is no camera. See what uses it with `fuser {node}`. A ribbon camera needs"
+                " --camera libcamera on a Raspberry Pi, and --camera argus on a Jetson"
+            )
+        if not self._capture.isOpened():
+            raise DeviceError(f"Camera {name} {cause}.")
+        # Each frame of MJPEG stands alone, so it can be taken packed, and decoded only if it is looked at.
+        is_mjpeg = (
+            is_url and int(self._capture.get(cv2.CAP_PROP_FOURCC)).to_bytes(8, "little", signed=True)[:4] == b"MJPG"
+        )
+        self._packed = is_mjpeg and self._capture.set(cv2.CAP_PROP_FORMAT, -1)
+        # A file would be read in a flash, so it is held to its own rate.
+        self._period = 1 / min(max(self._capture.get(cv2.CAP_PROP_FPS), 1), 240) if os.path.isfile(node) else 0.0
+        self._due = time.monotonic()
+
+    def grab(self) -> bool:
+        if self._period:
+            time.sleep(max(self._due - time.monotonic(), 0))
+            self._due += self._period
+        try:
+            return self._capture.grab()
+        except cv2.error:
+            return False
+
+    def retrieve(self, slot: np.ndarray | None) -> np.ndarray | None:
+        try:
+            delivered, picture = self._capture.retrieve(None if self._packed else slot)
+            return (cv2.imdecode(picture, cv2.IMREAD_GRAYSCALE) if self._packed else picture) if delivered else None
+        except cv2.error:
+            return None
+
+    def close(self) -> None:
+        self._capture.release()

@@ -1,0 +1,1 @@
+"""Is this machine set up well, and how fast is it?"""

@@ -1,0 +1,69 @@
+"""Check that the camera and the microphone can be opened, and give something alive."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from edge_emotion.capture.camera import Camera
+from edge_emotion.capture.camera_finder import CameraFinder
+from edge_emotion.capture.dead_input import PictureCheck, check_sound
+from edge_emotion.capture.microphone import Microphone
+from edge_emotion.capture.microphone_finder import MicrophoneFinder
+from edge_emotion.events import Check
+from edge_emotion.feeds.keeper import NOTICE_SECONDS, Keeper
+from edge_emotion.scheduling.thermal import celsius
+from edge_emotion.settings import Settings
+
+NODES = {"video": "video*", "audio": "snd/pcmC*c"}
+"""The group that each kind of device file belongs to."""
+DEVICES = Path("/dev")
+
+
+def check_permissions() -> Iterator[Check]:
+    for group, pattern in NODES.items():
+        nodes = sorted(DEVICES.glob(pattern))
+        if closed := [str(node) for node in nodes if not os.access(node, os.R_OK | os.W_OK)]:
+            remedy = f"Run `sudo usermod -aG {group} $USER`, and log in again."
+            yield Check(f"{group} permissions", False, f"You may not open {', '.join(closed)}. {remedy}")
+        elif nodes:
+            yield Check(f"{group} permissions", True, f"You may open all {len(nodes)} of the devices.")
+
+
+def check_devices(settings: Settings) -> Iterator[Check]:
+    """A device that was not named may be absent, as `stream` goes on without it."""
+    check_picture = PictureCheck()
+
+    def picture_faults(camera: Camera) -> list[str | None]:
+        return [check_picture(frame[0])] if (frame := camera.frames.take()) else []
+
+    def sound_faults(microphone: Microphone) -> list[str | None]:
+        return [check_sound(sound.samples)] if (sound := microphone.take()) else []
+
+    if settings.camera is not False:
+        keeper: Keeper[Any] = Keeper("camera", lambda: Camera(CameraFinder(settings.camera)))
+        yield _try(keeper, picture_faults, named=settings.camera is not True)
+    if settings.mic is not False:
+        keeper = Keeper("microphone", lambda: Microphone(MicrophoneFinder(settings.mic, rescan=False)))
+        yield _try(keeper, sound_faults, named=settings.mic is not True)
+    if (now := celsius()) is not None:
+        cool = now < settings.hot_celsius
+        yield Check(
+            "temperature", cool, f"{now:.0f} °C.{'' if cool else ' The models will be slowed. Cool the board.'}"
+        )
+
+
+def _try(keeper: Keeper[Any], faults: Callable[[Any], list[str | None]], named: bool) -> Check:
+    """Watch it for as long as it takes to notice dead input."""
+    ends = None
+    while not keeper.failed and (ends is None or time.monotonic() < ends):
+        keeper.tend(time.monotonic())
+        for fault in faults(keeper.device) if keeper.device else ():
+            keeper.note(fault, time.monotonic())
+            ends = ends or time.monotonic() + NOTICE_SECONDS + 0.3
+        time.sleep(0.02)
+    state, message = keeper.state, keeper.message
+    keeper.stop()
+    keeper.released(1.0)
+    return Check(keeper.kind, None if state == "missing" and not named else state == "ok", message)

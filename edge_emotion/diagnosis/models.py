@@ -1,0 +1,91 @@
+"""Check the bundle's files, and that each back end gives the known answers."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+from edge_emotion.errors import ModelError
+from edge_emotion.events import SCHEMA, Check
+from edge_emotion.perception import specs
+from edge_emotion.runtime.backend import open_backend
+from edge_emotion.runtime.bundle import Bundle
+from edge_emotion.settings import BACKENDS, Settings
+
+
+def describe_bundle(folder: str | None) -> dict[str, Any]:
+    """It needs no runtime. A file that fails its checksum has an `error`."""
+    bundle, models = Bundle(folder), []
+    try:
+        for name, entry in bundle.manifest["models"].items():
+            files = {kind: _describe_file(bundle, listed) for kind, listed in entry["files"].items()}
+            shown = {key: entry[key] for key in ("input_shape", "outputs", "preprocessing", "calibration")}
+            models.append({"name": name, **shown, "files": files})
+    except (KeyError, TypeError, AttributeError):
+        raise ModelError(f"The model manifest in {bundle.folder} is damaged. Reinstall edge-emotion.") from None
+    facts = {key: bundle.manifest[key] for key in ("format", "labels")}
+    return {"schema": SCHEMA, "type": "models", "folder": str(bundle.folder), **facts, "models": models}
+
+
+def _describe_file(bundle: Bundle, listed: dict[str, str]) -> dict[str, Any]:
+    try:
+        return {**listed, "bytes": len(bundle.verified(listed)), "error": None}
+    except ModelError as error:
+        return {**listed, "bytes": None, "error": str(error)}
+
+
+def installed_backends() -> dict[str, str | None]:
+    """Each back end, with why it cannot be used, or None."""
+    found: dict[str, str | None] = {}
+    for name in BACKENDS[1:]:
+        try:
+            open_backend(name)
+            found[name] = None
+        except ModelError as error:
+            found[name] = str(error)
+    return found
+
+
+def check_models(settings: Settings) -> Iterator[Check]:
+    try:
+        described = describe_bundle(settings.models)
+        files = [file for model in described["models"] for file in model["files"].values()]
+        errors = " ".join(file["error"] for file in files if file["error"])
+        yield Check("checksums", not errors, errors or f"{len(files)} files in {described['folder']} are intact.")
+    except ModelError as error:
+        yield Check("checksums", False, str(error))
+        return
+    for name, missing in installed_backends().items():
+        if settings.backend in ("auto", name):
+            # One runtime is enough, so a missing one fails only if it was asked for.
+            absent = Check(name, False if settings.backend == name else None, missing) if missing else None
+            yield absent or _check_backend(replace(settings, backend=name))
+    if settings.backend == "auto":
+        try:
+            yield Check("auto", True, f"It picks {Bundle(settings.models).backend.name}.")
+        except ModelError as error:
+            yield Check("auto", False, str(error))
+
+
+def _check_backend(settings: Settings) -> Check:
+    from edge_emotion.diagnosis import sample
+    from edge_emotion.events import Enter
+    from edge_emotion.pipeline import Pipeline
+    from edge_emotion.runtime.known import TOLERANCE, deviation
+
+    name, remedy = settings.backend, "Upgrade this runtime, or choose another with --backend."
+    try:
+        bundle = Bundle(settings.models, name, settings.threads)
+        for spec in specs.ALL:
+            model, entry = bundle.model(spec), bundle.manifest["models"][spec.name]
+            off = deviation(model.run, entry["input_shape"], entry["known_answer"])
+            if not off <= TOLERANCE:
+                return Check(name, False, f"The {spec.name} model's known answer is off by {off:.0%}. {remedy}")
+        (smile,) = sample.portraits(sample.SMILING_FRAME, sample.SMILING_FRAME + 1)
+        events = Pipeline(Settings(), bundle).push_frame(smile, 0.0)
+    except ModelError as error:
+        return Check(name, False, str(error))
+    except (KeyError, TypeError, ValueError):
+        return Check(name, False, "The bundle's known answers are missing or damaged. Export the bundle again.")
+    if [event.label for event in events if isinstance(event, Enter)] != ["happy"]:
+        return Check(name, False, f"A drawn smile was not read as one happy face. {remedy}")
+    return Check(name, True, f"Version {bundle.backend.version} gives the known answers.")

@@ -1,0 +1,81 @@
+import json
+import shutil
+
+import pytest
+
+from edge_emotion.diagnosis import devices
+from edge_emotion.runtime.bundle import shipped_folder
+from tests.support.devices import mjpeg_camera, virtual_microphone
+from tests.support.results import run
+
+NO_DEVICES = ("--no-camera", "--no-mic")
+
+
+@pytest.fixture
+def bundle(tmp_path):
+    return shutil.copytree(shipped_folder(), tmp_path / "models")
+
+
+def doctor(*arguments, **options):
+    done = run("doctor", *arguments, **options)
+    checks = {check["name"]: check for check in done.events}
+    assert done.returncode == any(check["ok"] is False for check in checks.values())
+    return checks
+
+
+def test_doctor_passes_each_back_end(backend):
+    checks = doctor("--backend", backend, *NO_DEVICES)
+    assert [checks[name]["ok"] for name in ("lock-down", "checksums", backend)] == [True] * 3
+
+
+def test_doctor_finds_a_damaged_file_and_a_wrong_answer(bundle):
+    (bundle / "voice.gpu.onnx").write_bytes(b"")
+    manifest = json.loads((bundle / "manifest.json").read_text())
+    manifest["models"]["expression"]["known_answer"].reverse()
+    (bundle / "manifest.json").write_text(json.dumps(manifest))
+    checks = doctor("--models", bundle, *NO_DEVICES)
+    assert "voice.gpu.onnx is damaged" in checks["checksums"]["message"]
+    assert (checks["onnxruntime"]["ok"], "expression" in checks["onnxruntime"]["message"]) == (False, True)
+
+
+def test_doctor_tries_the_devices(smile):
+    with mjpeg_camera(smile) as camera, virtual_microphone() as room:
+        checks = doctor("--backend", "onnxruntime", "--camera", camera.url, env=room.env)
+    assert checks["camera"]["ok"]
+    assert (checks["microphone"]["ok"], "muted" in checks["microphone"]["message"]) == (False, True)
+
+
+def test_what_was_asked_for_and_is_missing_is_a_failure_with_a_remedy():
+    checks = doctor("--backend", "tensorrt", "--camera", "/no/camera", "--no-mic")
+    assert (checks["camera"]["ok"], "Plug it in" in checks["camera"]["message"]) == (False, True)
+    assert (checks["tensorrt"]["ok"], "onnxruntime-gpu" in checks["tensorrt"]["message"]) == (False, True)
+
+
+def test_a_device_file_that_is_closed_to_us_names_the_group(tmp_path, monkeypatch):
+    monkeypatch.setattr(devices, "DEVICES", tmp_path)
+    (tmp_path / "video0").symlink_to("nowhere")
+    (check,) = devices.check_permissions()
+    assert (check.ok, "usermod -aG video" in check.message) == (False, True)
+
+
+def test_models_shows_the_bundle_and_fails_on_damage(bundle):
+    (shown,) = run("models").events
+    assert [model["name"] for model in shown["models"]] == ["detector", "expression", "landmarks", "voice"]
+    (bundle / "voice.int8.tflite").write_bytes(b"")
+    done = run("models", "--models", bundle, "--format", "pretty")
+    assert (done.returncode, done.stdout.count("DAMAGED")) == (1, 1)
+
+
+def test_bench_runs_each_stage_at_its_cadence_on_the_faces_asked_for():
+    cases = run("bench", "--backend", "onnxruntime", "--faces", 0, "--faces", 8, "--duration", 2).events
+    assert [(each["size"], each["faces_found"]) for each in cases] == [
+        ("480p", 0),
+        ("480p", 8),
+        ("1080p", 0),
+        ("1080p", 8),
+    ]
+    assert not {"follow", "expression", "voice"} & set(cases[0]["stages"])
+    runs = {stage: each["runs"] for stage, each in cases[1]["stages"].items()}
+    assert (runs["frame"], runs["detect"], runs["expression"]) == (60, 8, 8 * 20)
+    assert 8 * 30 <= runs["follow"] <= 8 * (30 + 8), "a search also follows"
+    assert runs["voice"] > 0

@@ -1,0 +1,102 @@
+import json
+import shutil
+import sys
+
+import numpy as np
+import pytest
+
+from edge_emotion import ModelError, Recognizer, stream
+from edge_emotion.runtime import nvidia
+from edge_emotion.runtime.bundle import Bundle, shipped_folder
+from edge_emotion.runtime.onnx_runtime import OnnxRuntime
+from tests.support.results import people, run, status
+
+PACKAGES = {
+    "onnxruntime": ["onnxruntime"],
+    "litert": ["ai_edge_litert.interpreter", "tflite_runtime.interpreter"],
+    "openvino": ["openvino"],
+}
+
+
+def hide(monkeypatch, *backends):
+    for package in (package for name in backends for package in PACKAGES[name]):
+        monkeypatch.setitem(sys.modules, package, None)
+
+
+def scores(**settings):
+    with stream(demo=True, **settings) as events:
+        return np.array([list(person.scores.values()) for person in people(events)])
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return scores(backend="onnxruntime")
+
+
+def test_each_back_end_alone_is_picked_and_reads_the_demo_as_the_others_do(backend, reference, monkeypatch):
+    hide(monkeypatch, *PACKAGES.keys() - {backend})
+    assert Bundle().backend.name == backend
+    assert np.mean(scores().argmax(1) == reference.argmax(1)) >= 0.98
+
+
+def test_the_command_says_which_it_runs_on_and_nothing_else(backend):
+    done = run("stream", "--demo", "--duration", 0.2, "--backend", backend)
+    assert backend in next(filter(status("backend", "ok"), done.events))["message"]
+    assert done.stderr.count("\n") == 1, "only the demo's notice"
+
+
+@pytest.mark.parametrize("name", ["onnxruntime", "litert"])
+def test_a_back_end_asked_for_and_not_installed_is_an_error_with_its_package(name, monkeypatch):
+    hide(monkeypatch, name)
+    with pytest.raises(ModelError, match="pip install"):
+        Recognizer(backend=name)
+
+
+def test_with_no_runtime_the_error_names_each(monkeypatch):
+    hide(monkeypatch, *PACKAGES)
+    with pytest.raises(ModelError, match=r"ai-edge-litert.*onnxruntime.*openvino"):
+        Recognizer()
+
+
+def test_a_bundle_with_only_onnx_files_runs_on_what_takes_them(tmp_path):
+    folder = shutil.copytree(shipped_folder(), tmp_path / "models")
+    manifest = json.loads((folder / "manifest.json").read_text())
+    for entry in manifest["models"].values():
+        entry["files"] = {"onnx": entry["files"]["onnx"]}
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    assert Bundle(folder).backend.name == "onnxruntime"
+
+
+def test_the_files_for_a_gpu_read_the_demo_alike_on_the_cpu(reference, monkeypatch):
+    monkeypatch.setattr(OnnxRuntime, "file_kind", "gpu")
+    assert np.mean(scores(backend="onnxruntime").argmax(1) == reference.argmax(1)) >= 0.98
+
+
+@pytest.mark.filterwarnings("ignore:Specified provider")
+@pytest.mark.parametrize("name", ["cuda", "tensorrt"])
+def test_a_gpu_that_is_not_got_is_an_error_and_never_the_cpu(name, monkeypatch, tmp_path):
+    import onnxruntime
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setenv("CUDA_CACHE_PATH", str(tmp_path))
+    monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
+    with pytest.raises(ModelError, match="onnxruntime-gpu"):
+        Recognizer(backend=name)
+    # As with a GPU build whose libraries are missing: the provider is listed, and does not load.
+    monkeypatch.setattr(
+        onnxruntime, "get_available_providers", lambda: [nvidia.Cuda.provider, nvidia.TensorRt.provider]
+    )
+    session = onnxruntime.InferenceSession
+    monkeypatch.setattr(
+        onnxruntime, "InferenceSession", lambda *given, providers: session(*given, ["CPUExecutionProvider"])
+    )
+    with pytest.raises(ModelError, match="fell back to CPU"):
+        Recognizer(backend=name)
+
+
+def test_an_engine_is_not_reused_after_the_model_a_runtime_or_the_gpu_changes(monkeypatch):
+    folders = {nvidia.engine_folder(*each) for each in ((b"a", "1"), (b"a", "1"), (b"b", "1"), (b"a", "2"))}
+    for part, other in (("_tensorrt_version", 1), ("_gpu", b"another")):
+        monkeypatch.setattr(nvidia, part, lambda other=other: other)
+        folders.add(nvidia.engine_folder(b"a", "1"))
+    assert len(folders) == 5

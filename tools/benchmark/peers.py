@@ -1,0 +1,62 @@
+"""Ours beside the peers: the same frames, one core, one run, with decoding and detection included."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import click
+
+from tools.benchmark.clip import write_clip
+from tools.common.options import data_option, work_option
+
+# fer asks for more than its default path uses, torch among it, so it is installed without.
+ENVIRONMENTS = {
+    "fer": [
+        ["tensorflow-cpu", "opencv-contrib-python-headless<4.12", "pillow", "requests", "setuptools<80", "tqdm"],
+        ["--no-deps", "fer==25.10.3"],
+    ],
+    "light": [["mediapipe==0.10.21", "yuface==2023.5.1"]],
+}
+PEERS = {"fer": "fer", "mediapipe": "light", "yunet": "light", "yunet-320": "light"}
+OURS = ("default", "every-frame", "every-frame-tracking")
+
+
+def _python(folder: Path) -> Path:
+    python = folder / "bin/python"
+    if not (folder / "ready").exists():
+        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
+        for packages in ENVIRONMENTS[folder.name]:
+            subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
+        (folder / "ready").touch()
+    return python
+
+
+def _run(python: Path, *arguments: object) -> list[float]:
+    one_thread = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "TF_NUM_INTRAOP_THREADS"), "1")
+    command = [python, "-m", "tools.benchmark.contender", *map(str, arguments)]
+    done = subprocess.run(command, env={**os.environ, **one_thread}, capture_output=True, text=True)  # type: ignore[arg-type]
+    if done.returncode:
+        raise click.ClickException(f"{arguments[0]} failed:\n{done.stderr[-2000:]}")
+    return list(map(float, done.stdout.split()[-2:]))
+
+
+@click.command()
+@data_option
+@work_option
+@click.option("--backend", "backends", multiple=True, default=["onnxruntime", "litert", "openvino"])
+@click.option("--runs", default=3, show_default=True, help="Report the median of this many rounds.")
+def peers(data: Path, work: Path, backends: list[str], runs: int) -> None:
+    """Processor time for a frame, beside fer, MediaPipe's face mesh and YuNet. It installs them under --work."""
+    entries = [(_python(work / "peers" / environment), name, "") for name, environment in PEERS.items()]
+    entries += [(Path(sys.executable), name, backend) for name in OURS for backend in backends]
+    entries.append((Path(sys.executable), "decoding", ""))
+    with tempfile.TemporaryDirectory() as folder:
+        clip = write_clip(data, Path(folder) / "clip.mp4")
+        os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+        rounds = [[_run(python, name, clip, backend) for python, name, backend in entries] for _ in range(runs)]
+    times = [median(each[index][0] for each in rounds) for index in range(len(entries))]
+    for (_, name, backend), time, (_, found) in zip(entries, times, rounds[0], strict=True):
+        click.echo(f"{name:<22}{backend:<12}{time:7.2f} ms{times[0] / time:6.1f}x less than fer; a face in {found:.0%}")
