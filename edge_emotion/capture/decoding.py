@@ -6,7 +6,7 @@ from typing import Any
 import av
 import cv2
 import numpy as np
-from av.sidedata.sidedata import SideDataContainer
+from av.sidedata.sidedata import SideDataContainer, Type
 from av.video.reformatter import VideoReformatter
 
 from edge_emotion.capture.conditioning import to_grey
@@ -14,6 +14,10 @@ from edge_emotion.capture.packets import check_picture_size
 
 PLAIN_VIDEO = ("yuv420p", "yuv422p", "yuv444p", "yuvj420p", "yuvj422p", "yuvj444p", "nv12")
 FULL_RANGE = 2
+
+# PyAV 17, the last for Python 3.10, cannot list a frame's side data if FFmpeg adds a kind that it has no name
+# for, as it does for EXIF. Such kinds pass as one that we never read.
+Type._missing_ = classmethod(lambda kinds, number: kinds.PANSCAN)  # type: ignore[assignment, method-assign]
 
 
 class PictureDecoder:

@@ -46,7 +46,10 @@ class Window:
         mean = Mean()
         for then, evidence in self._entries:
             mean.add(evidence, 1 - max(time - then, 0) / self._seconds)
-        return mean.result()
+        if (result := mean.result()) is None:
+            return None
+        # A channel that has fallen silent fades, or an old word would outweigh a new smile to its last moment.
+        return Evidence(result.scores, result.quality * (1 - max(time - self._entries[-1][0], 0) / self._seconds))
 
 
 class SteadyLabel:

@@ -16,6 +16,7 @@ def read_face(model: Model, grey: np.ndarray, face: Located) -> Evidence:
     turn = abs(nose[0, 0] - (eyes[:, 0].mean() + mouth[:, 0].mean()) / 2)
     in_frame = np.mean((face.points >= 0) & (face.points < grey.shape[::-1]), axis=1).min() == 1
     quality = ramp(face.region.side, 14, 44) * ramp(turn, 0.2, 0.07) * (1.0 if in_frame else 0.1)
+    quality *= ramp(face.presence, 0.5, 0.98)  # Something may be in front of it.
     return _read(model, crop(grey, face.region, EXPRESSION_SIDE), quality)
 
 

@@ -23,6 +23,8 @@ STILL_SECONDS = 2.0
 """The longest that the detector rests while an empty picture does not change."""
 STILL_LEVELS = 6
 MIN_FACE_PIXELS = 14
+SURE_LOGIT = 3.0
+"""A score of 95%. A face on someone's chest with less is more likely a print on their shirt than a child."""
 
 
 @dataclass(frozen=True)
@@ -86,15 +88,16 @@ class FaceReader:
 
     def _search(self, grey: np.ndarray, time: float, seen: list[_Trail]) -> None:
         fresh = []
-        for region, _ in detect(self._detector, grey):
+        for region, logit in detect(self._detector, grey):
             matches = [index for index, trail in enumerate(seen) if same_face(region, trail.face.region)]
             for index in matches:
                 seen[index] = replace(seen[index], confirmed=time)
             if not matches:
-                fresh.append(region)
-        # In a crowd, the nearest faces come first.
-        for region in sorted(fresh[: 4 * self._max_faces], key=lambda region: -region.side):
-            if len(seen) < self._max_faces:
+                fresh.append((region, logit < SURE_LOGIT))
+        # In a crowd, the clear faces come first, and of those the nearest.
+        for region, doubtful in sorted(fresh[: 4 * self._max_faces], key=lambda each: (each[1], -each[0].side)):
+            printed = doubtful and any(_on_chest(region, trail.face.region) for trail in seen)
+            if len(seen) < self._max_faces and not printed:
                 face = locate(self._landmarks, grey, region)
                 if self._admits(face, "accept", seen):
                     seen.append(_Trail(face, time, time))
@@ -121,6 +124,10 @@ class FaceReader:
 
 def _is_new(region: Region, trails: list[_Trail]) -> bool:
     return not any(same_face(region, trail.face.region) for trail in trails)
+
+
+def _on_chest(region: Region, face: Region) -> bool:
+    return abs(region.x - face.x) < 0.8 * face.side and 0.8 < (region.y - face.y) / face.side < 3
 
 
 def _box(region: Region, size: tuple[int, ...]) -> Box:
