@@ -79,7 +79,7 @@ def test_a_still_empty_room_and_a_hiss_hardly_run_a_model(model_runs):
 
 
 @pytest.mark.parametrize(
-    "spoil", [lambda face: face // 40, lambda face: cv2.GaussianBlur(face, (0, 0), 9)], ids=["dark", "blurred"]
+    "spoil", [lambda face: face // 40, lambda face: cv2.GaussianBlur(face, (0, 0), 14)], ids=["dark", "blurred"]
 )
 def test_a_face_that_is_hard_to_see_weighs_less_against_the_voice(demo_frames, speech, spoil):
     def face_weight(frames):

@@ -57,7 +57,9 @@ RECIPES = {
     recipe.spec.name: recipe
     for recipe in (
         Recipe(specs.DETECTOR, detector.Detector, detector.train, detector.examples, {"threshold": 0.5}),
-        Recipe(specs.LANDMARKS, landmarks.Landmarks, landmarks.train, landmarks.examples, {"accept": 0.98, "keep": 0.5}),
+        Recipe(
+            specs.LANDMARKS, landmarks.Landmarks, landmarks.train, landmarks.examples, {"accept": 0.98, "keep": 0.5}
+        ),
         Recipe(specs.EXPRESSION, expression.Expression, expression.train, expression.examples, _UNCALIBRATED),
         Recipe(specs.VOICE, voice.Voice, voice.train, voice.examples, {**_UNCALIBRATED, "speech_threshold": 0.7}),
     )

@@ -20,6 +20,7 @@ PARTS = {
         figures.voices,
         figures.noise,
         speakers,
+        figures.steadiness,
         figures.clips,
         agreement,
     )

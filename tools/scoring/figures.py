@@ -7,12 +7,15 @@ from dataclasses import replace
 import numpy as np
 
 from edge_emotion.analysis import Analyzer
+from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.capture.packets import Frame
 from edge_emotion.events import Change, Enter, Event, Reading
 from edge_emotion.feeds.loop import Loop
+from edge_emotion.recognizer import Recognizer
 from edge_emotion.settings import Settings
 from edge_emotion.streaming import Stream
 from tools.common import metrics
-from tools.common.workspace import Row, Workspace
+from tools.common.workspace import Row, Workspace, read_grey
 from tools.scoring.corpora import Results
 from tools.voice.clips import rows_with_held_out
 
@@ -74,6 +77,32 @@ def noise(space: Workspace, settings: Settings, split: str) -> Figures:
     rows = rows_with_held_out(space, "voices/noise.csv", split)
     yield "noise readings labelled", share([any(each.label for each in r.people) for r in _readings(settings, rows)])
     yield "noise files labelled", share(Results.of(Analyzer(settings), rows).labels >= 0)
+
+
+def _repeated(settings: Settings, frames: list[np.ndarray], seconds: float) -> list[Event]:
+    """Play frames forwards and backwards, so that there is no jump."""
+    recognizer, there_and_back = Recognizer(models=settings.models, backend=settings.backend), frames + frames[::-1]
+    for index in range(round(30 * seconds)):
+        recognizer.push_frame(there_and_back[index % len(there_and_back)], index / 30)
+    return recognizer.poll()
+
+
+def steadiness(space: Workspace, settings: Settings, split: str) -> Figures:
+    """Scripted from real pictures: a calm clip for a minute, and a cut from a neutral portrait to a happy one."""
+    changes = []
+    for path in sorted((space.data / "clips/webcam").glob("*.mkv")):
+        with MediaFile(path, sound=False) as file:
+            frames = [packet.grey() for packet in file if isinstance(packet, Frame)]
+        changes.append(sum(isinstance(event, Change) for event in _repeated(settings, frames, 60)))
+    yield "label changes in a minute of each calm clip", str(changes)
+    results, delays = Results.of(Analyzer(settings), space.rows("faces/portraits.csv", split)), []
+    read_right = [row for row, right in zip(results.rows, results.labels == results.truth, strict=True) if right]
+    faces = ([read_grey(row["path"]) for row in read_right if row["label"] == label] for label in ("neutral", "happy"))
+    for before, after in zip(*faces, strict=False):
+        events = _repeated(settings, [before] * 60 + [after] * 90, 5)
+        shown = [each.time for each in events if isinstance(each, Change | Enter) and each.label == "happy"]
+        delays.append(min(shown, default=np.inf) - 2)
+    yield "a change shows within 1 s", f"{share(np.array(delays) <= 1.001)}; the median is {np.median(delays):.1f} s"
 
 
 def clips(space: Workspace, settings: Settings, split: str) -> Figures:

@@ -23,8 +23,8 @@ STILL_SECONDS = 2.0
 """The longest that the detector rests while an empty picture does not change."""
 STILL_LEVELS = 6
 MIN_FACE_PIXELS = 14
-SURE_LOGIT = 3.0
-"""A score of 95%. A face on someone's chest with less is more likely a print on their shirt than a child."""
+SURE_LOGIT = 4.6
+"""A score of 99%. A face on someone's chest with less is more likely a print on their shirt than a child."""
 
 
 @dataclass(frozen=True)
