@@ -20,6 +20,13 @@ def check_sources(settings: Settings) -> None:
         )
 
 
+def covers(locked_for: Settings, wanted: Settings) -> bool:
+    """Whether a lock-down that was made for one source leaves open what another needs."""
+    if locked_for.privacy == "open" or not wanted.live:
+        return True
+    return locked_for.live and (is_pipeline(locked_for.camera) or not is_pipeline(wanted.camera))
+
+
 def enforce(settings: Settings, devices: bool, socket: str | None = None, log: str | None = None) -> Status:
     """Lock down as the mode asks, and say what holds. Call it before any thread starts.
 

@@ -10,6 +10,7 @@ from edge_emotion.errors import EdgeEmotionError, SettingsError
 from edge_emotion.events import Event, Status
 from edge_emotion.feeds.loop import Loop
 from edge_emotion.outputs.text import printable
+from edge_emotion.privacy.policy import covers
 from edge_emotion.service.event_log import EventLog
 from edge_emotion.service.notify import Notifier
 from edge_emotion.service.protocol import encode, response
@@ -25,7 +26,7 @@ class Daemon:
     def __init__(self, loop: Loop, server: Server, log: EventLog | None, load: Callable[[], Settings]) -> None:
         self._loop, self._server, self._log, self._load = loop, server, log, load
         self._systemd, self._started = Notifier(), time.time()
-        self._may_open_devices = loop.settings.live or loop.settings.privacy == "open"
+        self._locked_for = loop.settings
         self._statuses: dict[str, Status] = {}
         """The latest of each source."""
 
@@ -95,7 +96,7 @@ class Daemon:
         try:
             old, new = self._loop.settings, self._load()
             fixed = [name for name in FIXED_AT_START if getattr(old, name) != getattr(new, name)]
-            fixed += ["a recording to devices"] * (new.live and not self._may_open_devices)
+            fixed += ["the kind of source"] * (not covers(self._locked_for, new))
             fixed += ["the models on a GPU"] * (new.models != old.models and new.backend in GPU_BACKENDS)
             if fixed:
                 raise SettingsError(f"Changing {' and '.join(fixed)} takes a restart.")
