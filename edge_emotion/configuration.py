@@ -153,6 +153,6 @@ def _read_file(file: Path) -> dict[str, Any]:
             " decimals with a point, and true or false in lower case."
         ) from None
     version = values.pop("version", FORMAT)
-    if version != FORMAT:
+    if version not in (FORMAT, str(FORMAT)):
         raise SettingsError(f"{file} has version {version!r}, and this release reads {FORMAT}. Upgrade edge-emotion.")
     return values

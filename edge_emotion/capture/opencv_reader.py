@@ -1,8 +1,9 @@
-"""Frames through OpenCV: from a video device, a URL, or a file that stands in for one."""
+"""Frames through OpenCV: from a video device, a URL, or a pipe or file that stands in for one."""
 
 import os
 import sys
 import time
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -24,7 +25,7 @@ class OpenCvReader:
             )
         if on_disk and not os.access(node, os.R_OK):
             raise DeviceError(f"Camera {name} may not be read. Join the video group: sudo usermod -aG video $USER")
-        if is_url or os.path.isfile(node):
+        if is_url or os.path.isfile(node) or Path(node).is_fifo():
             os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", FFMPEG_OPTIONS)
             waits = [
                 cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,

@@ -41,11 +41,16 @@ class VoiceReader:
         if len(steps) < MIN_SPEECH_STEPS or steps[-1] < len(levels) - RECENT_STEPS:
             return None
 
-        seconds, level = len(steps) * STEP_SECONDS, np.percentile(levels[steps], 75)
-        floor = 10 * math.log10(np.percentile(energy[energy > 0], 5))
+        seconds, level = len(steps) * STEP_SECONDS, _quantile(levels[steps], 0.75)
+        floor = 10 * math.log10(_quantile(energy[energy > 0], 0.05))
         quality = ramp(seconds, 0.1, 1.2) * ramp(level - floor, 0, 18) * ramp(level, SILENCE_DB, SILENCE_DB + 20)
         scores = calibrated(self._model, emotion[0, :, 0][:, steps].mean(1))
         return Speech(seconds, times, (energy / energy.max()) ** 0.25, Evidence(scores, quality))
+
+
+def _quantile(values: np.ndarray, share: float) -> float:
+    """numpy's own costs a third of the model's time, and its first call loads a module in mid-stream."""
+    return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))
 
 
 def _last_utterance(steps: np.ndarray) -> np.ndarray:
