@@ -49,7 +49,7 @@ class Analyzer:
     ) -> Summary:
         """`progress` is told the share of the file that is done."""
         tally, warnings = Tally(), {}
-        with MediaFile(path) as file:
+        with MediaFile(path, self._settings.camera is not False, self._settings.mic is not False) as file:
             if cropped and file.is_picture:
                 self._read_crop(file, tally)
             else:

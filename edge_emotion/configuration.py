@@ -33,7 +33,7 @@ def load_settings(config: str | os.PathLike[str] | None = None, **given: Any) ->
     if _sources(given):  # A source that is given replaces the file's, of whatever kind.
         stored = {name: value for name, value in stored.items() if name not in ("input", "demo")}
         if given.get("input") or given.get("demo"):
-            stored = {name: value for name, value in stored.items() if name not in ("camera", "mic")}
+            stored = {name: value for name, value in stored.items() if name not in ("camera", "mic") or value is False}
     # Rates that are named beat a profile that is named in the same place.
     if "profile" in given:
         stored = {name: value for name, value in stored.items() if not name.endswith("_hz")}
@@ -44,10 +44,8 @@ def load_settings(config: str | os.PathLike[str] | None = None, **given: Any) ->
         raise SettingsError(f"{' and '.join(sources)} cannot be used together. Choose devices, an input or the demo.")
     if chosen.get("camera") is False and chosen.get("mic") is False:
         raise SettingsError("With both the camera and the microphone off there is nothing to read. Leave one on.")
-    if chosen.get("strict") and (chosen.get("privacy") == "open" or chosen.get("allow_network")):
-        raise SettingsError(
-            "strict asks for the whole lock-down, which privacy open and allow_network undo. Choose one."
-        )
+    if chosen.get("strict") and chosen.get("privacy") == "open":
+        raise SettingsError("strict asks for a lock-down, and privacy open has none. Choose one.")
     return Settings(**chosen)
 
 
@@ -125,7 +123,7 @@ def _expected(setting: Field[Any]) -> str:
         "device": "an index from 0, a name, or false for none",
         "path": "a path",
         "name": "a name",
-        "regions": f"up to {MAX_REGIONS} regions of x, y, width and height from 0 to 1, such as [[0.5, 0, 0.5, 1]]",
+        "regions": f"up to {MAX_REGIONS} regions of x, y, width and height from 0 to 1, such as --mask 0.5,0,0.5,1 or mask = [[0.5, 0, 0.5, 1]]",
         "switch": "true or false",
         "number": f"a number {span}",
         "count": f"a whole number {span}",

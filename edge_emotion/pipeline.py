@@ -88,10 +88,9 @@ class Pipeline:
         for start in range(0, len(samples), sample_rate):
             second, begins = to_float(samples[start : start + sample_rate]), time + start / sample_rate
             events += self.advance(begins - FRAME_LEAD_SECONDS)
-            if mend(second) and begins - self._complained > COMPLAINT_SECONDS:
+            if (complaint := mend(second)) and begins - self._complained > COMPLAINT_SECONDS:
                 self._complained = begins
-                message = "The sound holds NaN or infinite samples, which were read as silence. Check its source."
-                events.append(Status(round(self._time, 3), "microphone", "bad_samples", message))
+                events.append(Status(round(self._time, 3), "microphone", "bad_samples", complaint))
             self._sound.write(second, sample_rate, begins)
             self._captured = captured
         return events

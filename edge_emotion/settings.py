@@ -17,7 +17,7 @@ PROFILES: dict[str, dict[str, float]] = {
 
 def is_pipeline(camera: object) -> bool:
     """Whether this camera is read through GStreamer. A URL may have a ! in its password."""
-    return bool(re.match(r"(argus|libcamera)(:|$)|\s*\w+(\s.*)?!", str(camera), re.DOTALL))
+    return bool(re.match(r"(argus|libcamera)(:|$)|\s*(gst-launch-1\.0|\w+)(\s.*)?!", str(camera), re.DOTALL))
 
 
 def _setting(default: Any, kind: str | tuple[str, ...], text: str, low: float = 0, high: float = math.inf) -> Any:

@@ -167,3 +167,7 @@ def test_a_host_that_never_polls_is_told_what_it_lost():
         recognizer.push_frame(np.zeros((8, 8), np.uint8), time)
     told, *events = recognizer.poll()
     assert (told.dropped, len(events), events[-1].time) == (801, 10_000, 1080)
+
+
+def test_integer_samples_that_were_cast_to_float_get_a_status(speech):
+    assert "full scale" in of_type(listen(speech * 32768), "status")[0].message

@@ -2,7 +2,8 @@ import asyncio
 
 import pytest
 
-from edge_emotion import LABELS, stream
+from edge_emotion import LABELS, InputError, analyze, stream
+from edge_emotion.feeds.recording import DEMO
 from tests.support.results import of_type, people, timeless
 
 
@@ -64,3 +65,15 @@ def test_close_ends_the_iteration():
     next(events)
     events.close()
     assert list(events) == []
+
+
+def test_a_channel_that_the_settings_file_turns_off_stays_off_for_a_recording(tmp_path):
+    (config := tmp_path / "a.toml").write_text("mic = false")
+    with stream(input=DEMO, duration=3, config=config) as events:
+        assert {person.voice for person in people(events)} == {None}
+    assert analyze(DEMO, config=config).voice is None
+
+
+def test_analyze_refuses_what_is_no_path(smile):
+    with pytest.raises(InputError, match="Recognizer"):
+        analyze(smile)

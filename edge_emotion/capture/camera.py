@@ -56,11 +56,15 @@ class Camera(Device):
 
     def _capture(self) -> None:
         with closing(self._open()) as reader:
+            # The first frame is passed over: it takes two to tell a camera from a snapshot.
+            if not reader.grab():
+                raise DeviceError(f"Camera {self.name} opened but gives no frames. Close other programs that use it.")
             while not self._stop.is_set():
                 if not reader.grab():
-                    what = "stopped giving frames" if self.started else "opened but gives no frames, and may be busy"
                     raise DeviceError(
-                        f"Camera {self.name} {what}. Check its connection, and close other programs that use it."
+                        f"Camera {self.name} stopped giving frames. Check its connection."
+                        if self.started
+                        else f"Camera {self.name} gave one picture and no video. Use its stream, not its snapshot."
                     )
                 now = time.monotonic()
                 if now < self.wanted_from:

@@ -45,6 +45,11 @@ class CameraFinder:
             raise DeviceError(
                 f"Camera {self._name or wanted} is missing: none has that name. Plug it in, or run"
                 " `edge-emotion devices`."
+                + (
+                    " A GStreamer pipeline needs a `!`, as in `videotestsrc ! queue`."
+                    if str(wanted).endswith("src")
+                    else ""
+                )
             )
         self._name, self._others = found[0]["name"], [each for each in cameras if each is not found[0]]
         return found[0]["index"]

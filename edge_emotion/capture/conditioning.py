@@ -36,7 +36,7 @@ def check_samples(samples: np.ndarray) -> None:
     valid = valid and (samples.dtype.kind == "f" or samples.dtype in (np.int16, np.int32, np.uint8))
     if not valid or (samples.ndim == 2 and not 1 <= samples.shape[1] <= MAX_CHANNELS):
         raise InputError(
-            "Samples must be a float, int16 or int32 array of shape (samples,) or (samples, channels), with"
+            "Samples must be a float, int16, int32 or uint8 array of shape (samples,) or (samples, channels), with"
             f" {MAX_CHANNELS} channels at most, but they are {_describe(samples)}. Convert or transpose them."
         )
 
@@ -50,11 +50,15 @@ def to_float(samples: np.ndarray) -> np.ndarray:
     return scaled if samples.dtype.kind == "f" else scaled / np.float32(np.iinfo(samples.dtype).max + 1)
 
 
-def mend(samples: np.ndarray) -> bool:
-    """Silence, in place, samples that are no sound: NaN, infinite or absurd. Say whether there were any."""
+def mend(samples: np.ndarray) -> str | None:
+    """Silence, in place, samples that are no sound: NaN, infinite or absurd. Say what is wrong, if anything."""
+    if np.abs(samples).max(initial=0) <= 16:
+        return None
     broken = ~(np.abs(samples) <= 2**16)
     samples[broken] = 0
-    return bool(broken.any())
+    if broken.any():
+        return "The sound holds NaN or infinite samples, which were read as silence. Check its source."
+    return "The sound is far above full scale, so its level is wrong. Scale float samples to run from -1 to 1."
 
 
 class MonoResampler:

@@ -26,7 +26,13 @@ _ARGUS = (
     " ! nvvidconv ! video/x-raw,width=640,height=360,format=I420"
 )
 _LIBCAMERA = "libcamerasrc{} ! video/x-raw,width=640,height=480,framerate=30/1,format=NV12"
-_PACKAGES = "sudo apt install gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good"
+_INSTALL = "Run `sudo apt install gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good`."
+_REMEDIES = {
+    'element "libcamerasrc"': "Run `sudo apt install gstreamer1.0-libcamera`.",
+    'element "nvarguscamerasrc"': "It comes with JetPack, on a Jetson.",
+    "no element": "Check its spelling, and install its plug-in; most are in gstreamer1.0-plugins-base and -good.",
+    "to videoconvert": "End the pipeline at raw video, with no encoder or sink.",
+}
 
 
 def source_pipeline(camera: str) -> str:
@@ -36,7 +42,7 @@ def source_pipeline(camera: str) -> str:
         return _ARGUS.format(shlex.quote(which or "0"))
     if kind == "libcamera":
         return _LIBCAMERA.format(f" camera-name={shlex.quote(which)}" if which else "")
-    return re.sub(r"!\s*appsink[^!]*$", "", camera).strip()
+    return re.sub(r"^\s*gst-launch-1\.0(\s+-\S+)*|!\s*appsink[^!]*$", "", camera).strip()
 
 
 class GStreamerReader:
@@ -61,7 +67,7 @@ class GStreamerReader:
             )
         except OSError:
             self._frames.close()
-            raise DeviceError(f"Camera {name} needs GStreamer. Install it: {_PACKAGES}") from None
+            raise DeviceError(f"Camera {name} needs GStreamer. {_INSTALL}") from None
         finally:
             os.close(theirs)
         self._errors: deque[str] = deque(maxlen=1)
@@ -92,10 +98,10 @@ class GStreamerReader:
             return True
         self._listener.join(1.0)
         if self._errors:
-            raise DeviceError(
-                f"GStreamer cannot run camera {self._name}: {self._errors[0]}. Try the pipeline with gst-launch-1.0,"
-                f" and install any plug-in that it lacks. The basic ones: {_PACKAGES}"
+            remedy = next(
+                (text for sign, text in _REMEDIES.items() if sign in self._errors[0]), "Try it with gst-launch-1.0."
             )
+            raise DeviceError(f"GStreamer cannot run camera {self._name}: {self._errors[0]}. {remedy}")
         return False
 
     def retrieve(self, slot: np.ndarray | None) -> np.ndarray:

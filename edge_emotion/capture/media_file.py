@@ -34,6 +34,8 @@ class MediaFile:
     """Iterate over it for frames and sound in order of time, from 0. Memory does not grow with length."""
 
     def __init__(self, path: str | os.PathLike[str], picture: bool = True, sound: bool = True) -> None:
+        if not isinstance(path, str | bytes | os.PathLike) or "\0" in os.fsdecode(path):
+            raise InputError(f"Give the path of one file, not {type(path).__name__}. Arrays go to a Recognizer.")
         self._path = os.fspath(path)
         self._open_files = ExitStack()
         self.damage: str | None = None
@@ -55,7 +57,8 @@ class MediaFile:
             self._audio = None
         if container.format.name == "tty" or not (self._video or self._audio):
             wanted = " or ".join(name for name, on in (("picture", picture), ("sound", sound)) if on)
-            raise InputError(f"{self._path} holds no {wanted} that can be decoded. {_REMEDY}")
+            remedy = _REMEDY if picture and sound else f"The {'mic' if picture else 'camera'} is off; turn it on."
+            raise InputError(f"{self._path} holds no {wanted} that can be decoded. {remedy}")
         if self._video:
             check_picture_size(self._video.width, self._video.height)
             self._video.codec_context.thread_count = 1

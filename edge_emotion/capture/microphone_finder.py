@@ -28,7 +28,7 @@ def sound_system() -> Any:
             return sounddevice
     except Exception as error:  # Its own error class is out of reach when the import fails.
         raise DeviceError(f"The sound system cannot be opened ({error}). Check that it is running.") from None
-    raise DeviceError("There is no microphone without PortAudio. Install it: sudo apt install libportaudio2")
+    raise DeviceError("There is no microphone without PortAudio. Run `sudo apt install libportaudio2`.")
 
 
 def list_microphones() -> list[dict[str, Any]]:
@@ -79,7 +79,7 @@ class MicrophoneFinder:
     def _choose(self, microphones: list[dict[str, Any]]) -> dict[str, Any]:
         if not microphones:
             raise DeviceError(
-                "No microphone was found. Plug one in, and join the audio group: sudo usermod -aG audio $USER"
+                "No microphone was found. Plug one in, and join the audio group with `sudo usermod -aG audio $USER`."
             )
         wanted = self._name or self.wanted
         if wanted is None:

@@ -24,7 +24,9 @@ class OpenCvReader:
                 f"Camera {name} is missing: there is no {node}. Plug it in, or run `edge-emotion devices`."
             )
         if on_disk and not os.access(node, os.R_OK):
-            raise DeviceError(f"Camera {name} may not be read. Join the video group: sudo usermod -aG video $USER")
+            raise DeviceError(
+                f"Camera {name} may not be read. Join the video group with `sudo usermod -aG video $USER`."
+            )
         if is_url or os.path.isfile(node) or Path(node).is_fifo():
             os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", FFMPEG_OPTIONS)
             waits = [
@@ -34,7 +36,7 @@ class OpenCvReader:
                 TIMEOUT_MILLISECONDS,
             ]
             self._capture = cv2.VideoCapture(node, cv2.CAP_FFMPEG, [*waits, cv2.CAP_PROP_N_THREADS, 1])
-            cause = "cannot be opened. Check the address, and that it serves video"
+            cause = "cannot be opened. Check the address and any user and password in it, and that it serves video"
         else:
             self._capture = cv2.VideoCapture(place, cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY)
             cause = (

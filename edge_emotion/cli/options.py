@@ -58,7 +58,11 @@ def settings_from(config: str | None, flags: dict[str, Any], needs_source: bool 
             if flags[device] is not None:
                 raise click.UsageError(f"--{device} and --no-{device} cannot be used together. Choose one.")
             flags[device] = False
-    given = {name: value for name, value in flags.items() if value not in (None, ())}
+    given = {
+        name: list(value) if isinstance(value, tuple) else value
+        for name, value in flags.items()
+        if value not in (None, ())
+    }
     off = {} if needs_source else {name: given.pop(name) for name in ("camera", "mic") if given.get(name) is False}
     settings = replace(load_settings(config, **given), **off)
     return replace(settings, format=settings.format or ("pretty" if sys.stdout.isatty() else "jsonl"))

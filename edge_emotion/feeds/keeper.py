@@ -39,6 +39,7 @@ class Keeper(Generic[D]):
         self.failed = False
         """Whether the latest opening that came to an end, came to nothing."""
         self._closing: list[D] = []
+        self._working: D | None = None
         self._has_worked = False
         self._opened, self._retry_at, self._retry_seconds = 0.0, -math.inf, FIRST_RETRY_SECONDS
         self._fault: str | None = None
@@ -63,10 +64,11 @@ class Keeper(Generic[D]):
         elif quiet > NOTICE_SECONDS and (device.started or self.state not in ("missing", "lost")):
             self._set("stalled" if self._has_worked else "missing", device)
         elif device.started:
+            self._working = device
             self._set(self._fault if self._fault and now - self._alive > NOTICE_SECONDS else "ok", device)
         dead = device.started and self._fault and now - max(self._alive, self._opened) > DEAD_SECONDS
         if device.failure or quiet > (GIVE_UP_SECONDS if device.started else device.patience_seconds) or dead:
-            self.failed = not device.started
+            self.failed = device is not self._working
             self._close(device)
             self._retry_at = now + self._retry_seconds
             self._retry_seconds = min(1.5 * self._retry_seconds, LAST_RETRY_SECONDS)
@@ -84,7 +86,7 @@ class Keeper(Generic[D]):
     def _close(self, device: D) -> None:
         device.stop()
         self._closing.append(device)
-        self.device = None
+        self.device = self._working = None
 
     def _set(self, state: str, device: D) -> None:
         self.state = state

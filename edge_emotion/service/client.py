@@ -5,6 +5,7 @@ import os
 import socket
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import fields
 from typing import Any, get_args
 
@@ -13,7 +14,7 @@ from edge_emotion.events import Channel, Event, Person
 from edge_emotion.service import protocol
 from edge_emotion.service.listener import SYSTEM_SOCKET, check_length, user_socket
 
-ANSWER_SECONDS = 10.0
+START_SECONDS, ANSWER_SECONDS = 2.5, 10.0
 MAX_LINE_BYTES = 1_000_000
 _EVENTS = {kind.type: kind for kind in get_args(Event)}
 
@@ -26,7 +27,7 @@ class Connection:
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.settimeout(ANSWER_SECONDS)
         try:
-            self._socket.connect(self._path)
+            self._connect()
         except OSError as error:
             self.close()
             if isinstance(error, PermissionError):
@@ -37,6 +38,15 @@ class Connection:
             raise ServiceError(
                 f"No daemon is running on {self._path}. Start one with `edge-emotion daemon`, or check --socket."
             ) from None
+
+    def _connect(self) -> None:
+        """A daemon that was started a moment ago gets time to come up."""
+        deadline = time.monotonic() + START_SECONDS
+        while time.monotonic() < deadline:
+            with suppress(FileNotFoundError, ConnectionRefusedError):
+                return self._socket.connect(self._path)
+            time.sleep(0.05)
+        self._socket.connect(self._path)
 
     def messages(self, seconds: float | None = None) -> Iterator[dict[str, Any]]:
         """Each line, until the daemon stops or the time is up."""

@@ -57,7 +57,15 @@ class EventLog:
             return []
         self._reported = bool(fault)
         if fault:
-            return [Status(now, "log", "failed", f"Events are not being logged: {fault}. Check the disk.", lost)]
+            return [
+                Status(
+                    now,
+                    "log",
+                    "failed",
+                    f"Events are not being logged: {fault}. Check the disk; if log_dir was deleted, restart.",
+                    lost,
+                )
+            ]
         return [Status(now, "log", "ok", f"Logging again. {lost} events have been left out so far.", lost)]
 
     def _run(self) -> None:

@@ -93,7 +93,8 @@ class Installer:
         self._run(*self._systemctl, "enable", UNIT)
         self._run(*self._systemctl, "restart", UNIT)
         join = "" if self._user else " To let a user read events: sudo usermod -aG edge-emotion NAME"
-        self._say("Nothing was changed." if self._dry_run else f"Installed. See it with `edge-emotion watch`.{join}")
+        done = "The files are written" if self._root else "It is running; see it with `edge-emotion watch`"
+        self._say("Nothing was changed." if self._dry_run else f"{done}.{join}")
 
     def uninstall(self) -> None:
         if not self._unit.exists():

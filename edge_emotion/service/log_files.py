@@ -36,7 +36,8 @@ class LogFiles:
     def append(self, line: bytes, now: float) -> None:
         """Raises `OSError` if the line cannot be written whole, and leaves none of it."""
         full = self._size + len(line) > self.megabytes * 1e6 / PARTS
-        if full or not 0 <= now - self._began < min(DAY, self.days * DAY / PARTS):
+        gone = self._open and not self._open[0].exists()  # Cleared or collected by the operator.
+        if full or gone or not 0 <= now - self._began < min(DAY, self.days * DAY / PARTS):
             self.close()
         if self._open is None:
             self.expire(now)

@@ -70,7 +70,8 @@ def test_the_test_source_gives_frames_and_nobody(env):
     ("camera", "said"),
     [
         ("argus:1", 'no element "nvarguscamerasrc"'),
-        ("libcamera", "libcamerasrc"),
+        ("libcamera", "libcamera"),
+        ("gst-launch-1.0 -v videotestsrc ! fakesink", "no encoder or sink"),
         ("videotestsrc ! video/x-raw,width=321,height=240", "multiple of 8"),
         ("videotestsrc pattern=secret ! queue", "could not set property"),
         ('videotestsrc name="secret ! queue', "quote"),

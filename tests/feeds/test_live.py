@@ -1,7 +1,12 @@
 """The command on live devices. Each test reads events until it has seen what it waits for."""
 
+import os
+import shutil
 import signal
 import socket
+import threading
+from contextlib import suppress
+from urllib.request import urlopen
 
 import pytest
 
@@ -118,3 +123,21 @@ def test_a_camera_that_refuses_is_an_error_without_its_password():
 def test_a_device_that_gives_no_video_is_called_busy():
     with pytest.raises(DeviceError, match="busy or is no camera"):
         stream(camera="/dev/null", mic=False)
+
+
+def test_a_named_pipe_is_a_camera_under_the_whole_lock(camera, tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+
+    def relay():
+        with suppress(OSError), urlopen(camera.url) as source, open(tmp_path / "pipe", "wb", 0) as pipe:
+            shutil.copyfileobj(source, pipe, 4096)
+
+    threading.Thread(target=relay, daemon=True).start()
+    with streaming("--camera", tmp_path / "pipe", "--no-mic", "--strict") as until:
+        until(HAPPY)
+
+
+def test_the_address_of_a_snapshot_is_an_error(camera):
+    camera.fault = "snapshot"
+    done = run("stream", "--camera", camera.url, "--no-mic", "--allow-network", "--strict")
+    assert (done.returncode, "not its snapshot" in done.stderr) == (1, True)

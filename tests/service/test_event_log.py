@@ -83,3 +83,11 @@ def test_a_full_disk_is_a_status_and_logging_goes_on_when_there_is_room(tmp_path
         client.ask("pause")
         wait_for(lambda: any(b"Paused" in file.read_bytes() for file in disk.iterdir()))
         assert of_type(logged(disk), "reading"), "and each line is whole"
+
+
+def test_a_file_that_the_operator_cleared_is_followed_by_a_new_one(tmp_path):
+    files = LogFiles(tmp_path, 1, 1)
+    files.append(b"1\n", NOW)
+    next(tmp_path.iterdir()).unlink()
+    files.append(b"2\n", NOW + 1)
+    assert logged(tmp_path) == [2]

@@ -31,6 +31,10 @@ class NetworkCamera:
         if self.fault == "unplugged":
             return
         handler.send_response(200)
+        if self.fault == "snapshot":
+            handler.end_headers()
+            handler.wfile.write(self._jpegs[0])
+            return
         handler.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
         handler.end_headers()
         self.viewers.add(handler)
