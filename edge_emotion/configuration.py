@@ -123,7 +123,8 @@ def _expected(setting: Field[Any]) -> str:
         "device": "an index from 0, a name, or false for none",
         "path": "a path",
         "name": "a name",
-        "regions": f"up to {MAX_REGIONS} regions of x, y, width and height from 0 to 1, such as --mask 0.5,0,0.5,1 or mask = [[0.5, 0, 0.5, 1]]",
+        "regions": f"up to {MAX_REGIONS} regions of x, y, width and height from 0 to 1,"
+        " such as --mask 0.5,0,0.5,1 or mask = [[0.5, 0, 0.5, 1]]",
         "switch": "true or false",
         "number": f"a number {span}",
         "count": f"a whole number {span}",

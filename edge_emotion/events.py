@@ -1,17 +1,17 @@
 """The results: frozen, and the same for the command and for Python. docs/events.md describes each field."""
 
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
 SCHEMA = 1
 
 
 def _plain(value: Any) -> Any:
-    if is_dataclass(value):
-        return {field.name: _plain(getattr(value, field.name)) for field in fields(value)}
+    if value is None or isinstance(value, (str, float, int)):
+        return value
     if isinstance(value, tuple):
         return [_plain(each) for each in value]
-    return dict(value) if isinstance(value, dict) else value
+    return dict(value) if isinstance(value, dict) else {name: _plain(each) for name, each in vars(value).items()}
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from edge_emotion.settings import Settings
 from edge_emotion.tracking.tally import Tally
 from edge_emotion.tracking.tracker import Tracker
 
-FRAME_LEAD_SECONDS = 0.05
+FRAME_LEAD_SECONDS = 0.075
 """A frame may still count for a reading that was due this little before it."""
 COMPLAINT_SECONDS = 10.0
 

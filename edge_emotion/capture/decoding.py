@@ -34,7 +34,7 @@ class PictureDecoder:
         plane: Any = frame.planes[0]
         luma = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
         if frame.color_range != FULL_RANGE and not frame.format.name.startswith("yuvj"):
-            luma = cv2.addWeighted(luma, 255 / 219, luma, 0, -16 * 255 / 219)
+            luma = cv2.convertScaleAbs(luma, alpha=255 / 219, beta=-16 * 255 / 219)
         return _upright(luma, frame)
 
     def colour(self, frame: av.VideoFrame) -> np.ndarray:

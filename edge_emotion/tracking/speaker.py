@@ -1,5 +1,6 @@
 """Whose voice is it? The face whose mouth moves with the sound, if there is one."""
 
+import math
 from collections import deque
 
 import numpy as np
@@ -29,8 +30,10 @@ class Mouth:
 
     def agreement(self, speech: Speech) -> float:
         """Up to 1: how well the mouth's opening follows the loudness. A still mouth gives 0."""
-        now = speech.times[-1]
-        recent = [entry for entry in self._history if now - COMPARE_SECONDS <= entry[0] <= now]
+        now = float(speech.times[-1])
+        while self._history and self._history[0][0] < now - COMPARE_SECONDS:
+            self._history.popleft()
+        recent = [entry for entry in self._history if entry[0] <= now]
         if len(recent) < 5 or recent[-1][0] < now - 1:
             return 0.0
         times = np.arange(recent[0][0], recent[-1][0] + 1e-6, GRID_SECONDS)
@@ -44,12 +47,14 @@ class Mouth:
 
 
 def _smoothed(values: np.ndarray, width: int) -> np.ndarray:
-    return np.convolve(np.pad(values, width // 2, "edge"), np.ones(width) / width, "valid")
+    edge = width // 2
+    padded = np.concatenate([values[:1].repeat(edge), values, values[-1:].repeat(edge)])
+    return np.correlate(padded, np.ones(width)) / width
 
 
 def _correlation(one: np.ndarray, other: np.ndarray) -> float:
-    one, other = one - one.mean(), other - other.mean()
-    return float(one @ other / (np.linalg.norm(one) * np.linalg.norm(other) + 1e-9))
+    one, other = one - one.sum() / len(one), other - other.sum() / len(other)
+    return float(one @ other) / (math.sqrt((one @ one) * (other @ other)) + 1e-9)
 
 
 def choose_speaker(agreements: list[float], current: int | None) -> int | None:

@@ -29,9 +29,9 @@ def decode_candidates(
     logits = score[0, 0]
     rows, columns = np.nonzero(logits > math.log(threshold / (1 - threshold)))
     found: list[tuple[Region, float]] = []
-    for cell in np.argsort(-logits[rows, columns], kind="stable")[:MAX_CELLS]:
-        row, column = int(rows[cell]), int(columns[cell])
-        values = shape[0, :, row, column].tolist()
+    best = np.argsort(-logits[rows, columns], kind="stable")[:MAX_CELLS]
+    rows, columns = rows[best], columns[best]
+    for row, column, values in zip(rows.tolist(), columns.tolist(), shape[0][:, rows, columns].T.tolist(), strict=True):
         x, y = (column + 0.5 + values[0]) * DETECTOR_STRIDE, (row + 0.5 + values[1]) * DETECTOR_STRIDE
         for place in placements:
             if 0 <= x - place.left < place.width and 0 <= y - place.top < place.height:

@@ -11,10 +11,10 @@ from edge_emotion.runtime.bundle import Model
 
 
 def read_face(model: Model, grey: np.ndarray, face: Located) -> Evidence:
-    eyes, nose, mouth = np.split(face.region.from_picture(face.points), [2, 3])
+    across, (height, width) = face.region.from_picture(face.points)[:, 0].tolist(), grey.shape
     # How far the nose stands from the middle of the face: about 0.1 at 30 degrees of yaw, 0.2 in profile.
-    turn = abs(nose[0, 0] - (eyes[:, 0].mean() + mouth[:, 0].mean()) / 2)
-    in_frame = np.mean((face.points >= 0) & (face.points < grey.shape[::-1]), axis=1).min() == 1
+    turn = abs(across[2] - (sum(across) - across[2]) / 4)
+    in_frame = all(0 <= x < width and 0 <= y < height for x, y in face.points.tolist())
     quality = ramp(face.region.side, 14, 44) * ramp(turn, 0.2, 0.07) * (1.0 if in_frame else 0.1)
     quality *= ramp(face.presence, 0.5, 0.98)  # Something may be in front of it.
     return _read(model, crop(grey, face.region, EXPRESSION_SIDE), quality)

@@ -3,6 +3,7 @@
 Every face model sees grey, so a colour, a grey and an infrared camera look alike to it.
 """
 
+import cmath
 import math
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ LANDMARKS_MARGIN = 1.4
 MOUTH_SCALE = 4.0
 """The key-point model gives the gap between the lips times this, as a share of the face's side."""
 EXPRESSION_SIDE = 48
+_LEVELS = np.arange(256, dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,12 @@ def face_region(points: np.ndarray) -> Region:
     The factors are a least-squares fit to the key points of those crops. Most of the size comes
     from the height of the face, because its width shrinks when the head turns.
     """
-    eyes, mouth = points[:2].mean(0), points[3:5].mean(0)
-    across, down = points[1] - points[0], mouth - eyes
-    x, y = eyes + 0.45 * down - 0.25 * (points[2] - eyes)
-    side = 0.95 * math.hypot(*across) + 1.75 * math.hypot(*down)
-    return Region(float(x), float(y), max(side, 1.0), math.atan2(across[1] - down[0], across[0] + down[1]))
+    # Points as complex numbers: on arrays this small, numpy's calls cost ten times the sums.
+    left, right, nose, mouth_left, mouth_right = (complex(*point) for point in points[:5].tolist())
+    eyes, across = (left + right) / 2, right - left
+    down = (mouth_left + mouth_right) / 2 - eyes
+    centre, side = eyes + 0.45 * down - 0.25 * (nose - eyes), 0.95 * abs(across) + 1.75 * abs(down)
+    return Region(centre.real, centre.imag, max(side, 1.0), cmath.phase(across - 1j * down))
 
 
 def crop(grey: np.ndarray, region: Region, size: int) -> np.ndarray:
@@ -64,8 +67,9 @@ def crop(grey: np.ndarray, region: Region, size: int) -> np.ndarray:
     # Sampling a large face sparsely would alias, so sample it densely and then average.
     dense = size * min(max(round(region.side / size), 1), 6)
     corner = 0.5 / dense - 0.5
-    origin = region.to_picture(np.array([corner, corner])) - 0.5
-    matrix = np.column_stack([region._axes() / dense, origin])
+    cos, sin = region.side * math.cos(region.angle), region.side * math.sin(region.angle)
+    left, top = region.x + corner * (cos - sin) - 0.5, region.y + corner * (sin + cos) - 0.5
+    matrix = np.array([[cos / dense, -sin / dense, left], [sin / dense, cos / dense, top]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     cut = cv2.warpAffine(grey, matrix, (dense, dense), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     return cut if dense == size else resize(cut, size, size)
@@ -81,8 +85,8 @@ def standardize(grey: np.ndarray) -> np.ndarray:
     """Take out brightness and contrast; the result has the shape (1, height, width)."""
     mean, deviation = cv2.meanStdDev(grey)
     # The added 4 keeps the sensor noise of a blank wall from being stretched to full contrast.
-    scaled = (grey.astype(np.float32) - float(mean[0, 0])) / (float(deviation[0, 0]) + 4.0)
-    return np.clip(scaled, -4.0, 4.0)[None]
+    levels = (_LEVELS - mean.item()) / (deviation.item() + 4.0)
+    return cv2.LUT(grey, np.minimum(np.maximum(levels, -4.0), 4.0))[None]
 
 
 @dataclass(frozen=True)

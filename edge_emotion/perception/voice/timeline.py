@@ -54,5 +54,9 @@ class SoundTimeline:
 
     def level_db(self, time: float) -> float | None:
         """The level of the last tenth of a second, in decibels below full scale."""
-        window = self.window(time)
-        return None if window is None else 10 * math.log10(float(window[0][-10:].sum()) / 10 + 1e-10)
+        stop = self._samples.written - max(round((self.end - time) * SAMPLE_RATE), 0) if self._resampler else 0
+        if stop <= 0 or time > self.end + AHEAD_SECONDS / 2:
+            return None
+        samples = self._samples.read(max(stop - SAMPLE_RATE // 10, 0), stop)
+        samples -= samples.sum() / len(samples)
+        return 10 * math.log10(float(samples @ samples) / len(samples) + 1e-10)
