@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
 
 import click
 
@@ -47,7 +46,7 @@ def _run(python: Path, *arguments: object) -> list[float]:
 @data_option
 @work_option
 @click.option("--backend", "backends", multiple=True, default=["onnxruntime", "litert", "openvino"])
-@click.option("--runs", default=3, show_default=True, help="Report the median of this many rounds.")
+@click.option("--runs", default=3, show_default=True, help="Report each one's best round; other work only ever adds time.")
 def peers(data: Path, work: Path, backends: list[str], runs: int) -> None:
     """Processor time for a frame, beside fer, MediaPipe's face mesh and YuNet. It installs them under --work."""
     entries = [(_python(work / "peers" / environment), name, "") for name, environment in PEERS.items()]
@@ -57,6 +56,6 @@ def peers(data: Path, work: Path, backends: list[str], runs: int) -> None:
         clip = write_clip(data, Path(folder) / "clip.mp4")
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
         rounds = [[_run(python, name, clip, backend) for python, name, backend in entries] for _ in range(runs)]
-    times = [median(each[index][0] for each in rounds) for index in range(len(entries))]
+    times = [min(each[index][0] for each in rounds) for index in range(len(entries))]
     for (_, name, backend), time, (_, found) in zip(entries, times, rounds[0], strict=True):
         click.echo(f"{name:<22}{backend:<12}{time:7.2f} ms{times[0] / time:6.1f}x less than fer; a face in {found:.0%}")
