@@ -46,7 +46,9 @@ def _run(python: Path, *arguments: object) -> list[float]:
 @data_option
 @work_option
 @click.option("--backend", "backends", multiple=True, default=["onnxruntime", "litert", "openvino"])
-@click.option("--runs", default=3, show_default=True, help="Report each one's best round; other work only ever adds time.")
+@click.option(
+    "--runs", default=3, show_default=True, help="Report each one's best round; other work only ever adds time."
+)
 def peers(data: Path, work: Path, backends: list[str], runs: int) -> None:
     """Processor time for a frame, beside fer, MediaPipe's face mesh and YuNet. It installs them under --work."""
     entries = [(_python(work / "peers" / environment), name, "") for name, environment in PEERS.items()]
