@@ -32,7 +32,7 @@ class PictureDecoder:
         if not quick or frame.format.name not in PLAIN_VIDEO or self._stretch != 1:
             return to_grey(self.colour(frame))
         plane: Any = frame.planes[0]
-        luma = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
+        luma: np.ndarray = np.frombuffer(plane, np.uint8).reshape(plane.height, -1)[:, : plane.width]
         if frame.color_range != FULL_RANGE and not frame.format.name.startswith("yuvj"):
             luma = cv2.convertScaleAbs(luma, alpha=255 / 219, beta=-16 * 255 / 219)
         return _upright(luma, frame)

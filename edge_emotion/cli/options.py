@@ -58,7 +58,7 @@ def settings_from(config: str | None, flags: dict[str, Any], needs_source: bool 
             if flags[device] is not None:
                 raise click.UsageError(f"--{device} and --no-{device} cannot be used together. Choose one.")
             flags[device] = False
-    given = {
+    given: dict[str, Any] = {
         name: list(value) if isinstance(value, tuple) else value
         for name, value in flags.items()
         if value not in (None, ())
