@@ -10,7 +10,6 @@ import shlex
 import signal
 import subprocess
 import threading
-from collections import deque
 from contextlib import suppress
 
 import numpy as np
@@ -70,7 +69,7 @@ class GStreamerReader:
             raise DeviceError(f"Camera {name} needs GStreamer. {_INSTALL}") from None
         finally:
             os.close(theirs)
-        self._errors: deque[str] = deque(maxlen=1)
+        self._error: str | None = None
         self._listener = threading.Thread(target=self._listen, name="Camera", daemon=True)
         self._listener.start()
         self._frame, self._size = np.zeros(0, np.uint8), (0, 0)
@@ -79,8 +78,8 @@ class GStreamerReader:
         """Keep its first complaint. Later lines, and quoted values, may repeat a password."""
         for line in self._process.stderr or ():
             text = line.decode(errors="replace").strip()
-            if not self._errors and text.startswith(("ERROR", "WARNING: erroneous")):
-                self._errors.append(re.sub(r'\S+://\S+|(?<=to )".*"', "...", text)[:200].rstrip("."))
+            if not self._error and text.startswith(("ERROR", "WARNING: erroneous")):
+                self._error = re.sub(r'\S+://\S+|(?<=to )".*"', "...", text)[:200].rstrip(".")
 
     def grab(self) -> bool:
         line = self._frames.readline(1024)
@@ -97,11 +96,9 @@ class GStreamerReader:
         if line.startswith(b"FRAME") and self._frames.readinto(self._frame.data) == len(self._frame):
             return True
         self._listener.join(1.0)
-        if self._errors:
-            remedy = next(
-                (text for sign, text in _REMEDIES.items() if sign in self._errors[0]), "Try it with gst-launch-1.0."
-            )
-            raise DeviceError(f"GStreamer cannot run camera {self._name}: {self._errors[0]}. {remedy}")
+        if error := self._error:
+            remedy = next((text for sign, text in _REMEDIES.items() if sign in error), "Try it with gst-launch-1.0.")
+            raise DeviceError(f"GStreamer cannot run camera {self._name}: {error}. {remedy}")
         return False
 
     def retrieve(self, slot: np.ndarray | None) -> np.ndarray:

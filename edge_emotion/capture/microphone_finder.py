@@ -1,6 +1,7 @@
 """Which microphones there are, and which of them is ours now."""
 
 import re
+import sys
 from functools import cache
 from typing import Any
 
@@ -67,12 +68,13 @@ class MicrophoneFinder:
             raise DeviceError(f"The sound system cannot be read ({error}). Check that it is running.") from None
 
     def look_again(self) -> None:
+        if not self._rescan or "sounddevice" not in sys.modules:  # The import itself lists the devices.
+            return
         sounddevice = sound_system()
         try:
-            if self._rescan:
-                if sounddevice._initialized:
-                    sounddevice._terminate()
-                sounddevice._initialize()
+            if sounddevice._initialized:
+                sounddevice._terminate()
+            sounddevice._initialize()
         except sounddevice.PortAudioError as error:
             raise DeviceError(f"The sound system cannot be opened ({error}). Check that it is running.") from None
 

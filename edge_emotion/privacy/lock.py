@@ -17,7 +17,7 @@ has to be on the folder."""
 def lock_down(*, writable: Iterable[str | os.PathLike[str]] = (), strict: bool = False) -> tuple[str, ...]:
     """Take the network, core dumps and all writing but to devices and under `writable` from this whole process.
 
-    It cannot be undone, and child processes inherit it. Call it early: before Linux 7.0, threads that
+    It cannot be undone, and child processes inherit it. Call it early: on an older Landlock, threads that
     already run can still write files. Returns a sentence for each thing that is not enforced, so an empty
     result is a full lock. With `strict`, any such gap raises `PrivacyError`.
     """

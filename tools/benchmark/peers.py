@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from tools.benchmark.clip import write_clip
+from tools.common.environments import FACE_TEACHERS, python_with
 from tools.common.options import data_option, work_option
 
 # fer asks for more than its default path uses, torch among it, so it is installed without.
@@ -17,20 +18,10 @@ ENVIRONMENTS = {
         ["tensorflow-cpu", "opencv-contrib-python-headless<4.12", "pillow", "requests", "setuptools<80", "tqdm"],
         ["--no-deps", "fer==25.10.3"],
     ],
-    "light": [["mediapipe==0.10.21", "yuface==2023.5.1"]],
+    "light": [FACE_TEACHERS],
 }
 PEERS = {"fer": "fer", "mediapipe": "light", "yunet": "light", "yunet-320": "light"}
 OURS = ("default", "every-frame", "every-frame-tracking")
-
-
-def _python(folder: Path) -> Path:
-    python = folder / "bin/python"
-    if not (folder / "ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", folder], check=True)
-        for packages in ENVIRONMENTS[folder.name]:
-            subprocess.run([python, "-m", "pip", "install", "--quiet", *packages], check=True)
-        (folder / "ready").touch()
-    return python
 
 
 def _run(python: Path, *arguments: object) -> list[float]:
@@ -51,7 +42,10 @@ def _run(python: Path, *arguments: object) -> list[float]:
 )
 def peers(data: Path, work: Path, backends: list[str], runs: int) -> None:
     """Processor time for a frame, beside fer, MediaPipe's face mesh and YuNet. It installs them under --work."""
-    entries = [(_python(work / "peers" / environment), name, "") for name, environment in PEERS.items()]
+    entries = [
+        (python_with(work / "peers" / environment, *ENVIRONMENTS[environment]), name, "")
+        for name, environment in PEERS.items()
+    ]
     entries += [(Path(sys.executable), name, backend) for name in OURS for backend in backends]
     entries.append((Path(sys.executable), "decoding", ""))
     with tempfile.TemporaryDirectory() as folder:

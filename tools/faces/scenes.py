@@ -3,7 +3,6 @@
 import json
 import logging
 import subprocess
-import sys
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from edge_emotion.perception.face.preprocess import Region, face_region
+from tools.common.environments import FACE_TEACHERS, python_with
 from tools.common.workspace import Row, Workspace, read_grey
 from tools.faces.label import RESULT
 
 log = logging.getLogger(__name__)
-TEACHER_PACKAGES = ("mediapipe==0.10.21", "yuface==2023.5.1")
 MIRRORED_POINTS = [1, 0, 2, 4, 3]
 
 
@@ -50,9 +49,7 @@ class Scene:
 def _teacher_labels(space: Workspace) -> dict[str, list[dict[str, Any]]]:
     if not (space.work / RESULT).exists():
         log.info("labelling faces with the teachers, in an environment of their own")
-        python = space.work / "teachers" / "bin" / "python"
-        subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
-        subprocess.run([python, "-m", "pip", "install", "--quiet", *TEACHER_PACKAGES], check=True)
+        python = python_with(space.work / "teachers", FACE_TEACHERS)
         subprocess.run([python, "-m", "tools.faces.label", space.data, space.work], check=True)
     return json.loads((space.work / RESULT).read_text())
 
