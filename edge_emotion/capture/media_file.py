@@ -15,6 +15,8 @@ from edge_emotion.capture.packets import MAX_PIXELS, Frame, Sound, check_picture
 from edge_emotion.errors import InputError
 
 _REMEDY = "Check that it opens in a player or viewer, and copy or export it again."
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
+"""Before PyAV 19, which has no such option, a tag that is not UTF-8 keeps a file from opening."""
 
 
 class _Nameless:
@@ -60,10 +62,10 @@ class MediaFile:
             remedy = _REMEDY if picture and sound else f"The {'mic' if picture else 'camera'} is off; turn it on."
             raise InputError(f"{self._path} holds no {wanted} that can be decoded. {remedy}")
         if self._video:
-            check_picture_size(self._video.width, self._video.height)
+            check_picture_size(self._video.codec_context.width, self._video.codec_context.height)
             self._video.codec_context.thread_count = 1
-        if self._audio and self._audio.rate:
-            check_sample_rate(self._audio.rate)
+        if self._audio and self._audio.codec_context.sample_rate:
+            check_sample_rate(self._audio.codec_context.sample_rate)
         self._origin = (container.start_time or 0) / av.time_base
         self.duration = (container.duration or 0) / av.time_base
         self.is_picture = container.format.name.endswith("_pipe") or container.format.name == "image2"
@@ -80,9 +82,8 @@ class MediaFile:
             file = self._open_files.enter_context(open(self._path, "rb"))  # noqa: SIM115
             # With no protocol allowed, a playlist cannot make us open other files or the network.
             options = {"protocol_whitelist": "none", "max_pixels": str(MAX_PIXELS)}
-            return self._open_files.enter_context(
-                av.open(_Nameless(file), "r", options=options, metadata_errors="ignore")
-            )  # type: ignore[call-overload]
+            container = av.open(_Nameless(file), "r", options=options, **_ANY_TAGS)  # type: ignore[call-overload]
+            return self._open_files.enter_context(container)
         except av.FFmpegError:
             raise InputError(
                 f"{self._path} is damaged, cut off, or not a video, audio or picture file. {_REMEDY}"

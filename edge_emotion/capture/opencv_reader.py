@@ -18,6 +18,8 @@ FFMPEG_OPTIONS = "analyzeduration;100000|rtsp_transport;tcp"
 class OpenCvReader:
     def __init__(self, place: int | str, name: str) -> None:
         node, is_url = f"/dev/video{place}" if isinstance(place, int) else place, "://" in str(place)
+        if node != node.encode(errors="ignore").decode():  # It would crash OpenCV.
+            raise DeviceError(f"Camera {name} has a name that is not UTF-8. Rename it, or make a link to it.")
         on_disk = not is_url and (sys.platform == "linux" or isinstance(place, str))
         if on_disk and not os.path.exists(node):
             raise DeviceError(

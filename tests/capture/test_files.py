@@ -202,3 +202,10 @@ def test_a_sample_rate_past_the_limit_is_refused(speech, tmp_path):
     (tmp_path / "a.wav").write_bytes(content)
     with pytest.raises(InputError, match="8000 to 384000 Hz"):
         analyze(tmp_path / "a.wav")
+
+
+def test_a_tag_in_an_old_code_page_changes_nothing(speech, tmp_path):
+    clean = write_sound(tmp_path / "clean.wav", speech)
+    assert b"Lavf" in clean.read_bytes()
+    (tagged := tmp_path / "tagged.wav").write_bytes(clean.read_bytes().replace(b"Lavf", b"caf\xe9"))
+    assert analyze(tagged).scores == analyze(clean).scores

@@ -141,3 +141,9 @@ def test_the_address_of_a_snapshot_is_an_error(camera):
     camera.fault = "snapshot"
     done = run("stream", "--camera", camera.url, "--no-mic", "--allow-network", "--strict")
     assert (done.returncode, "not its snapshot" in done.stderr) == (1, True)
+
+
+def test_a_camera_whose_name_is_not_utf_8_is_an_error(tmp_path):
+    (path := tmp_path / os.fsdecode(b"caf\xe9")).touch()
+    done = run("stream", "--camera", path, "--no-mic")
+    assert (done.returncode, "not UTF-8" in done.stderr) == (1, True)

@@ -23,7 +23,7 @@ def write_video(path, pictures, times=None, codec="libx264", rotation=0, **optio
     """Ten pictures a second, unless `times` says otherwise. `rotation` is the tag, in degrees anticlockwise."""
     with av.open(str(path), "w", **options) as file:
         stream = file.add_stream(codec, 10, {"crf": "18", "preset": "ultrafast"} if codec == "libx264" else {})
-        stream.height, stream.width = pictures[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
         stream.codec_context.time_base = Fraction(1, 1000)
         if rotation:
             stream.set_display_rotation(rotation)
