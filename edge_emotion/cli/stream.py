@@ -1,6 +1,5 @@
 """`edge-emotion stream`"""
 
-import signal
 from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
@@ -10,6 +9,7 @@ import click
 
 from edge_emotion.cli.locking import lock_command
 from edge_emotion.cli.options import setting_options, settings_from
+from edge_emotion.cli.signals import obeying_signals
 from edge_emotion.outputs.events import print_events, show_events
 from edge_emotion.privacy.policy import check_sources
 from edge_emotion.settings import DAEMON_SETTINGS, SETTINGS
@@ -37,10 +37,7 @@ def stream(config: str | None, **flags: Any) -> None:
 
         privacy = lock_command(settings, devices=settings.live)
         loop = Loop(settings, own_process=True)
-        with Stream(loop) as events:
-            if hasattr(signal, "SIGUSR1"):
-                signal.signal(signal.SIGUSR1, lambda *_: events.pause())
-                signal.signal(signal.SIGUSR2, lambda *_: events.resume())
+        with Stream(loop) as events, obeying_signals(events):
             (show_events if settings.format == "pretty" else print_events)(
                 chain([privacy, loop.backend_status], events)
             )

@@ -1,6 +1,7 @@
 import os
 import pty
 import subprocess
+import sys
 
 import cv2
 import numpy as np
@@ -101,3 +102,19 @@ def test_analyze_on_a_terminal_shows_progress_and_keeps_names_as_text(smile, tmp
     shown = on_a_terminal("analyze", tmp_path)
     assert "Analyzing" in shown
     assert r"[red]\x1b]0;x\x07.png" in shown
+
+
+def test_ctrl_c_during_a_finalizer_is_not_lost():
+    program = """
+import signal
+from edge_emotion.cli.main import main
+from edge_emotion.feeds.loop import Loop
+class Interrupts:
+    def __del__(self):
+        signal.raise_signal(signal.SIGINT)
+step = Loop.step
+Loop.step = lambda self: [Interrupts(), step(self)][1]
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", program, "stream", "--demo"], capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr, '"reading"' in done.stdout) == (0, False, False)
