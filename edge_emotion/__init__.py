@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from edge_emotion.empathy.result import Reply
 from edge_emotion.errors import DeviceError, EdgeEmotionError, InputError, ModelError, PrivacyError, SettingsError
 from edge_emotion.events import (
+    LABELS,
     Aggregate,
     Change,
     Channel,
@@ -23,16 +24,15 @@ from edge_emotion.events import (
     TextReading,
     Transcript,
 )
-from edge_emotion.labels import LABELS
 from edge_emotion.privacy.telemetry import switch_off_telemetry
 
 if TYPE_CHECKING:
-    from edge_emotion.analysis import analyze
+    from edge_emotion.api.analysis import analyze
+    from edge_emotion.api.recognizer import Recognizer
+    from edge_emotion.api.streaming import Stream, stream
+    from edge_emotion.api.text import read_text
     from edge_emotion.empathy.conversation import Conversation, reply
     from edge_emotion.privacy.lock import lock_down
-    from edge_emotion.recognizer import Recognizer
-    from edge_emotion.streaming import Stream, stream
-    from edge_emotion.text import read_text
 
 __version__ = "0.1.0"
 __all__ = [
@@ -67,14 +67,14 @@ __all__ = [
     "stream",
 ]
 _LOADED_ON_USE = {
-    "analyze": "analysis",
+    "analyze": "api.analysis",
     "Conversation": "empathy.conversation",
     "reply": "empathy.conversation",
     "lock_down": "privacy.lock",
-    "read_text": "text",
-    "Recognizer": "recognizer",
-    "Stream": "streaming",
-    "stream": "streaming",
+    "read_text": "api.text",
+    "Recognizer": "api.recognizer",
+    "Stream": "api.streaming",
+    "stream": "api.streaming",
 }
 
 # Here, because the host program may import a runtime of its own next.

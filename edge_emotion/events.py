@@ -3,6 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal
 
+LABELS = ("neutral", "happy", "sad", "angry", "fear", "disgust", "surprise")
+"""The seven labels, in the order of every score vector."""
+
+
 SCHEMA = 1
 LOOP_SOURCES = ("camera", "microphone", "scheduler", "board", "words")
 """The sources whose statuses stop holding when the loop pauses or takes new settings."""

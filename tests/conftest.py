@@ -6,10 +6,10 @@ import pytest
 from hypothesis import settings
 
 from edge_emotion import ModelError
-from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
-from edge_emotion.feeds.recording import DEMO
-from edge_emotion.runtime.backend import open_backend
+from edge_emotion.pipeline.recording import DEMO
+from edge_emotion.runtime.backends import open_backend
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -10,10 +10,10 @@ import pytest
 
 import edge_emotion
 from edge_emotion import Channel, Person, stream
+from edge_emotion.clients.connection import as_event
+from edge_emotion.clients.dashboard.broadcaster import HEARTBEAT, RESET
+from edge_emotion.daemon import protocol
 from edge_emotion.events import Cue, Result, Transcript
-from edge_emotion.outputs.dashboard.hub import HEARTBEAT, RESET
-from edge_emotion.service import protocol
-from edge_emotion.service.client import as_event
 from tests.support.daemon import daemon
 from tests.support.lines import link, person, reading
 from tests.support.schema import SCHEMA, check

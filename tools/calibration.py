@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from edge_emotion.analysis import Analyzer
+from edge_emotion.api.analysis import Analyzer
 from edge_emotion.evidence import softmax
 from edge_emotion.settings import Settings
 from tools.common import export, metrics

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from edge_emotion.perception import specs
 from edge_emotion.perception.face.units import SPEC as UNITS_SPEC
 from edge_emotion.runtime.bundle import ModelSpec, shipped_folder

@@ -1,1 +1,1 @@
-"""Sources of media: camera, microphone and files."""
+"""Sources of media: camera, microphone and files, with their ring buffers and reconnecting."""

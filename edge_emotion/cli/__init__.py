@@ -1,1 +1,1 @@
-"""The command: one thin file for each subcommand."""
+"""The command line: its entry point, the shared options, and the commands."""

@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from edge_emotion.cli.bridge import NEEDS, bridge, broker_of
-from edge_emotion.cli.dashboard import dashboard
-from edge_emotion.extras import require
-from edge_emotion.service.client_units import Option
+from edge_emotion.cli.commands.bridge import NEEDS, bridge, broker_of
+from edge_emotion.cli.commands.dashboard import dashboard
+from edge_emotion.daemon.systemd.client_units import Option
+from edge_emotion.settings.environment import require
 
 
 def checked_options(name: str, arguments: Sequence[str]) -> list[Option]:

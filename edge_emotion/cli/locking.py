@@ -3,8 +3,8 @@
 from importlib import import_module
 
 from edge_emotion.events import Status
-from edge_emotion.extras import require
 from edge_emotion.settings import Settings
+from edge_emotion.settings.environment import require
 
 
 def lock_command(
@@ -12,10 +12,10 @@ def lock_command(
 ) -> Status:
     """After the imports, whose compiled code Python caches on disk, and before any thread or media."""
     from edge_emotion.privacy.policy import enforce
-    from edge_emotion.runtime.backend import open_backend
+    from edge_emotion.runtime.backends import open_backend
 
     open_backend(settings.backend)
-    import_module("edge_emotion.feeds.live" if devices else "edge_emotion.feeds.recording")
+    import_module("edge_emotion.pipeline.live" if devices else "edge_emotion.pipeline.recording")
     if settings.words:
         require("ctranslate2", "words")
     if settings.format == "pretty":

@@ -13,7 +13,7 @@ import click
 
 from edge_emotion import __version__
 from edge_emotion.errors import EdgeEmotionError, SettingsError
-from edge_emotion.outputs.text import printable
+from edge_emotion.outputs.escaping import printable
 
 COMMANDS = (
     *("stream", "analyze", "text", "reply", "evaluate", "adapt"),
@@ -26,10 +26,12 @@ class _Commands(click.Group):
     """Each command is in the module of its name, which is imported only when it is wanted."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name in COMMANDS if os.path.exists(f"{os.path.dirname(__file__)}/{name}.py")]
+        return [name for name in COMMANDS if os.path.exists(f"{os.path.dirname(__file__)}/commands/{name}.py")]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"{__package__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        return getattr(import_module(f"{__package__}.commands.{cmd_name}"), cmd_name)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

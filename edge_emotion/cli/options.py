@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
-from edge_emotion.configuration import load_settings
 from edge_emotion.settings import SETTINGS, Settings
+from edge_emotion.settings.loading import load_settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(readable=False)
@@ -70,3 +70,16 @@ def settings_from(config: str | None, flags: dict[str, Any], needs_source: bool 
     off = {} if needs_source else {name: given.pop(name) for name in ("camera", "mic") if given.get(name) is False}
     settings = replace(load_settings(config, **given), **off)
     return replace(settings, format=settings.format or ("pretty" if sys.stdout.isatty() else "jsonl"))
+
+
+REPLY_FLAGS = ("phrases", "crisis_message", "voice")
+
+
+def reply_options(command: F) -> F:
+    for option in (
+        click.option("--voice", metavar="FILE.onnx", help="A Piper voice for replies, in place of the pulled one."),
+        click.option("--crisis-message", metavar="TEXT", help="The fixed reply to talk of self-harm or an emergency."),
+        click.option("--phrases", metavar="FILE", help="A TOML file of your own phrases for replies."),
+    ):
+        command = option(command)
+    return command

@@ -13,8 +13,8 @@ import numpy as np
 from edge_emotion.diagnosis import sample
 from edge_emotion.errors import EdgeEmotionError, ModelError
 from edge_emotion.events import SCHEMA, Reading
-from edge_emotion.pipeline import Pipeline
-from edge_emotion.scheduling.stopwatch import Stopwatch
+from edge_emotion.pipeline.pipeline import Pipeline
+from edge_emotion.runtime.stopwatch import Stopwatch
 from edge_emotion.settings import Settings
 
 SIZES = {"480p": (480, 640), "1080p": (1080, 1920)}

@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from edge_emotion.capture.camera import Camera
-from edge_emotion.capture.camera_finder import CameraFinder
+from edge_emotion.capture.camera.device import Camera
+from edge_emotion.capture.camera.finder import CameraFinder
 from edge_emotion.capture.dead_input import PictureCheck, check_sound
-from edge_emotion.capture.microphone import Microphone
-from edge_emotion.capture.microphone_finder import MicrophoneFinder
+from edge_emotion.capture.microphone.device import Microphone
+from edge_emotion.capture.microphone.finder import MicrophoneFinder
+from edge_emotion.capture.reconnector import NOTICE_SECONDS, Reconnector
 from edge_emotion.events import Check
-from edge_emotion.feeds.keeper import NOTICE_SECONDS, Keeper
-from edge_emotion.scheduling.thermal import celsius
+from edge_emotion.pipeline.thermal import celsius
 from edge_emotion.settings import Settings
 
 NODES = {"video": "video*", "audio": "snd/pcmC*c"}
@@ -42,11 +42,11 @@ def check_devices(settings: Settings) -> Iterator[Check]:
         return [check_sound(sound.samples)] if (sound := microphone.take()) else []
 
     if settings.camera is not False:
-        keeper: Keeper[Any] = Keeper("camera", lambda: Camera(CameraFinder(settings.camera)))
-        yield _try(keeper, picture_faults, named=settings.camera is not True)
+        reconnector: Reconnector[Any] = Reconnector("camera", lambda: Camera(CameraFinder(settings.camera)))
+        yield _try(reconnector, picture_faults, named=settings.camera is not True)
     if settings.mic is not False:
-        keeper = Keeper("microphone", lambda: Microphone(MicrophoneFinder(settings.mic, rescan=False)))
-        yield _try(keeper, sound_faults, named=settings.mic is not True)
+        reconnector = Reconnector("microphone", lambda: Microphone(MicrophoneFinder(settings.mic, rescan=False)))
+        yield _try(reconnector, sound_faults, named=settings.mic is not True)
     if (now := celsius()) is not None:
         cool = now < settings.hot_celsius
         yield Check(
@@ -54,16 +54,16 @@ def check_devices(settings: Settings) -> Iterator[Check]:
         )
 
 
-def _try(keeper: Keeper[Any], faults: Callable[[Any], list[str | None]], named: bool) -> Check:
+def _try(reconnector: Reconnector[Any], faults: Callable[[Any], list[str | None]], named: bool) -> Check:
     """Watch it for as long as it takes to notice dead input."""
     ends = None
-    while not keeper.failed and (ends is None or time.monotonic() < ends):
-        keeper.tend(time.monotonic())
-        for fault in faults(keeper.device) if keeper.device else ():
-            keeper.note(fault, time.monotonic())
+    while not reconnector.failed and (ends is None or time.monotonic() < ends):
+        reconnector.check(time.monotonic())
+        for fault in faults(reconnector.device) if reconnector.device else ():
+            reconnector.note(fault, time.monotonic())
             ends = ends or time.monotonic() + NOTICE_SECONDS + 0.3
         time.sleep(0.02)
-    state, message = keeper.state, keeper.message
-    keeper.stop()
-    keeper.released(1.0)
-    return Check(keeper.kind, None if state == "missing" and not named else state == "ok", message)
+    state, message = reconnector.state, reconnector.message
+    reconnector.stop()
+    reconnector.released(1.0)
+    return Check(reconnector.kind, None if state == "missing" and not named else state == "ok", message)

@@ -7,7 +7,7 @@ from typing import Any
 from edge_emotion.errors import ModelError
 from edge_emotion.events import SCHEMA, Check
 from edge_emotion.perception import specs
-from edge_emotion.runtime.backend import open_backend
+from edge_emotion.runtime.backends import open_backend
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import BACKENDS, Settings
 
@@ -90,7 +90,7 @@ def _check_backend(settings: Settings) -> Check:
     from edge_emotion.diagnosis import sample
     from edge_emotion.events import Enter
     from edge_emotion.perception.face import units
-    from edge_emotion.pipeline import Pipeline
+    from edge_emotion.pipeline.pipeline import Pipeline
     from edge_emotion.runtime.known import TOLERANCE, deviation
 
     name, remedy = settings.backend, "Upgrade this runtime, or choose another with --backend."

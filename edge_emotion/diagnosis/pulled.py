@@ -5,8 +5,8 @@ from typing import Any
 
 from edge_emotion.errors import EdgeEmotionError, ModelError
 from edge_emotion.events import Check
-from edge_emotion.hub.catalogue import names, pullable
-from edge_emotion.hub.store import find, pulled
+from edge_emotion.runtime.pulled.catalogue import names, pullable
+from edge_emotion.runtime.pulled.store import find, pulled
 from edge_emotion.settings import Settings
 
 

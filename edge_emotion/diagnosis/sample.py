@@ -7,9 +7,9 @@ from itertools import islice
 import cv2
 import numpy as np
 
-from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame, Sound
-from edge_emotion.feeds.recording import DEMO
+from edge_emotion.pipeline.recording import DEMO
 
 FRAME_RATE, SAMPLE_RATE = 30, 16_000
 TALKING_FRAMES, SMILING_FRAME = 135, 192

@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from edge_emotion.configuration import load_settings
 from edge_emotion.empathy.phrases import load_phrases
 from edge_emotion.empathy.replier import Replier
 from edge_emotion.empathy.result import Reply
+from edge_emotion.settings.loading import load_settings
 
 
 def reply(text: str, history: Iterable[str] = (), emotion: str | None = None, **options: Any) -> Reply:

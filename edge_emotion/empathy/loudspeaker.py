@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 import soxr
 
-from edge_emotion.capture.microphone import OPEN_STREAMS, OPENING
-from edge_emotion.capture.microphone_finder import sound_system
+from edge_emotion.capture.microphone.device import OPEN_STREAMS, OPENING
+from edge_emotion.capture.microphone.finder import sound_system
 from edge_emotion.empathy.speech import SAMPLE_RATE
 from edge_emotion.errors import DeviceError
 

@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from edge_emotion.configuration import read_toml
 from edge_emotion.empathy.crisis import CRISES
 from edge_emotion.errors import SettingsError
+from edge_emotion.settings.loading import read_toml
 
 OURS = Path(__file__).with_name("phrases.toml")
 MOODS = ("bad", "good", "neutral")

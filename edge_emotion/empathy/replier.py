@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable
 
+from edge_emotion.api.text import shared_reader
 from edge_emotion.empathy.appraisal import appraise, mood_of
 from edge_emotion.empathy.composer import Composer, Draft
 from edge_emotion.empathy.crisis import CRISES, crisis_in
@@ -10,10 +11,9 @@ from edge_emotion.empathy.phrases import Phrases
 from edge_emotion.empathy.reflection import event_and_cause, named, said_back
 from edge_emotion.empathy.result import Reply
 from edge_emotion.errors import InputError
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from edge_emotion.perception.words.reader import check_text
 from edge_emotion.settings import Settings
-from edge_emotion.text import shared_reader
 
 REMEMBERED_TURNS = 40
 _CRISIS_GOAL = "Get them to a person who can help, now"

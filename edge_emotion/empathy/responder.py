@@ -17,8 +17,8 @@ from edge_emotion.empathy.speech import Voice
 from edge_emotion.empathy.turns import Turns
 from edge_emotion.errors import DeviceError
 from edge_emotion.events import Event, Reading, Status
-from edge_emotion.feeds.loop import Loop
-from edge_emotion.words import Utterance
+from edge_emotion.pipeline.loop import Loop
+from edge_emotion.pipeline.words import Utterance
 
 ECHO_SECONDS = 0.7
 """It stays deaf for this long after its last sound: the room rings, and the sound system is late."""

@@ -10,10 +10,10 @@ import soxr
 
 from edge_emotion.empathy.tones import TONES
 from edge_emotion.errors import ModelError
-from edge_emotion.extras import require
-from edge_emotion.hub.speech import VOICE_FILE
-from edge_emotion.hub.store import pulled
-from edge_emotion.runtime.onnx_runtime import OnnxRuntime
+from edge_emotion.runtime.backends.onnx_runtime import OnnxRuntime
+from edge_emotion.runtime.pulled.speech import VOICE_FILE
+from edge_emotion.runtime.pulled.store import pulled
+from edge_emotion.settings.environment import require
 
 SAMPLE_RATE = 22_050
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from edge_emotion.empathy.crisis import crisis_in
 from edge_emotion.events import Event, Leave, Person, Reading
 from edge_emotion.perception.words.reader import MAX_CHARACTERS
-from edge_emotion.words import Utterance
+from edge_emotion.pipeline.words import Utterance
 
 WORDS_DUE_SECONDS = 3.0
 """Speech that has given no words this long after its end will give none."""

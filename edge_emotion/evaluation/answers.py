@@ -3,10 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from edge_emotion.evaluation.rows import Row
-from edge_emotion.evaluation.vocabulary import meaning
-from edge_emotion.events import TextReading
-from edge_emotion.labels import LABELS
+from edge_emotion.evaluation.corpora.rows import Row
+from edge_emotion.evaluation.corpora.vocabulary import meaning
+from edge_emotion.events import LABELS, TextReading
 from edge_emotion.perception.words.heads import FINE, GRADES, INTENTS, SENTIMENTS
 
 STAND_INS = {

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from edge_emotion.empathy.appraisal import BAD_SITUATIONS, GOOD_SITUATIONS
 from edge_emotion.errors import InputError, SettingsError
-from edge_emotion.evaluation.dialogue_files import Dialogue, is_dialogues, order_of, read_dialogues
-from edge_emotion.evaluation.tables import percent
-from edge_emotion.evaluation.vocabulary import split_name
+from edge_emotion.evaluation.corpora.dialogue_files import Dialogue, is_dialogues, order_of, read_dialogues
+from edge_emotion.evaluation.corpora.vocabulary import split_name
+from edge_emotion.evaluation.report.tables import percent
 from edge_emotion.events import SCHEMA, TextReading
 from edge_emotion.perception.words.heads import SITUATIONS
 from edge_emotion.settings import Settings
@@ -54,8 +54,8 @@ def replies_to(dialogue: Dialogue, settings: Settings) -> list["Reply"]:
 def evaluate_dialogues(
     path: Path, settings: Settings, split: str | None, limit: int | None, progress: Callable[[float], None] | None
 ) -> dict[str, Any]:
+    from edge_emotion.api.text import shared_reader
     from edge_emotion.perception.words.reader import MAX_CHARACTERS
-    from edge_emotion.text import shared_reader
 
     dialogues, judge = chosen(path, split, limit), shared_reader(settings)
     exchanges, replies = [each for dialogue in dialogues for each in dialogue.exchanges], []

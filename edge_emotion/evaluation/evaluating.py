@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from edge_emotion.evaluation import notes, scoring
-from edge_emotion.evaluation.corpus import Corpus
+from edge_emotion.evaluation import scoring
+from edge_emotion.evaluation.corpora.corpus import Corpus
+from edge_emotion.evaluation.report import notes
 from edge_emotion.evaluation.running import Outcome, Runner
 from edge_emotion.events import SCHEMA
 from edge_emotion.runtime.bundle import Bundle

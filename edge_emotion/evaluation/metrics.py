@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from edge_emotion.evaluation.rows import Row
+from edge_emotion.evaluation.corpora.rows import Row
 from edge_emotion.evaluation.running import Verdict
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 
 HEADLINE = ("war", "uar", "macro_f1", "weighted_f1", "coverage")
 DRAWS = 1000

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 
-from edge_emotion.analysis import Analyzer
-from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.api.analysis import Analyzer
+from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.errors import InputError
 from edge_emotion.evaluation.answers import answer
-from edge_emotion.evaluation.degraded import DegradedFile
-from edge_emotion.evaluation.rows import Row
+from edge_emotion.evaluation.corpora.rows import Row
+from edge_emotion.evaluation.degradation.media import DegradedFile
 from edge_emotion.events import Channel, Status, Summary, TextReading
 from edge_emotion.perception.words.reader import MAX_CHARACTERS, WordsReader
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
-from edge_emotion.tracking.tally import Tally
+from edge_emotion.tracking.summary import SummaryBuilder
 
 CHANNELS = ("face", "voice", "words")
 
@@ -65,10 +65,10 @@ class Runner(Analyzer):
                 progress(len(outcomes) / len(rows))
         return outcomes
 
-    def read(self, row: Row, tally: Tally | None = None) -> Outcome:
+    def read(self, row: Row, summary_builder: SummaryBuilder | None = None) -> Outcome:
         """Where a row has media, the fused verdict is that of `analyze`: a device is not given a true transcript."""
         try:
-            summary, channels = self._analyze(row, tally or Tally()) if row.path else (None, [])
+            summary, channels = self._analyze(row, summary_builder or SummaryBuilder()) if row.path else (None, [])
             heard = summary.transcript[:MAX_CHARACTERS] if row.choices and summary and summary.transcript else None
             said = self._words.read(text, row.context) if (text := row.text or heard) else None
         except InputError as error:
@@ -85,7 +85,7 @@ class Runner(Analyzer):
     def _words(self) -> WordsReader:
         return WordsReader(self._bundle, self._settings.min_confidence)
 
-    def _analyze(self, row: Row, tally: Tally) -> tuple[Summary, list[str]]:
+    def _analyze(self, row: Row, summary_builder: SummaryBuilder) -> tuple[Summary, list[str]]:
         settings = self._settings
         channels: list[str] = []
         warnings: dict[str, str] = {}
@@ -97,10 +97,16 @@ class Runner(Analyzer):
             with self._open(path, *wanted) as file:
                 offered = (file.has_video, file.has_audio, file.has_audio and settings.words)
                 channels += compress(CHANNELS, offered)
-                events = self._read_crop(file, tally) if self._cropped and file.is_picture else self._play(file, tally)
+                events = (
+                    self._read_crop(file, summary_builder)
+                    if self._cropped and file.is_picture
+                    else self._play(file, summary_builder)
+                )
                 warnings |= {event.state: event.message for event in events if isinstance(event, Status)}
         absent = "no_speech" if "face" not in channels else "no_evidence" if "voice" in channels else "no_face"
-        return tally.summary(row.name, absent, settings.min_confidence, " ".join(warnings.values()) or None), channels
+        return summary_builder.summary(
+            row.name, absent, settings.min_confidence, " ".join(warnings.values()) or None
+        ), channels
 
     def _open(self, path: str, picture: bool, sound: bool) -> MediaFile:
         if self._degrade:

@@ -7,10 +7,10 @@ from typing import Any
 from edge_emotion.errors import SettingsError
 from edge_emotion.evaluation import metrics
 from edge_emotion.evaluation.answers import as_written, mapping
-from edge_emotion.evaluation.corpus import Corpus, check_column
-from edge_emotion.evaluation.rows import Row
+from edge_emotion.evaluation.corpora.corpus import Corpus, check_column
+from edge_emotion.evaluation.corpora.rows import Row
+from edge_emotion.evaluation.corpora.vocabulary import plain
 from edge_emotion.evaluation.running import CHANNELS, Outcome
-from edge_emotion.evaluation.vocabulary import plain
 
 MAX_GROUPS = 500
 

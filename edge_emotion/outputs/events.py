@@ -6,8 +6,8 @@ from time import monotonic
 import click
 
 from edge_emotion.events import Event, Reading, Status
+from edge_emotion.outputs.escaping import printable
 from edge_emotion.outputs.jsonl import write_line
-from edge_emotion.outputs.text import printable
 
 REDRAW_SECONDS = 0.08
 

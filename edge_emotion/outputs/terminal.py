@@ -7,9 +7,20 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
-from edge_emotion.events import Aggregate, Change, Enter, Event, Leave, Person, Reading, Status, Summary, Transcript
-from edge_emotion.labels import LABELS
-from edge_emotion.outputs.text import printable
+from edge_emotion.events import (
+    LABELS,
+    Aggregate,
+    Change,
+    Enter,
+    Event,
+    Leave,
+    Person,
+    Reading,
+    Status,
+    Summary,
+    Transcript,
+)
+from edge_emotion.outputs.escaping import printable
 
 COLOURS = dict(zip(LABELS, ("white", "green", "blue", "red", "magenta", "yellow", "cyan"), strict=True))
 CARD_WIDTH, CARD_HEIGHT = 40, 11

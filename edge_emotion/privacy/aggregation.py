@@ -4,8 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 
-from edge_emotion.events import Aggregate, Event, Leave, Reading, Status
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS, Aggregate, Event, Leave, Reading, Status
 from edge_emotion.settings import Settings
 
 

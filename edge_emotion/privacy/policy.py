@@ -4,12 +4,12 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from edge_emotion.cache import cache_folder
 from edge_emotion.errors import SettingsError
 from edge_emotion.events import Status
 from edge_emotion.privacy import landlock
 from edge_emotion.privacy.lock import DEVICES, apply_lock
 from edge_emotion.settings import GPU_BACKENDS, Settings, is_pipeline
+from edge_emotion.settings.environment import cache_folder
 
 
 def check_sources(settings: Settings) -> None:

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from edge_emotion.errors import ModelError
+from edge_emotion.events import LABELS
 from edge_emotion.evidence import softmax
-from edge_emotion.labels import LABELS
 
 FORMAT = 1
 MAX_BYTES = 1_000_000

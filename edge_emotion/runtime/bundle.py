@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from edge_emotion.errors import ModelError
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from edge_emotion.runtime.adaptation import Adaptation
-from edge_emotion.runtime.backend import Backend, Run, open_backend
+from edge_emotion.runtime.backends import Backend, Run, open_backend
 from edge_emotion.settings import Settings
 
 FORMAT = 1

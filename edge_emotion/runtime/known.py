@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge_emotion.runtime.backend import Run
+from edge_emotion.runtime.backends import Run
 
 SAMPLES = 24
 TOLERANCE = 0.15

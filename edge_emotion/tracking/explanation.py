@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from edge_emotion.events import Cue
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS, Cue
 from edge_emotion.tracking.fusion import Fused
 
 MAX_NAMED = 4

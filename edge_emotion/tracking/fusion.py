@@ -6,9 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from edge_emotion.events import Channel
+from edge_emotion.events import LABELS, Channel
 from edge_emotion.evidence import Evidence, ramp
-from edge_emotion.labels import LABELS
 
 TRUST = {"face": 0.6, "voice": 0.4}
 """In proportion to how often one rater names the acted emotion in CREMA-D: 57% by face, 40% by voice."""

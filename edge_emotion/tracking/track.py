@@ -6,8 +6,8 @@ from edge_emotion.settings import Settings
 from edge_emotion.tracking.explanation import explained, word_cues
 from edge_emotion.tracking.fusion import fuse, result_fields
 from edge_emotion.tracking.identity import Motion
-from edge_emotion.tracking.manner import Manner
 from edge_emotion.tracking.movement import Movement
+from edge_emotion.tracking.prosody import ProsodyBaseline
 from edge_emotion.tracking.speaker import Mouth
 from edge_emotion.tracking.window import SteadyLabel, Window
 
@@ -32,7 +32,7 @@ class Track:
         self._face, self._voice = Window(settings.window_seconds), Window(settings.window_seconds)
         self._label = SteadyLabel(settings.hold_seconds, settings.min_confidence)
         self._min_confidence, self._explain = settings.min_confidence, settings.explain
-        self._movement, self._manner = Movement(), Manner()
+        self._movement, self._prosody = Movement(), ProsodyBaseline()
 
     def see(self, time: float, sighting: Sighting) -> None:
         self.last = time
@@ -49,7 +49,7 @@ class Track:
             self.last = time
         self._voice.add(time, speech.emotion)
         if speech.contour:
-            self._manner.add(speech.contour)
+            self._prosody.add(speech.contour)
 
     def read(self, time: float, words: Words) -> None:
         self._words, self._read = words, time
@@ -73,7 +73,7 @@ class Track:
         fields = result_fields(fused, self._label.update(time, fused, news), absent, self._min_confidence)
         if self._explain:
             quoted = word_cues(self._words.weightiest if self._words else ())
-            cues = (*self._movement.cues(face_time), *self._manner.cues(voice_time), *quoted)
+            cues = (*self._movement.cues(face_time), *self._prosody.cues(voice_time), *quoted)
             fields = explained(fields, fused, cues, self._min_confidence)
         box = None
         if self.motion:

@@ -4,8 +4,8 @@ from collections import deque
 
 import numpy as np
 
+from edge_emotion.events import LABELS
 from edge_emotion.evidence import Evidence
-from edge_emotion.labels import LABELS
 from edge_emotion.tracking.fusion import MIN_QUALITY, Fused, top_label
 
 CLEAR_LEAD = 0.35

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image, ImageOps
 
 from edge_emotion import InputError, analyze, stream
-from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.capture.files.media_file import MediaFile
 from tests.support.media import write_sound, write_video
 from tests.support.results import of_type, people
 

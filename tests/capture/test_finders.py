@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from edge_emotion import DeviceError
-from edge_emotion.capture import camera_finder, microphone_finder
+from edge_emotion.capture.camera import finder as camera_finder
+from edge_emotion.capture.microphone import finder as microphone_finder
 
 
 @pytest.fixture

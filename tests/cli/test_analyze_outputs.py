@@ -4,8 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge_emotion.outputs.plot import COLOURS, LEFT, SPAN, TITLE
-from edge_emotion.outputs.timelines import MAX_POINTS, Timeline
+from edge_emotion.outputs.plot import COLOURS, LEFT, MAX_POINTS, SPAN, TITLE, Timeline
 from tests.support.media import write_sound, write_video
 from tests.support.results import run
 

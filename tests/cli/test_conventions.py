@@ -13,7 +13,7 @@ import cv2
 import pytest
 
 from edge_emotion import __version__
-from edge_emotion.cli.bridge import NEEDS
+from edge_emotion.cli.commands.bridge import NEEDS
 from edge_emotion.cli.main import commands
 from tests.support.bridges import free_port, program
 from tests.support.daemon import daemon

@@ -1,6 +1,6 @@
 from edge_emotion.empathy.turns import Turn, Turns
 from edge_emotion.events import Channel, Leave, Person, Reading, TextReading
-from edge_emotion.words import Utterance
+from edge_emotion.pipeline.words import Utterance
 
 
 def play(turns, start, end, speaking=False, face=None, id="p1"):

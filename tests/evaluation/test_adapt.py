@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 
 import edge_emotion
-from edge_emotion.evaluation.adaptation import validation
-from edge_emotion.evaluation.adaptation.adapting import adapt_to, usable
-from edge_emotion.evaluation.adaptation.clips import MODELS, Clip, TappedBundle, read_clips
-from edge_emotion.evaluation.adaptation.judging import judge
-from edge_emotion.evaluation.corpus import read_corpus
-from edge_emotion.evaluation.rows import Row
+from edge_emotion.evaluation.adapt import validation
+from edge_emotion.evaluation.adapt.adapting import adapt_to, usable
+from edge_emotion.evaluation.adapt.clips import MODELS, Clip, TappedBundle, read_clips
+from edge_emotion.evaluation.adapt.validation import judge
+from edge_emotion.evaluation.corpora.corpus import read_corpus
+from edge_emotion.evaluation.corpora.rows import Row
 from edge_emotion.evaluation.running import Runner
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from edge_emotion.runtime.adaptation import Adaptation, Fit, Head
 from edge_emotion.settings import Settings
 from tests.support.results import run

@@ -3,10 +3,9 @@ import json
 import pytest
 
 from edge_emotion.evaluation.answers import answer, as_written, mapping
-from edge_emotion.evaluation.corpus import read_corpus
-from edge_emotion.evaluation.rows import Row
-from edge_emotion.events import TextReading
-from edge_emotion.labels import LABELS
+from edge_emotion.evaluation.corpora.corpus import read_corpus
+from edge_emotion.evaluation.corpora.rows import Row
+from edge_emotion.events import LABELS, TextReading
 from edge_emotion.perception.words.heads import FINE, INTENTS
 from tests.support.results import run
 

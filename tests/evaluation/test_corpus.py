@@ -4,7 +4,7 @@ import shutil
 import pytest
 
 from edge_emotion import InputError, SettingsError
-from edge_emotion.evaluation.corpus import Selection, read_corpus
+from edge_emotion.evaluation.corpora.corpus import Selection, read_corpus
 
 CLEAN = "path,label,speaker\nclips/smile0.png,happy,Zoë\nclips/talk.wav,angry,Bo\n"
 SAVED = {

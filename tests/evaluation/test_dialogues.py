@@ -3,7 +3,7 @@ import json
 import pytest
 
 from edge_emotion import InputError, SettingsError
-from edge_emotion.evaluation.dialogue_files import read_dialogues
+from edge_emotion.evaluation.corpora.dialogue_files import read_dialogues
 from edge_emotion.evaluation.dialogues import dialogue_lines, distinct, evaluate_dialogues, is_dialogues
 from edge_emotion.settings import Settings
 

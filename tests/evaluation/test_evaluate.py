@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import edge_emotion
-from edge_emotion.evaluation.corpus import Selection, read_corpus
+from edge_emotion.evaluation.corpora.corpus import Selection, read_corpus
 from edge_emotion.evaluation.evaluating import evaluate_corpus
 from edge_emotion.outputs.saving import PendingFile
 from edge_emotion.settings import Settings

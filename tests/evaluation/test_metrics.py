@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_emotion.evaluation import metrics, scoring
-from edge_emotion.evaluation.rows import Row
+from edge_emotion.evaluation.corpora.rows import Row
 from edge_emotion.evaluation.running import Outcome, Verdict
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 
 
 def one(true, said, confidence=0.9, top=None, **columns):

@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_emotion import LABELS, Reading, Recognizer, SettingsError, analyze, stream
+from edge_emotion.capture.rings import FrameRing, Ring
 from edge_emotion.privacy.aggregation import Aggregator
-from edge_emotion.scheduling.rings import FrameRing, Ring
 from tests.support import script
 from tests.support.results import of_type, people, run
 

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from edge_emotion import ModelError, Recognizer, stream
-from edge_emotion.runtime import nvidia
+from edge_emotion.runtime.backends import nvidia
+from edge_emotion.runtime.backends.onnx_runtime import OnnxRuntime
 from edge_emotion.runtime.bundle import Bundle, shipped_folder
-from edge_emotion.runtime.onnx_runtime import OnnxRuntime
 from tests.support.results import people, run, status
 
 PACKAGES = {

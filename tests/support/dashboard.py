@@ -9,7 +9,7 @@ from contextlib import contextmanager
 import pytest
 
 from edge_emotion import Reading, Status
-from edge_emotion.outputs.dashboard.server import Dashboard
+from edge_emotion.clients.dashboard.server import Dashboard
 from tests.support.results import COMMAND
 from tests.support.script import evidence, face, play
 
@@ -41,7 +41,7 @@ def scripted_dashboard(port=0, **options):
 
     def tell(*events):
         for event in events:
-            server.hub.publish(event if isinstance(event, dict) else event.to_dict())
+            server.broadcaster.publish(event if isinstance(event, dict) else event.to_dict())
 
     server.orders, server.tell = orders, tell
     with server.serving():

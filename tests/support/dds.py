@@ -53,7 +53,7 @@ def free_domain():
 
 class RosListener:
     def __init__(self, domain):
-        from edge_emotion.bridges.ros2 import LOOPBACK
+        from edge_emotion.clients.ros2.bridge import LOOPBACK
 
         self._domain, self._participant = Domain(domain, LOOPBACK), DomainParticipant(domain)
         self._publications = BuiltinDataReader(self._participant, BuiltinTopicDcpsPublication)

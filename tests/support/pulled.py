@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from edge_emotion import ModelError
-from edge_emotion.cache import cache_folder
-from edge_emotion.hub.catalogue import pullable
-from edge_emotion.hub.store import VARIABLE, fault_in
+from edge_emotion.runtime.pulled.catalogue import pullable
+from edge_emotion.runtime.pulled.store import VARIABLE, fault_in
+from edge_emotion.settings.environment import cache_folder
 from tests.support.results import run
 
 STORE = Path(os.environ.get(VARIABLE) or cache_folder() / "test-store")

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from edge_emotion.events import LABELS
 from edge_emotion.evidence import Evidence, Sighting, Speech
-from edge_emotion.labels import LABELS
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.tracker import Tracker
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from edge_emotion.tracking.fusion import fuse, result_fields
 from tests.support.script import evidence
 

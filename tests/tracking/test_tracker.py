@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from tests.support.results import of_type
 from tests.support.script import evidence, face, play, speech, syllables
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import av
 import numpy as np
 
-from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
 from edge_emotion.perception.voice.features import SAMPLE_RATE
 from tools.common.workspace import Workspace

@@ -5,8 +5,8 @@ import time
 import click
 import numpy as np
 
+from edge_emotion.api.recognizer import Recognizer
 from edge_emotion.diagnosis import sample
-from edge_emotion.recognizer import Recognizer
 
 SCENES = {"one face that talks": (1, True), "four faces": (4, False), "a voice alone": (0, True)}
 

@@ -6,7 +6,7 @@ import click
 import numpy as np
 
 from edge_emotion.perception import specs
-from edge_emotion.runtime.backend import open_backend
+from edge_emotion.runtime.backends import open_backend
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.runtime.known import known_input
 

@@ -14,7 +14,7 @@ import numpy as np
 from edge_emotion.empathy.conversation import Conversation
 from edge_emotion.empathy.media import write_audio
 from edge_emotion.empathy.speech import SAMPLE_RATE, Voice, find_voice
-from edge_emotion.hub.store import pulled
+from edge_emotion.runtime.pulled.store import pulled
 
 TURNS = (
     "My dog died last night.",

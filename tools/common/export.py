@@ -17,10 +17,10 @@ from onnxruntime import quantization
 from safetensors.torch import load_file, save
 from torch import nn
 
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
+from edge_emotion.runtime.backends.onnx_runtime import OnnxRuntime
 from edge_emotion.runtime.bundle import FORMAT, MANIFEST, ModelSpec
 from edge_emotion.runtime.known import known_answer
-from edge_emotion.runtime.onnx_runtime import OnnxRuntime
 
 OPSET = 13
 """The first with per-channel quantization, and old enough for JetPack's TensorRT."""

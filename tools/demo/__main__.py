@@ -7,7 +7,7 @@ import soxr
 from huggingface_hub import hf_hub_download
 
 from edge_emotion.evidence import ramp
-from edge_emotion.feeds.recording import DEMO
+from edge_emotion.pipeline.recording import DEMO
 from tools.demo.face import SIDE, Pose, draw_face
 
 VOICE = ("rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx")

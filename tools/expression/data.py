@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import torch
 
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from edge_emotion.perception.face.preprocess import EXPRESSION_SIDE, Region, crop, resize, standardize
 from tools.common.pictures import degrade, jitter, occlude
 from tools.common.workspace import Row, Workspace, read_grey

@@ -7,7 +7,7 @@ from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from tools.common import metrics
 from tools.common.training import fit, predict
 from tools.common.workspace import Workspace

@@ -10,10 +10,10 @@ from pathlib import Path
 
 import click
 
-from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
-from edge_emotion.feeds.recording import DEMO
-from edge_emotion.service.client import Connection
+from edge_emotion.clients.connection import Connection
+from edge_emotion.pipeline.recording import DEMO
 from tools.reliability.process import Footprint, running_daemon
 
 STATES = {"unplugged": "lost", "hung": "stalled", "frozen": "frozen", "black": "black"}

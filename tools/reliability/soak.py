@@ -9,10 +9,10 @@ import click
 import cv2
 import numpy as np
 
-from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
-from edge_emotion.feeds.recording import DEMO
-from edge_emotion.service.client import Connection
+from edge_emotion.clients.connection import Connection
+from edge_emotion.pipeline.recording import DEMO
 from tools.reliability.process import Footprint, running_daemon
 
 FRAME_RATE, SIZE, SAMPLE_RATE, LAP_SECONDS = 5, (320, 120), 16_000, 60

@@ -12,10 +12,10 @@ from pathlib import Path
 import click
 import numpy as np
 
-from edge_emotion.evaluation.adaptation.adapting import adapt_to
-from edge_emotion.evaluation.corpus import Corpus, Selection, read_corpus
+from edge_emotion.evaluation.adapt.adapting import adapt_to
+from edge_emotion.evaluation.corpora.corpus import Corpus, Selection, read_corpus
 from edge_emotion.evaluation.evaluating import evaluate_corpus
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from edge_emotion.runtime.adaptation import Adaptation
 from edge_emotion.settings import Settings
 from tools.common.options import bundle_option, data_option

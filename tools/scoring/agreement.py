@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from edge_emotion.analysis import Analyzer
+from edge_emotion.api.analysis import Analyzer
 from edge_emotion.settings import Settings
 from tools.common.workspace import Workspace
 from tools.scoring.corpora import Results

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge_emotion.analysis import Analyzer
-from edge_emotion.events import Summary
-from edge_emotion.labels import LABELS
+from edge_emotion.api.analysis import Analyzer
+from edge_emotion.events import LABELS, Summary
 from tools.common.workspace import Row
 
 

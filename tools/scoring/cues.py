@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge_emotion.analysis import Analyzer
+from edge_emotion.api.analysis import Analyzer
 from edge_emotion.evidence import UNITS, Contour
 from edge_emotion.perception.voice.features import SAMPLE_RATE
 from edge_emotion.perception.voice.prosody import contour
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.movement import SHOWN, WholeMovement
-from edge_emotion.tracking.tally import Tally
+from edge_emotion.tracking.summary import SummaryBuilder
 from tools.common.workspace import Workspace
 from tools.scoring.command import scoring_command
 from tools.scoring.figures import Figures, share
@@ -48,9 +48,9 @@ def units(space: Workspace, settings: Settings, split: str) -> Figures:
     for manifest in MARGINS:
         measured, chosen = {}, [index for index, row in enumerate(faces.rows) if row["manifest"] == manifest]
         for index in chosen:
-            tally = Tally()
-            tally.movement = movement = _Strengths()
-            analyzer.analyze(faces.rows[index]["path"], manifest == CROPS, tally=tally)
+            summary_builder = SummaryBuilder()
+            summary_builder.movement = movement = _Strengths()
+            analyzer.analyze(faces.rows[index]["path"], manifest == CROPS, summary_builder=summary_builder)
             if movement.strengths is not None:
                 measured[index] = movement.strengths
         yield f"{manifest} measured", share([index in measured for index in chosen])

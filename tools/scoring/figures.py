@@ -6,15 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge_emotion.analysis import Analyzer
-from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.api.analysis import Analyzer
+from edge_emotion.api.recognizer import Recognizer
+from edge_emotion.api.streaming import Stream
+from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
-from edge_emotion.events import Change, Enter, Event, Reading
-from edge_emotion.feeds.loop import Loop
-from edge_emotion.labels import LABELS
-from edge_emotion.recognizer import Recognizer
+from edge_emotion.events import LABELS, Change, Enter, Event, Reading
+from edge_emotion.pipeline.loop import Loop
 from edge_emotion.settings import Settings
-from edge_emotion.streaming import Stream
 from tools.common import metrics
 from tools.common.workspace import Row, Workspace, read_grey
 from tools.scoring.corpora import Results

@@ -16,7 +16,7 @@ from edge_emotion.empathy.media import VIDEO_SAMPLE_RATE, write_video
 from edge_emotion.empathy.result import Reply
 from edge_emotion.empathy.speech import SAMPLE_RATE, Voice, find_voice
 from edge_emotion.empathy.wording import plain
-from edge_emotion.evaluation.dialogue_files import Exchange
+from edge_emotion.evaluation.corpora.dialogue_files import Exchange
 from edge_emotion.evaluation.dialogues import chosen, replies_to, sentiment_of
 from edge_emotion.settings import Settings
 from tools.common.options import data_option

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge_emotion.evaluation.corpus import Selection, read_corpus
-from edge_emotion.evaluation.degradation import parse_degradation
+from edge_emotion.evaluation.corpora.corpus import Selection, read_corpus
+from edge_emotion.evaluation.degradation.kinds import parse_degradation
 from edge_emotion.evaluation.running import Runner
 from edge_emotion.evaluation.scoring import score
+from edge_emotion.events import LABELS
 from edge_emotion.evidence import Evidence
-from edge_emotion.labels import LABELS
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.fusion import fuse, top_label
-from edge_emotion.tracking.tally import Tally
+from edge_emotion.tracking.summary import SummaryBuilder
 from tools.common import metrics
 from tools.common.workspace import Workspace
 from tools.scoring.figures import Figures
@@ -33,10 +33,15 @@ class Channel:
 
 def read_channel(space: Workspace, settings: Settings, split: str, name: str, degrade: str = "") -> Channel:
     rows = read_corpus([space.data / MANIFESTS[name]], Selection(split=split)).rows
-    runner, tallies = Runner(settings, True, parse_degradation([degrade] if degrade else [])), [Tally() for _ in rows]
-    outcomes = [runner.read(row, tally) for row, tally in zip(rows, tallies, strict=True)]
+    runner, summary_builders = (
+        Runner(settings, True, parse_degradation([degrade] if degrade else [])),
+        [SummaryBuilder() for _ in rows],
+    )
+    outcomes = [runner.read(row, summary_builder) for row, summary_builder in zip(rows, summary_builders, strict=True)]
     truth = np.array([LABELS.index(row.truth[0]) for row in rows])
-    return Channel(score(outcomes, ["sex"] * (name == "voice")), truth, [getattr(x, name).result() for x in tallies])
+    return Channel(
+        score(outcomes, ["sex"] * (name == "voice")), truth, [getattr(x, name).result() for x in summary_builders]
+    )
 
 
 def paired(face: Channel, voice: Channel, min_confidence: float) -> list[float]:

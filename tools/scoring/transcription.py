@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge_emotion.analysis import Analyzer
+from edge_emotion.api.analysis import Analyzer
 from edge_emotion.settings import Settings
 from tools.common.workspace import Row, Workspace
 from tools.scoring.command import scoring_command

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from edge_emotion.errors import InputError
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from edge_emotion.perception.words.heads import FINE
-from edge_emotion.text_files import read_text_file
+from edge_emotion.settings.text_files import read_text_file
 from tools.text.examples import Example, example
 from tools.text.meanings import from_fine
 

@@ -3,9 +3,9 @@
 import numpy as np
 
 from edge_emotion.capture.conditioning import MonoResampler, to_float
-from edge_emotion.capture.media_file import MediaFile
+from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Sound
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from edge_emotion.perception.voice.features import SAMPLE_RATE
 from tools.common.workspace import Row, Workspace
 

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from scipy.signal import fftconvolve
 
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from edge_emotion.perception.voice.features import BANDS, STEP_FRAMES, log_mel, mel_power
 from tools.common.workspace import Workspace
 from tools.voice.clips import label_indices, read_sound, rows_with_held_out, speech_rows

@@ -5,7 +5,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from edge_emotion.perception.voice.features import BANDS, WINDOW_FRAMES, log_mel
 from tools.common import metrics
 from tools.common.layers import Residual, conv

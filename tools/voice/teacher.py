@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from torch.nn import functional
 
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 from edge_emotion.perception.voice.features import HOP, SAMPLE_RATE, STEP_FRAMES
 from tools.common import metrics
 from tools.common.workspace import Row, Workspace

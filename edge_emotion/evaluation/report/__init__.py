@@ -1,1 +1,1 @@
-"""The HTML report."""
+"""An evaluation for people to read: tables, notes and the HTML report."""

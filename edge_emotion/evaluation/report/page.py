@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from edge_emotion import __version__
-from edge_emotion.evaluation import tables
-from edge_emotion.evaluation.report import plots
+from edge_emotion.evaluation.report import plots, tables
 from edge_emotion.evaluation.report.plots import text
-from edge_emotion.evaluation.tables import Figures, Sheet
+from edge_emotion.evaluation.report.tables import Figures, Sheet
 
 
 def page(result: Figures) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 
-from edge_emotion.outputs.text import printable
+from edge_emotion.outputs.escaping import printable
 
 LEFT, TOP, WIDTH, HEIGHT = 52, 12, 300, 240
 QUARTERS = (0, 0.25, 0.5, 0.75, 1)

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from edge_emotion.events import Event, Person, Reading, Status
-from edge_emotion.outputs.text import printable
+from edge_emotion.outputs.escaping import printable
 
 WIDEST = 1280
 

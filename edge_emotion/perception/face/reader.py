@@ -14,7 +14,7 @@ from edge_emotion.perception.face.landmarks import Located, locate
 from edge_emotion.perception.face.preprocess import Region, resize
 from edge_emotion.perception.face.units import UnitsReader
 from edge_emotion.runtime.bundle import Bundle
-from edge_emotion.scheduling.stopwatch import UNTIMED, Timer
+from edge_emotion.runtime.stopwatch import UNTIMED, Timer
 
 UNCONFIRMED_SECONDS = 2.0
 """A followed face that neither model has been sure of for this long has slid onto the background."""

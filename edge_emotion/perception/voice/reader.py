@@ -10,7 +10,7 @@ from edge_emotion.perception.calibration import calibrated
 from edge_emotion.perception.voice.features import HOP, SAMPLE_RATE, STEP_FRAMES, log_mel
 from edge_emotion.perception.voice.opening import expected_opening
 from edge_emotion.runtime.bundle import Bundle
-from edge_emotion.scheduling.stopwatch import UNTIMED, Timer
+from edge_emotion.runtime.stopwatch import UNTIMED, Timer
 
 STEP_SECONDS = STEP_FRAMES * HOP / SAMPLE_RATE
 SPEECH_BANDS = slice(4, 48)

@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from edge_emotion.capture.conditioning import MonoResampler
+from edge_emotion.capture.rings import Ring
 from edge_emotion.perception.voice.features import BANDS, FFT_SIZE, HOP, SAMPLE_RATE, WINDOW_FRAMES, mel_power
-from edge_emotion.scheduling.rings import Ring
 
 FRAME_SECONDS = HOP / SAMPLE_RATE
 AHEAD_SECONDS = 3.0

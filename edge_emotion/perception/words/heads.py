@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from edge_emotion.labels import LABELS
+from edge_emotion.events import LABELS
 
 FINE = (
     *("admiration", "amusement", "anger", "annoyance", "approval", "caring", "confusion", "curiosity", "desire"),

@@ -5,10 +5,10 @@ import zlib
 import numpy as np
 
 from edge_emotion.errors import ModelError
-from edge_emotion.extras import require
-from edge_emotion.hub.store import pulled
 from edge_emotion.perception.voice.features import SAMPLE_RATE
 from edge_emotion.perception.words.spectrogram import spectrogram
+from edge_emotion.runtime.pulled.store import pulled
+from edge_emotion.settings.environment import require
 
 FRAMES = 3000
 """All 30 s that Whisper was trained on. With less, it takes a third of the time and says short sentences twice."""

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from rich.console import Console
 
 from edge_emotion import Status
+from edge_emotion.clients.connection import as_event
 from edge_emotion.outputs.preview.blocks import picture_lines
 from edge_emotion.outputs.preview.scene import Scene
 from edge_emotion.outputs.preview.terminal import TerminalScreen
-from edge_emotion.service.client import as_event
 from tests.support.dashboard import person, reading
 
 SHARE = st.floats(0, 1)

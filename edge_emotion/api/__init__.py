@@ -1,0 +1,1 @@
+"""The public ways in: `Recognizer`, `stream`, `analyze` and `read_text`."""

@@ -1,0 +1,144 @@
+"""Events from devices or from a recording, as an iterator."""
+
+import inspect
+import os
+import threading
+from collections import deque
+from collections.abc import Callable
+from typing import Any, TypeVar, get_args
+
+from edge_emotion.errors import InputError
+from edge_emotion.events import Event
+from edge_emotion.pipeline.loop import Loop
+from edge_emotion.settings.loading import load_settings
+
+E = TypeVar("E", bound=Event)
+
+
+def stream(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> "Stream":
+    """Open the camera and the microphone, or `input=FILE`, or `demo=True`. Any setting is a keyword.
+
+    It never locks the program down; `lock_down()` does that.
+    """
+    return Stream(Loop(load_settings(config, **settings)))
+
+
+class Stream:
+    """Made by `stream()`. Use it in `with` and `for`, in `async with` and `async for`, or with `on` and `run`.
+
+    The work is done as you iterate. Live, a slow reader loses readings, and never gets stale ones.
+    Any thread, or a signal handler, may call `pause`, `resume` and `close`.
+    """
+
+    def __init__(self, loop: Loop) -> None:
+        self._loop = loop
+        self._events: deque[Event] = deque()
+        self._orders: deque[Callable[[], list[Event]]] = deque()
+        self._callbacks: tuple[tuple[type, Callable[[Any], object]], ...] = ()
+        self._turn = threading.RLock()
+        self._working = self._closed = False
+
+    def on(self, kind: type[E], callback: Callable[[E], object]) -> None:
+        """Call `callback` with each event of this kind, such as `Change`, on the thread that runs or iterates."""
+        if kind not in get_args(Event):
+            names = ", ".join(each.__name__ for each in get_args(Event))
+            raise InputError(f"{kind!r} is no kind of event. Give one of these classes of edge_emotion: {names}.")
+        if not callable(callback) or inspect.iscoroutinefunction(callback):
+            raise InputError(f"{callback!r} cannot be a callback. Give a plain function, or use `async for`.")
+        self._callbacks += ((kind, callback),)
+
+    def run(self) -> None:
+        """Call the callbacks until the stream ends or is closed, or one of them raises. Then release the devices."""
+        with self:
+            for _ in self:
+                pass
+
+    def pause(self) -> None:
+        """Close the devices and wipe the buffers. Everyone leaves, and iteration waits until `resume`."""
+        self._order(self._loop.pause)
+
+    def resume(self) -> None:
+        self._order(self._loop.resume)
+
+    def close(self) -> None:
+        """Release the devices and end the iteration."""
+        self._closed = True
+        self._order(self._loop.close)
+
+    def _order(self, order: Callable[[], list[Event]]) -> None:
+        self._orders.append(order)
+        # The lock is not fair, so a thread that iterates may keep it. That thread then carries the order out.
+        while self._orders:
+            if self._turn.acquire(timeout=0.01):
+                try:
+                    return self._work(step=False)
+                finally:
+                    self._turn.release()
+
+    def _work(self, step: bool) -> None:
+        if self._working:
+            return  # A signal handler, above our own work. That work will see to the order.
+        self._working = True
+        try:
+            if step and not self._orders:
+                self._events += self._loop.step()
+            while self._orders:
+                self._events += self._orders[0]()
+                self._orders.popleft()
+        except BaseException:
+            self._loop.close()
+            raise
+        finally:
+            self._working = False
+
+    def __iter__(self) -> "Stream":
+        return self
+
+    def _step(self) -> bool:
+        """Whether there are events, or may be more."""
+        with self._turn:
+            if not (self._events or self._loop.ended):
+                self._work(step=True)
+            return bool(self._events) or not self._loop.ended
+
+    def _take(self) -> Event | None:
+        try:
+            event = self._events.popleft()
+        except IndexError:
+            return None
+        for kind, callback in self._callbacks:
+            if isinstance(event, kind):
+                callback(event)
+        return event
+
+    def __next__(self) -> Event:
+        while not self._closed and self._step():
+            if not self._closed and (event := self._take()):
+                return event
+        raise StopIteration
+
+    def __enter__(self) -> "Stream":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __aiter__(self) -> "Stream":
+        return self
+
+    async def __anext__(self) -> Event:
+        """Only the steps are made on another thread, so a wait that is cancelled loses no event."""
+        import asyncio
+
+        while not self._closed and await asyncio.to_thread(self._step):
+            if not self._closed and (event := self._take()):
+                return event
+        raise StopAsyncIteration
+
+    async def __aenter__(self) -> "Stream":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        import asyncio
+
+        await asyncio.to_thread(self.close)

@@ -1,1 +1,0 @@
-"""Processes of their own that carry the daemon's events onto a network. They never see media."""

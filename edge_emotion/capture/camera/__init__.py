@@ -1,0 +1,1 @@
+"""Finding a camera, and reading frames from it."""

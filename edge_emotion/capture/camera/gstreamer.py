@@ -1,0 +1,126 @@
+"""Frames from a GStreamer pipeline, which is also the way to ribbon cameras.
+
+pip's OpenCV has no GStreamer, so `gst-launch-1.0` runs as a child, under our lock-down, and writes YUV4MPEG
+into a pipe. A driver that hangs there can be killed.
+"""
+
+import os
+import re
+import shlex
+import signal
+import subprocess
+import threading
+from contextlib import suppress
+
+import numpy as np
+
+from edge_emotion.capture.packets import check_picture_size
+from edge_emotion.errors import DeviceError
+from edge_emotion.settings.environment import cache_folder
+
+START_SECONDS = 30.0
+"""GStreamer's first start lists its plug-ins, and Argus takes seconds to wake."""
+_ARGUS = (
+    "nvarguscamerasrc sensor-id={} ! video/x-raw(memory:NVMM),width=1280,height=720,framerate=30/1"
+    " ! nvvidconv ! video/x-raw,width=640,height=360,format=I420"
+)
+_LIBCAMERA = "libcamerasrc{} ! video/x-raw,width=640,height=480,framerate=30/1,format=NV12"
+_INSTALL = "Run `sudo apt install gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good`."
+_REMEDIES = {
+    'element "libcamerasrc"': "Run `sudo apt install gstreamer1.0-libcamera`.",
+    'element "nvarguscamerasrc"': "It comes with JetPack, on a Jetson.",
+    "no element": "Check its spelling, and install its plug-in; most are in gstreamer1.0-plugins-base and -good.",
+    "to videoconvert": "End the pipeline at raw video, with no encoder or sink.",
+}
+
+
+def source_pipeline(camera: str) -> str:
+    """The pipeline up to its sink. One that was written for OpenCV ends in an appsink, which we replace."""
+    kind, _, which = camera.partition(":")
+    if kind == "argus":
+        return _ARGUS.format(shlex.quote(which or "0"))
+    if kind == "libcamera":
+        return _LIBCAMERA.format(f" camera-name={shlex.quote(which)}" if which else "")
+    return re.sub(r"^\s*gst-launch-1\.0(\s+-\S+)*|!\s*appsink[^!]*$", "", camera).strip()
+
+
+class GStreamerReader:
+    def __init__(self, camera: str, name: str) -> None:
+        self._name = name
+        try:
+            # gst-launch joins its arguments again, and has a quoting of its own.
+            source = shlex.split(source_pipeline(camera))
+        except ValueError:
+            raise DeviceError(f"The pipeline of camera {name} has a quote that is not closed. Close it.") from None
+        ours, theirs = os.pipe()  # Not its standard output, on which Argus chatters.
+        sink = f"! videoconvert ! video/x-raw,format=I420 ! y4menc ! fdsink fd={theirs}".split()
+        self._frames = open(ours, "rb")  # noqa: SIM115
+        try:
+            self._process = subprocess.Popen(
+                ["gst-launch-1.0", "--quiet", "--no-fault", "--", *source, *sink],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                pass_fds=[theirs],
+                env={"GST_REGISTRY": str(cache_folder() / "gstreamer.bin"), **os.environ, "LC_ALL": "C"},
+            )
+        except OSError:
+            self._frames.close()
+            raise DeviceError(f"Camera {name} needs GStreamer. {_INSTALL}") from None
+        finally:
+            os.close(theirs)
+        self._error: str | None = None
+        self._listener = threading.Thread(target=self._listen, name="Camera", daemon=True)
+        self._listener.start()
+        self._frame, self._size = np.zeros(0, np.uint8), (0, 0)
+
+    def _listen(self) -> None:
+        """Keep its first complaint. Later lines, and quoted values, may repeat a password."""
+        for line in self._process.stderr or ():
+            text = line.decode(errors="replace").strip()
+            if not self._error and text.startswith(("ERROR", "WARNING: erroneous")):
+                self._error = re.sub(r'\S+://\S+|(?<=to )".*"', "...", text)[:200].rstrip(".")
+
+    def grab(self) -> bool:
+        line = self._frames.readline(1024)
+        if size := re.match(rb"YUV4MPEG2.* W(\d+) H(\d+)", line):
+            self._size = width, height = int(size[1]), int(size[2])
+            check_picture_size(width, height)
+            if width % 8 or height % 2:  # Rows would be padded, differently by version.
+                raise DeviceError(
+                    f"Camera {self._name} gives {width}x{height}. End its pipeline with videoscale and a size whose"
+                    " width is a multiple of 8 and whose height is even."
+                )
+            self._frame = np.zeros(width * height * 3 // 2, np.uint8)
+            line = self._frames.readline(1024)
+        if line.startswith(b"FRAME") and self._frames.readinto(self._frame.data) == len(self._frame):
+            return True
+        self._listener.join(1.0)
+        if error := self._error:
+            remedy = next((text for sign, text in _REMEDIES.items() if sign in error), "Try it with gst-launch-1.0.")
+            raise DeviceError(f"GStreamer cannot run camera {self._name}: {error}. {remedy}")
+        return False
+
+    def retrieve(self, slot: np.ndarray | None) -> np.ndarray:
+        """The brightness plane, which is all that the models see."""
+        width, height = self._size
+        slot = slot if slot is not None and slot.shape == (height, width) else np.empty((height, width), np.uint8)
+        slot[:] = self._frame[: width * height].reshape(height, width)
+        return slot
+
+    def interrupt(self) -> None:
+        """Any thread may call this. Asked politely first, as Argus takes a killed client badly."""
+        with suppress(OSError):
+            self._process.send_signal(signal.SIGINT)
+        timer = threading.Timer(0.3, self._process.kill)
+        timer.daemon = True
+        timer.start()
+
+    def close(self) -> None:
+        self._frames.close()
+        self.interrupt()
+        self._process.wait()
+        self._listener.join(1.0)
+        self._frame.fill(0)
+        if self._process.stderr and not self._listener.is_alive():
+            self._process.stderr.close()

@@ -1,0 +1,1 @@
+"""Reading media files, folders of them, and lines of text."""

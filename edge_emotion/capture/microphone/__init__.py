@@ -1,0 +1,1 @@
+"""Finding a microphone, and reading sound from it."""

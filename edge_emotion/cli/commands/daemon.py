@@ -1,0 +1,52 @@
+"""`edge-emotion daemon`"""
+
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from typing import Any
+
+import click
+
+from edge_emotion.cli.locking import lock_command
+from edge_emotion.cli.options import setting_options, settings_from
+from edge_emotion.privacy.policy import check_sources
+from edge_emotion.settings import SETTINGS, Settings
+
+
+@click.command()
+@setting_options(*SETTINGS)
+def daemon(config: str | None, **flags: Any) -> None:
+    """Serve events on a Unix socket, for months. SIGHUP reloads the settings file.
+
+    \b
+    edge-emotion daemon --socket events.sock --camera 0
+    edge-emotion daemon --socket events.sock --demo --loop
+    """
+    from edge_emotion.daemon.signals import Signals
+
+    signals = Signals()
+
+    from edge_emotion.daemon.daemon import Daemon
+    from edge_emotion.daemon.event_log import EventLog, prepare_folder
+    from edge_emotion.daemon.listener import Listener, default_socket
+    from edge_emotion.daemon.server import Server
+    from edge_emotion.daemon.systemd.notify import Notifier
+    from edge_emotion.pipeline.loop import Loop
+
+    def load() -> Settings:
+        settings = settings_from(config, dict(flags))
+        check_sources(settings)
+        # Clients come and go on the wall clock, so a recording keeps its own pace unless told not to.
+        return replace(settings, realtime=settings.realtime is not False, socket=settings.socket or default_socket())
+
+    settings = load()
+    if settings.backend == "tensorrt":  # Its first start builds the engines, which takes minutes.
+        Notifier().send(EXTEND_TIMEOUT_USEC=900_000_000, STATUS="Loading TensorRT's engines")
+    with ExitStack() as stack:
+        listener = stack.enter_context(closing(Listener(str(settings.socket), settings.socket_group)))
+        if settings.log_dir:
+            prepare_folder(settings.log_dir)
+        privacy = lock_command(settings, settings.live, settings.socket, settings.log_dir)
+        loop = stack.enter_context(closing(Loop(settings, own_process=True, patient=True)))
+        log = stack.enter_context(closing(EventLog(settings))) if settings.log_dir else None
+        server = stack.enter_context(closing(Server(listener.socket)))
+        Daemon(loop, server, log, load).run(privacy, signals)

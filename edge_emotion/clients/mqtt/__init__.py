@@ -1,0 +1,1 @@
+"""The bridge to an MQTT broker and to Home Assistant."""

@@ -1,0 +1,136 @@
+"""A connection to an MQTT broker that mends itself, and never makes its user wait."""
+
+import socket
+import ssl
+import sys
+from collections import deque
+from contextlib import suppress
+from typing import Any
+
+import paho.mqtt.client as paho
+from paho.mqtt.enums import CallbackAPIVersion
+
+from edge_emotion.clients.address import Address
+from edge_emotion.clients.relay import say
+from edge_emotion.errors import ServiceError
+
+KEEPALIVE_SECONDS, LAST_RETRY_SECONDS, GOODBYE_SECONDS = 15, 4, 1.0
+MAX_UNSENT = 100
+"""Messages that wait for a slow broker, beyond the kernel's buffer. More are dropped."""
+MAX_KEPT = 100
+"""Messages that wait out a broker's absence: a day of aggregates."""
+
+
+class Broker:
+    def __init__(
+        self, address: Address, name: str, login: tuple[str, str | None] | None, tls: ssl.SSLContext | None
+    ) -> None:
+        self._address, self._tls = address, tls
+        self._unsent: deque[paho.MQTTMessageInfo] = deque()
+        self._news: deque[str] = deque(maxlen=1)
+        self._trouble, self._mistake, self._has_worked, self._dropped = "", "", False, 0
+        self._client = client = paho.Client(CallbackAPIVersion.VERSION2, f"edge-emotion-{name}")
+        client.max_queued_messages_set(MAX_KEPT)
+        client.reconnect_delay_set(1, LAST_RETRY_SECONDS)
+        client.on_socket_open = self._on_socket_open
+        client.on_connect, client.on_connect_fail = self._on_connect, self._on_connect_fail
+        client.on_disconnect, client.on_message = self._on_disconnect, self._on_message
+        if login:
+            client.username_pw_set(*login)
+        if tls:
+            client.tls_set_context(tls)
+
+    def start(self, availability_topic: str, listener_topic: str | None) -> None:
+        """The first topic says whether we are online, and the second whether a listener is."""
+        self._availability_topic, self._listener_topic = availability_topic, listener_topic
+        self._client.will_set(availability_topic, "offline", qos=1, retain=True)
+        self._client.connect_async(*self._address, KEEPALIVE_SECONDS)
+        self._client.loop_start()
+
+    def has_new_listener(self) -> bool:
+        """Whether the broker or the listener has come back since the last call.
+
+        Raises for a login or certificate that has never worked, which waiting will not mend.
+        """
+        if self._mistake and not self._has_worked:
+            raise ServiceError(self._mistake)
+        return bool(self._news and self._news.pop())
+
+    def publish(self, topic: str, payload: str, retain: bool = False) -> None:
+        """Soon or never."""
+        while self._unsent and _is_done(self._unsent[0]):
+            self._unsent.popleft()
+        if len(self._unsent) >= MAX_UNSENT:
+            self._dropped += 1
+        elif self._client.is_connected():
+            if self._dropped and not self._unsent:
+                say(f"The broker was too slow, and {self._dropped} messages were dropped.")
+                self._dropped = 0
+                self._news.append("caught up")
+            self._unsent.append(self._client.publish(topic, payload, retain=retain))
+
+    def deliver(self, topic: str, payload: str) -> None:
+        """At least once, if need be when the broker is back."""
+        if self._client.publish(topic, payload, qos=1).rc == paho.MQTT_ERR_QUEUE_SIZE:
+            say(f"{MAX_KEPT} messages wait for the broker already, so one for {topic} was dropped.")
+
+    def close(self) -> None:
+        """The network thread is not joined: it may be waiting for a name server."""
+        self._client.on_disconnect = None
+        with suppress(RuntimeError, ValueError):
+            goodbye = self._client.publish(self._availability_topic, "offline", qos=1, retain=True)
+            goodbye.wait_for_publish(GOODBYE_SECONDS)
+        self._client.disconnect()
+
+    def _on_socket_open(self, _client: Any, _data: Any, connection: Any) -> None:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Nagle would hold an event for 40 ms.
+        self._answered = False
+
+    def _on_connect(self, client: paho.Client, _data: Any, _flags: Any, reason: Any, _properties: Any) -> None:
+        self._answered = True
+        if reason.is_failure:
+            self._tell(f"refused us: {reason}. Check --username and --password-file", reason != "Server unavailable")
+            return
+        self._has_worked, self._trouble = True, ""
+        say(f"Connected to the broker {self._address}.")
+        client.publish(self._availability_topic, "online", qos=1, retain=True)
+        if self._listener_topic:
+            client.subscribe(self._listener_topic)
+        self._news.append("broker")
+
+    def _on_connect_fail(self, *_: Any) -> None:
+        error = sys.exc_info()[1]  # paho calls this while it handles the error, and does not pass it.
+        if isinstance(error, ssl.SSLCertVerificationError):
+            self._tell(f"is not trusted: {error.verify_message.rstrip('.')}. Check --ca-file and the host's name", True)
+        else:
+            hint = (
+                " Check that the port is one for TLS" if isinstance(error, (ssl.SSLError, ConnectionResetError)) else ""
+            )
+            self._tell(f"cannot be reached: {getattr(error, 'strerror', None) or error}.{hint}".rstrip("."))
+
+    def _on_disconnect(self, *_: Any) -> None:
+        if not self._answered:
+            self._tell(
+                f"gave no MQTT answer. Check the port, and whether it wants {'--cert-file' if self._tls else '--tls'}"
+            )
+        elif not self._trouble:
+            self._tell("has hung up. If this goes on, see whether another bridge has the same --name")
+
+    def _on_message(self, _client: Any, _data: Any, message: paho.MQTTMessage) -> None:
+        if message.payload == b"online":
+            self._news.append("listener")
+
+    def _tell(self, trouble: str, mistake: bool = False) -> None:
+        message = f"The broker {self._address} {trouble}."
+        if mistake and not self._has_worked:
+            self._mistake = message
+        elif trouble != self._trouble:
+            say(f"{message} Trying again until it works.")
+        self._trouble = trouble
+
+
+def _is_done(message: paho.MQTTMessageInfo) -> bool:
+    try:
+        return message.is_published()
+    except RuntimeError:  # It was lost with the connection.
+        return True

@@ -1,0 +1,111 @@
+"""The part of ROS4HRI (REP-155) that needs no picture or sound, spoken in DDS with no ROS installed."""
+
+import os
+import time
+from importlib.metadata import version
+
+from cyclonedds.core import DDSException
+from cyclonedds.domain import Domain, DomainParticipant
+from cyclonedds.idl import IdlStruct
+from cyclonedds.pub import DataWriter
+from cyclonedds.qos import Policy, Qos
+from cyclonedds.topic import Topic
+
+from edge_emotion.clients.relay import say
+from edge_emotion.clients.ros2.messages import TYPE_HASHES, Bool, Expression, Header, IdsList, Region, Time
+from edge_emotion.clients.state import DaemonState, Line
+from edge_emotion.errors import ServiceError
+
+NAMES = {"surprise": "surprised", "disgust": "disgusted", "fear": "scared"}
+"""Where ROS4HRI's names differ from ours."""
+REPEAT_SECONDS = 1.0
+"""With no readings, the empty lists are repeated, for a subscriber who missed them."""
+_NEVER_PRUNE = "" if version("cyclonedds").startswith("0.") else 'PruneDelay="inf"'
+LOOPBACK = f"""<CycloneDDS><Domain>
+<General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>
+<AllowMulticast>false</AllowMulticast></General>
+<Discovery><ParticipantIndex>auto</ParticipantIndex><MaxAutoParticipantIndex>32</MaxAutoParticipantIndex>
+<Peers><Peer address="127.0.0.1" {_NEVER_PRUNE}/></Peers><SPDPInterval>1s</SPDPInterval></Discovery>
+</Domain></CycloneDDS>"""
+"""A node that announces itself only by multicast is not heard here, so we keep calling until it answers."""
+SHORT_GOODBYE = "<Internal><WriterLingerDuration>200ms</WriterLingerDuration></Internal>"
+"""By default, a subscriber that has crashed holds up our exit for seconds."""
+_POLICIES = (
+    # ROS's default, which every subscriber that is not latched accepts. With the last few kept, a write never waits.
+    Policy.Reliability.Reliable(max_blocking_time=0),
+    Policy.History.KeepLast(10),
+    Policy.Durability.Volatile,
+    Policy.DataRepresentation(use_cdrv0_representation=True),
+)
+
+
+def messages_of(daemon_state: DaemonState, header: Header) -> dict[str, IdlStruct | None]:
+    """By topic. None where there is nothing to say just now: no label is not `neutral`."""
+    faces = {name: person for name, person in daemon_state.people.items() if person["box"]}
+    voices = {name: person for name, person in daemon_state.people.items() if person.get("voice") or person["speaking"]}
+    messages: dict[str, IdlStruct | None] = {
+        "/humans/faces/tracked": IdsList(header, list(faces)),
+        "/humans/voices/tracked": IdsList(header, list(voices)),
+    }
+    for name, person in faces.items():
+        x, y, width, height = person["box"]
+        left, top, right, bottom = (min(max(each, 0.0), 1.0) for each in (x, y, x + width, y + height))
+        messages[f"/humans/faces/{name}/roi"] = Region(header, left, top, right, bottom, float(bool(person["face"])))
+        messages[f"/humans/faces/{name}/expression"] = _expression(person, header)
+    for name, person in voices.items():
+        messages[f"/humans/voices/{name}/is_speaking"] = Bool(person["speaking"])
+        messages[f"/humans/voices/{name}/expression"] = _expression(person, header)
+    return messages
+
+
+def _expression(person: Line, header: Header) -> Expression | None:
+    label: str = person["label"]
+    if not label:
+        return None
+    return Expression(header, NAMES.get(label, label), person["valence"], person["arousal"], person["confidence"])
+
+
+class Ros2Bridge:
+    def __init__(self, daemon_state: DaemonState, domain: int, localhost_only: bool, frame_id: str) -> None:
+        self._daemon_state, self._frame_id = daemon_state, frame_id
+        self._writers: dict[str, DataWriter[IdlStruct]] = {}
+        self._written = 0.0
+        config = ",".join(filter(None, (SHORT_GOODBYE, os.environ.get("CYCLONEDDS_URI"), LOOPBACK * localhost_only)))
+        try:
+            self._domain = Domain(domain, config)
+            self._participant = DomainParticipant(domain)
+        except (DDSException, UnicodeError):
+            raise ServiceError(
+                f"DDS domain {domain} cannot be joined. Check the network and CYCLONEDDS_URI, or try --localhost-only."
+            ) from None
+        say(f"Publishing in ROS domain {domain}, to {'this machine' if localhost_only else 'the local network'}.")
+
+    def send(self, line: Line) -> None:
+        if line["type"] == "reading" or line.get("source") in ("daemon", "stream"):
+            self._write()
+        if line.get("source") == "daemon" and line["state"] == "ok" and self._daemon_state.aggregating:
+            say("The daemon is in privacy mode aggregate, so the lists of faces and voices stay empty.")
+
+    def tick(self) -> None:
+        if not self._daemon_state.people and time.monotonic() - self._written > REPEAT_SECONDS:
+            self._write()
+
+    def _write(self) -> None:
+        seen = time.time_ns() - round(1e6 * self._daemon_state.reading.get("latency_ms", 0))
+        messages = messages_of(self._daemon_state, Header(Time(*divmod(seen, 10**9)), self._frame_id))
+        # A writer that nothing refers to is deleted, with its topic, so those of past visitors do not pile up.
+        self._writers = {topic: writer for topic, writer in self._writers.items() if topic in messages}
+        for topic, message in messages.items():
+            if topic not in self._writers:
+                self._writers[topic] = self._writer(topic, Expression if message is None else type(message))
+            if message is not None:
+                self._writers[topic].write(message)
+        self._written = time.monotonic()
+
+    def _writer(self, topic: str, kind: type[IdlStruct]) -> DataWriter[IdlStruct]:
+        qos = Qos(*_POLICIES, Policy.Userdata(f"typehash={TYPE_HASHES[kind]};".encode()))
+        return DataWriter(self._participant, Topic(self._participant, f"rt{topic}", kind), qos)
+
+    def close(self) -> None:
+        self._writers = {}
+        del self._participant, self._domain

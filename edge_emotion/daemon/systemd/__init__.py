@@ -1,0 +1,1 @@
+"""Installing the units, and telling systemd of a service's health."""

@@ -1,0 +1,1 @@
+"""Reading labelled corpora in their several formats."""

@@ -1,0 +1,134 @@
+"""Read a corpus in any of its formats, and choose the rows to score. Every row that is left out is counted."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from edge_emotion.errors import InputError, SettingsError
+from edge_emotion.evaluation.corpora import benchmarks, manifests
+from edge_emotion.evaluation.corpora.records import parse_csv, parse_json, read_text
+from edge_emotion.evaluation.corpora.rows import Row
+from edge_emotion.evaluation.corpora.vocabulary import label_map, meaning, plain, split_name
+from edge_emotion.events import LABELS
+
+MAX_OWN_LABELS = 100
+
+
+@dataclass(frozen=True)
+class Selection:
+    """How to read a corpus, and which of its rows to take. Each field is the flag of that name."""
+
+    split: str | None = None
+    where: Mapping[str, str] = field(default_factory=dict)
+    limit: int | None = None
+    seed: int = 0
+    root: Path | None = None
+    column: Mapping[str, str] = field(default_factory=dict)
+    map: Mapping[str, str] = field(default_factory=dict)
+    own_labels: bool = False
+    texts: Path | None = None
+
+
+@dataclass(frozen=True)
+class Corpus:
+    rows: list[Row]
+    """Those to read. Each has its `truth`."""
+    missing: list[Row]
+    unlabelled: int
+    inexpressible: dict[str, int]
+    """Rows whose label is none of the seven, by label."""
+    not_selected: int
+    label_map: dict[str, str]
+    """Each label as written, and what it was taken for."""
+
+
+def read_corpus(paths: Sequence[Path], selection: Selection | None = None) -> Corpus:
+    selection = selection or Selection()
+    mapped = label_map(selection.map)
+    everything = [row for path in paths for row in _rows(path, selection, mapped)]
+    if not everything:
+        raise InputError(f"{', '.join(map(str, paths))} has no rows. Add a row for each clip or text.")
+    chosen = _chosen(everything, selection)
+    if selection.own_labels:
+        chosen = _with_own_labels(chosen)
+    labelled = []
+    labels_read: dict[str, str] = {}
+    for row in chosen:
+        parts = {
+            part.strip(): meaning(part, mapped) for part in (re.split("[,;]", row.label) if row.joiner else [row.label])
+        }
+        labels_read |= {
+            written: label for written, label in parts.items() if label and (row.choices or label in LABELS)
+        }
+        if truth := tuple(dict.fromkeys(filter(None, parts.values()))):
+            labelled.append(replace(row, truth=truth))
+    fit = [row for row in labelled if row.choices or row.truth[0] in LABELS]
+    present = [row for row in fit if not row.missing]
+    drawn = random.Random(selection.seed).sample(
+        range(len(present)), min(selection.limit or len(present), len(present))
+    )
+    return Corpus(
+        rows=[present[index] for index in sorted(drawn)],
+        missing=[row for row in fit if row.missing],
+        unlabelled=len(chosen) - len(labelled),
+        inexpressible=dict(
+            Counter(r.truth[0] for r in labelled if not r.choices and r.truth[0] not in LABELS).most_common()
+        ),
+        not_selected=len(everything) - len(chosen) + len(present) - len(drawn),
+        label_map=dict(sorted(labels_read.items())),
+    )
+
+
+def check_column(rows: Sequence[Row], name: str, flag: str) -> None:
+    if rows and not any(plain(name) in row.columns for row in rows):
+        known = ", ".join(sorted({column for row in rows for column in row.columns}))
+        raise SettingsError(f"{flag} needs a column {name!r}, and the corpus has none. It has: {known}.")
+
+
+def _rows(path: Path, selection: Selection, mapped: Mapping[str, str]) -> list[Row]:
+    if path.is_dir():
+        questions = [file for file in sorted(path.glob("*.json")) if '"label_set"' in read_text(file)]
+        if not questions:
+            return manifests.folder_rows(path, mapped)
+        return [row for file in questions for row in _rows(file, selection, mapped)]
+    text, root, names = read_text(path), selection.root or path.parent, manifests.column_names(selection.column)
+    if not text.strip():
+        return []
+    content = parse_json(path, text)
+    if content is None:
+        content = parse_csv(path, text, lambda header: manifests.is_header(header, names))
+    if content is None and (content := benchmarks.merr_index(text)) is None:
+        raise manifests.no_header(path)
+    if isinstance(content, dict):
+        return benchmarks.merr_rows(content, root)
+    if benchmarks.is_mme(content):
+        return benchmarks.mme_rows(path, content, root, benchmarks.transcripts(selection.texts, path))
+    rows = manifests.table_rows(path, content, root, names) if content else []
+    return benchmarks.with_meld_turns(rows, content) if benchmarks.is_meld(content) else rows
+
+
+def _chosen(rows: list[Row], selection: Selection) -> list[Row]:
+    wanted = {"split": selection.split, **selection.where} if selection.split else selection.where
+    for name, values in wanted.items():
+        check_column(rows, name, "--split" if name == "split" else "--where")
+        column = plain(name)
+        form = split_name if column == "split" else plain
+        allowed, found = set(map(form, values.split(","))), [form(row.columns.get(column, "")) for row in rows]
+        if absent := sorted(allowed.difference(found)):
+            there = ", ".join(sorted(set(filter(None, found)))[:20])
+            raise SettingsError(f"No row has the {name} {absent[0]!r}. Choose from: {there}.")
+        rows = [row for row, value in zip(rows, found, strict=True) if value in allowed]
+    return rows
+
+
+def _with_own_labels(rows: list[Row]) -> list[Row]:
+    """Make each row a question whose choices are all the labels that the corpus uses."""
+    joiner = next((mark for mark in ";," if any(mark in row.label for row in rows)), "")
+    written = sorted({part.strip() for row in rows for part in re.split("[,;]", row.label)})
+    choices = tuple({meaning(label): label for label in written if meaning(label)}.values())
+    if len(choices) > MAX_OWN_LABELS:
+        raise InputError(f"The corpus has {len(choices)} labels, past the limit of {MAX_OWN_LABELS}. Check the column.")
+    return [row if row.choices else replace(row, choices=choices, joiner=joiner) for row in rows]

@@ -1,0 +1,1 @@
+"""Making pictures and sound worse, for `evaluate --degrade`."""

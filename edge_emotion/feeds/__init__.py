@@ -1,1 +1,0 @@
-"""Loops that carry media from a source into the pipeline, and yield its events."""

@@ -1,0 +1,128 @@
+"""Feed the pipeline from a camera and a microphone. With one of them out of order, go on with the other."""
+
+import time
+from typing import Any
+
+from edge_emotion.capture.camera.device import Camera
+from edge_emotion.capture.camera.finder import CameraFinder
+from edge_emotion.capture.dead_input import PictureCheck, check_sound
+from edge_emotion.capture.microphone.device import Microphone
+from edge_emotion.capture.microphone.finder import MicrophoneFinder
+from edge_emotion.capture.reconnector import Reconnector
+from edge_emotion.errors import DeviceError
+from edge_emotion.events import Event, Status
+from edge_emotion.pipeline.governor import DEADLINE_SECONDS
+from edge_emotion.pipeline.pacing import Pace
+from edge_emotion.pipeline.pipeline import Pipeline
+from edge_emotion.settings import Settings
+
+POLL_SECONDS = 0.05
+FRAME_PATIENCE_SECONDS = 0.1
+"""A reading waits this long for the frame that it belongs to."""
+RELEASE_SECONDS = 0.5
+CHECK_SECONDS = 0.25
+"""A picture is taken at least this often, to see that the camera is alive."""
+
+
+class LiveFeed:
+    def __init__(self, settings: Settings, pipeline: Pipeline, own_process: bool) -> None:
+        self._pipeline, self._settings = pipeline, settings
+        cameras = CameraFinder(settings.camera)
+        microphones = MicrophoneFinder(settings.mic, rescan=own_process)
+        self._camera = Reconnector("camera", lambda: Camera(cameras))
+        self._microphone = Reconnector("microphone", lambda: Microphone(microphones))
+        wanted: list[tuple[Reconnector[Any], object]] = [
+            (self._camera, settings.camera),
+            (self._microphone, settings.mic),
+        ]
+        self._reconnectors = [reconnector for reconnector, setting in wanted if setting is not False]
+        self._check_picture = PictureCheck()
+        self._reported: dict[str, str] = {}
+        self._pace: Pace | None = None
+        self._paused = False
+
+    def require_input(self) -> None:
+        """Wait until one delivers, or raise `DeviceError` if none will. Without this, a late device is a status."""
+        self._check_devices()
+        while not any(reconnector.state == "ok" for reconnector in self._reconnectors):
+            if all(reconnector.failed for reconnector in self._reconnectors):
+                causes = " ".join(reconnector.message for reconnector in self._reconnectors)
+                raise DeviceError(f"{causes} To try it with no device: edge-emotion stream --demo")
+            time.sleep(0.01)
+            self._check_devices()
+
+    def step(self) -> list[Event] | None:
+        """Wait briefly for media, and return the events. None when the stream is over."""
+        # The stream begins with the first step.
+        pace = self._pace = self._pace or Pace(self._pipeline, hot_celsius=self._settings.hot_celsius)
+        if self._settings.duration and pace.now() >= self._settings.duration:
+            return None
+        if self._paused:
+            time.sleep(POLL_SECONDS)
+            self._pipeline.skip_to(pace.now())
+            return []
+        self._check_devices()
+        events = self._news()
+        patience = FRAME_PATIENCE_SECONDS if self._camera.state == "ok" else 0.0
+        rest = min(max(self._pipeline.scheduler.next_tick + patience - pace.now(), 0.0), 2 * POLL_SECONDS)
+        if camera := self._camera.device:
+            camera.frames.wait(rest)
+        else:
+            time.sleep(rest)
+        now = pace.begin_work()
+        events += self._hear(pace) + self._look(pace)
+        events += self._pipeline.advance(now - patience)
+        return events + pace.review()
+
+    def _hear(self, pace: Pace) -> list[Event]:
+        if not (self._microphone.device and (sound := self._microphone.device.take())):
+            return []
+        self._microphone.note(check_sound(sound.samples), time.monotonic())
+        age = max(time.monotonic() - sound.time - len(sound.samples) / sound.sample_rate, 0.0)
+        return self._pipeline.push_audio(sound.samples, sound.sample_rate, sound.time - pace.origin, age)
+
+    def _look(self, pace: Pace) -> list[Event]:
+        if not ((camera := self._camera.device) and (frame := camera.frames.take())):
+            return []
+        while camera.passed and camera.passed[0] < frame[1]:
+            self._pipeline.count_frame(camera.passed.popleft() - pace.origin)
+        picture, captured, replaced = frame
+        age, fault = time.monotonic() - captured, self._check_picture(picture)
+        self._camera.note(fault, captured)
+        pace.late += replaced + (age >= DEADLINE_SECONDS)
+        # Whoever is in a frozen picture may have left long ago.
+        if age >= DEADLINE_SECONDS or fault == self._camera.state == "frozen":
+            camera.wanted_from = captured + CHECK_SECONDS * (age < DEADLINE_SECONDS)
+            return []
+        events = self._pipeline.push_frame(picture, max(captured - pace.origin, self._pipeline.time), age)
+        camera.wanted_from = min(self._pipeline.next_look + pace.origin, captured + CHECK_SECONDS)
+        return events
+
+    def _check_devices(self) -> None:
+        for reconnector in self._reconnectors:
+            reconnector.check(time.monotonic())
+
+    def _news(self) -> list[Event]:
+        news: list[Event] = []
+        for reconnector in self._reconnectors:
+            if reconnector.state and reconnector.state != self._reported.get(reconnector.kind):
+                self._reported[reconnector.kind] = reconnector.state
+                others = [other.kind for other in self._reconnectors if other.state == "ok" != reconnector.state]
+                going_on = f" Going on with the {others[0]} alone." if others else ""
+                news.append(
+                    Status(self._pipeline.time, reconnector.kind, reconnector.state, reconnector.message + going_on)
+                )
+        return news
+
+    def pause(self) -> bool:
+        """Close the devices. Returns whether their drivers have let go."""
+        self._paused, self._reported = True, {}
+        for reconnector in self._reconnectors:
+            reconnector.stop()
+        return all([reconnector.released(RELEASE_SECONDS) for reconnector in self._reconnectors])  # noqa: C419
+
+    def resume(self) -> None:
+        self._paused = False
+
+    def close(self) -> None:
+        self.pause()

@@ -1,0 +1,104 @@
+"""The inference loop: one source, fed to a pipeline step by step. It can pause, and take new settings."""
+
+from typing import Protocol
+
+from edge_emotion.events import Event, Status
+from edge_emotion.pipeline.pipeline import Pipeline
+from edge_emotion.privacy.aggregation import aggregator_for
+from edge_emotion.settings import Settings
+from edge_emotion.settings.loading import check_transcripts
+
+
+class Feed(Protocol):
+    def require_input(self) -> None: ...
+    def step(self) -> list[Event] | None: ...
+    def pause(self) -> bool: ...
+    def resume(self) -> None: ...
+    def close(self) -> None: ...
+
+
+class Loop:
+    """Each method returns the events that it gave rise to. Use it from one thread at a time."""
+
+    def __init__(self, settings: Settings, own_process: bool = False, patient: bool = False) -> None:
+        """A `patient` loop starts even if no device is there yet."""
+        check_transcripts(settings)
+        self.settings, self._own_process = settings, own_process
+        self.paused = self.ended = False
+        self._pipeline = Pipeline(settings)
+        self._feed = self._feed_for(settings, self._pipeline)
+        self._aggregator = aggregator_for(settings)
+        try:
+            if not patient:
+                self._feed.require_input()
+        except BaseException:
+            self._feed.close()
+            raise
+
+    def _feed_for(self, settings: Settings, pipeline: Pipeline) -> Feed:
+        """Each is imported only if it is used: FFmpeg alone takes a seventh of our memory."""
+        if settings.live:
+            from edge_emotion.pipeline.live import LiveFeed
+
+            return LiveFeed(settings, pipeline, self._own_process)
+        from edge_emotion.pipeline.recording import RecordingFeed
+
+        return RecordingFeed(settings, pipeline)
+
+    @property
+    def pipeline(self) -> Pipeline:
+        return self._pipeline
+
+    @property
+    def time(self) -> float:
+        return self._pipeline.time
+
+    @property
+    def backend_status(self) -> Status:
+        backend = self._pipeline.backend
+        return Status(0.0, "backend", "ok", f"Running on {backend.name} {backend.version}.")
+
+    def step(self) -> list[Event]:
+        """Takes about a tenth of a second at most."""
+        events = self._feed.step()
+        return self.close() if events is None else self._let_out(events)
+
+    def pause(self) -> list[Event]:
+        if self.paused or self.ended:
+            return []
+        self.paused, released = True, self._feed.pause()
+        devices = "the devices are closed" if released else "nothing is read, a device that hangs is being closed,"
+        status = Status(self.time, "stream", "paused", f"Paused: {devices} and the buffers are wiped.")
+        return self._let_out([*self._pipeline.forget(), status])
+
+    def resume(self) -> list[Event]:
+        if not self.paused or self.ended:
+            return []
+        self.paused = False
+        self._feed.resume()
+        return [Status(self.time, "stream", "ok", "Reading again.")]
+
+    def reconfigure(self, settings: Settings) -> list[Event]:
+        """Go on with other settings, on the same timeline. If they cannot be used, raise and change nothing."""
+        check_transcripts(settings)
+        pipeline = Pipeline(settings, after=self._pipeline)
+        feed = self._feed_for(settings, pipeline)
+        self._feed.close()
+        events = self._let_out(self._pipeline.forget())
+        self.settings, self._pipeline, self._feed = settings, pipeline, feed
+        if self.paused:
+            feed.pause()
+        if self._aggregator and self._aggregator.rules != (settings.bucket_seconds, settings.min_visitors):
+            events += self._aggregator.close()
+            self._aggregator = aggregator_for(settings, self.time)
+        return events
+
+    def close(self) -> list[Event]:
+        if self.ended:
+            return []
+        self.ended = True
+        self._feed.close()
+        return self._let_out(self._pipeline.forget()) + (self._aggregator.close() if self._aggregator else [])
+
+    def _let_out(self, events: list[Event]) -> list[Event]:
+        return self._aggregator.filter(events) + self._aggregator.advance(self.time) if self._aggregator else events

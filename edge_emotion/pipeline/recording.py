@@ -1,0 +1,105 @@
+"""Feed the pipeline from a file."""
+
+import math
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from edge_emotion.capture.files.media_file import MediaFile
+from edge_emotion.capture.packets import Frame
+from edge_emotion.events import Event, Status
+from edge_emotion.pipeline.governor import DEADLINE_SECONDS
+from edge_emotion.pipeline.pacing import Pace
+from edge_emotion.pipeline.pipeline import FRAME_LEAD_SECONDS, Pipeline
+from edge_emotion.settings import Settings
+
+DEMO = Path(__file__).parents[1] / "demo.mp4"
+DEMO_NOTICE = "This sample is synthetic: a drawn face and machine-made speech. It goes through the real models."
+POLL_SECONDS = 0.05
+
+
+class RecordingFeed:
+    """A file as a stream's source. Time stands still while it is paused."""
+
+    def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
+        self._settings, self._pipeline = settings, pipeline
+        self._file = self._open()
+        self._pace: Pace | None = None
+        self._steps = self._laps()
+        self._paused = False
+
+    def _open(self) -> MediaFile:
+        settings = self._settings
+        return MediaFile(settings.input or DEMO, picture=settings.camera is not False, sound=settings.mic is not False)
+
+    def _laps(self) -> Iterator[list[Event]]:
+        settings, pipeline = self._settings, self._pipeline
+        if settings.demo:
+            yield [Status(pipeline.time, "input", "synthetic", DEMO_NOTICE)]
+        self._pace = Pace(pipeline, hot_celsius=settings.hot_celsius) if settings.realtime else None
+        yield from play(self._file, pipeline, settings.duration, self._pace)
+        while settings.loop and pipeline.scheduler.next_tick < (settings.duration or math.inf):
+            self._file.close()
+            self._file = self._open()
+            yield from play(self._file, pipeline, settings.duration, self._pace)
+        yield pipeline.flush()
+
+    def require_input(self) -> None:
+        """Opening the file has seen to that."""
+
+    def step(self) -> list[Event] | None:
+        if self._paused:
+            time.sleep(POLL_SECONDS)
+            return []
+        return next(self._steps, None)
+
+    def pause(self) -> bool:
+        self._paused = True
+        return True
+
+    def resume(self) -> None:
+        self._paused = False
+        if self._pace:
+            self._pace.restart()
+
+    def close(self) -> None:
+        self._file.close()
+
+
+def play(
+    file: MediaFile, pipeline: Pipeline, until: float | None = None, pace: Pace | None = None
+) -> Iterator[list[Event]]:
+    """The events of each packet, with the file beginning at the pipeline's next reading.
+
+    With no `pace`, go as fast as possible and drop nothing. With one, treat the file as a live source.
+    """
+    start = end = pipeline.scheduler.next_tick
+    limit = until or math.inf
+    for packet in file:
+        due = start + packet.time
+        if due >= limit:
+            end = limit
+            break
+        if pace:
+            yield from _wait_out_gap(pipeline, pace, due - FRAME_LEAD_SECONDS)
+        age = pace.wait_for(due) if pace else 0.0
+        if not isinstance(packet, Frame):
+            samples = packet.samples[: math.ceil(min(limit - due, 3600) * packet.sample_rate)]
+            events = pipeline.push_audio(samples, packet.sample_rate, due, age)
+        elif age < DEADLINE_SECONDS:
+            events = pipeline.push_frame(packet.grey, due, age)
+        elif pace:
+            events, pace.late = [], pace.late + 1
+        end = max(due, pipeline.sound_end)
+        yield events + (pace.review() if pace else [])
+    # Stop just short of the end: a reading there would belong to the next tenth of a second.
+    yield pipeline.advance(max(end - 0.01, start))
+    if file.damage:
+        yield [Status(pipeline.time, "input", "damaged", file.damage)]
+
+
+def _wait_out_gap(pipeline: Pipeline, pace: Pace, until: float) -> Iterator[list[Event]]:
+    """Between the frames of a slow recording, readings still come on time."""
+    while (tick := pipeline.scheduler.next_tick) < until:
+        pace.wait_for(tick)
+        yield pipeline.advance(tick) + pace.review()

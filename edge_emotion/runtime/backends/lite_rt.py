@@ -1,0 +1,68 @@
+"""LiteRT, or tflite-runtime before it, on files that are INT8 from input to output."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+
+import numpy as np
+
+from edge_emotion.runtime.backends import Run, cannot_run, not_installed
+
+
+class LiteRt:
+    name, file_kind = "litert", "tflite"
+
+    def __init__(self) -> None:
+        package = "ai_edge_litert"
+        try:
+            try:
+                self._interpreter = import_module(f"{package}.interpreter").Interpreter
+            except ImportError:
+                if not np.__version__.startswith("1."):
+                    raise  # Under numpy 2, tflite-runtime imports and then fails on every model.
+                package = "tflite_runtime"
+                self._interpreter = import_module(f"{package}.interpreter").Interpreter
+        except ImportError as error:
+            raise not_installed(self.name, error, "ai-edge-litert") from None
+        self.version = f"{getattr(sys.modules[package], '__version__', '')} ({package})"
+
+    def load(self, content: bytes, outputs: list[str], threads: int) -> Run:
+        try:
+            with _quiet():
+                interpreter = self._interpreter(model_content=content, num_threads=threads)
+                interpreter.allocate_tensors()
+        except (ValueError, RuntimeError) as error:
+            raise cannot_run(self.name, error) from None
+        (source,), named = (
+            interpreter.get_input_details(),
+            {each["name"]: each for each in interpreter.get_output_details()},
+        )
+        scale, zero = source["quantization"]
+        results = [(named[name]["index"], *named[name]["quantization"]) for name in outputs]
+
+        def run(batch: np.ndarray) -> list[np.ndarray]:
+            levels = np.rint(batch.transpose(0, 2, 3, 1) / np.float32(scale))
+            levels += zero
+            interpreter.set_tensor(source["index"], np.minimum(np.maximum(levels, -128), 127).astype(np.int8))
+            interpreter.invoke()
+            return [
+                (interpreter.get_tensor(index).transpose(0, 3, 1, 2).astype(np.float32) - shift) * step
+                for index, step, shift in results
+            ]
+
+        return run
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """It announces its delegate on standard error, and has no switch for that."""
+    kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
+    try:
+        os.dup2(nowhere, 2)
+        yield
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+        os.close(nowhere)

@@ -1,1 +1,0 @@
-"""Ring buffers, and the scheduler that says which stage runs when."""

@@ -1,0 +1,56 @@
+"""A whole recording's evidence as one summary, in constant memory."""
+
+from edge_emotion.events import Summary
+from edge_emotion.evidence import Sighting, Speech, Words
+from edge_emotion.tracking.explanation import explained, word_cues
+from edge_emotion.tracking.fusion import charge, fuse, result_fields, top_label
+from edge_emotion.tracking.movement import WholeMovement
+from edge_emotion.tracking.prosody import WholeProsody
+from edge_emotion.tracking.window import Mean
+
+MAX_TRANSCRIPT = 1_000_000
+"""Characters: about twenty hours of talk."""
+
+
+class SummaryBuilder:
+    def __init__(self) -> None:
+        self.face, self.voice, self.words = Mean(), Mean(), Mean()
+        self.faces = self.frames = 0
+        self.movement, self._prosody = WholeMovement(), WholeProsody()
+        self._most_charged: Words | None = None
+        self.transcript: str | None = None
+
+    def see(self, time: float, sightings: list[Sighting]) -> None:
+        """Of several faces, the largest stands for the frame."""
+        self.faces = max(self.faces, len(sightings))
+        largest = max(sightings, key=lambda sighting: sighting.box[3], default=None)
+        if largest and largest.expression:
+            self.face.add(largest.expression)
+        if largest and largest.units is not None:
+            self.movement.add(self.frames - 1, largest.units)
+
+    def hear(self, time: float, speech: Speech | None) -> None:
+        """Windows overlap, and those that hold more of an utterance know more."""
+        if speech:
+            self.voice.add(speech.emotion, speech.seconds**2)
+            if speech.contour:
+                self._prosody.add(speech.contour)
+
+    def read(self, text: str | None, words: Words | None) -> None:
+        """One charged sentence is not lost among a few flat ones."""
+        if words:
+            self.words.add(words.emotion, 0.2 + charge(words.emotion))
+            self._most_charged = min(self._most_charged or words, words, key=lambda each: each.emotion.scores[0])
+        if text:
+            self.transcript = f"{self.transcript or ''} {text}".lstrip()[:MAX_TRANSCRIPT]
+
+    def summary(
+        self, path: str, absent: str, min_confidence: float, warning: str | None, explain: bool = False
+    ) -> Summary:
+        fused = fuse(self.face.result(), self.voice.result(), self.words.result())
+        label = top_label(fused.scores, fused.quality, min_confidence) if fused else None
+        fields = result_fields(fused, label, absent, min_confidence)
+        if explain:
+            quoted = word_cues(self._most_charged.weightiest if self._most_charged else ())
+            fields = explained(fields, fused, (*self.movement.cues, *self._prosody.cues, *quoted), min_confidence)
+        return Summary(path, self.faces, warning, transcript=self.transcript, **fields)

@@ -1,0 +1,79 @@
+import asyncio
+
+import pytest
+
+from edge_emotion import LABELS, InputError, analyze, stream
+from edge_emotion.pipeline.recording import DEMO
+from tests.support.results import of_type, people, timeless
+
+
+@pytest.fixture(scope="module")
+def demo():
+    with stream(demo=True) as events:
+        return list(events)
+
+
+def test_the_demo_says_that_it_is_synthetic(demo):
+    assert demo[0].state == "synthetic"
+
+
+def test_the_demo_is_one_person_whose_changes_show_within_a_second(demo):
+    assert [(event.type, event.id) for event in demo if event.type in ("enter", "leave")] == [
+        ("enter", "p1"),
+        ("leave", "p1"),
+    ]
+    changes = of_type(demo, "change")
+    assert [change.label for change in changes if change.label != "neutral"] == ["happy", "surprise"]
+    for label, begins in (("happy", 5.3), ("surprise", 8.3)):
+        assert 0 < next(change.time for change in changes if change.label == label) - begins <= 1
+
+
+def test_a_reading_has_the_published_fields(demo):
+    reading = next(each for each in of_type(demo, "reading") if each.people[0].voice).to_dict()
+    assert (reading["schema"], reading["type"]) == (1, "reading")
+    assert {"time", "latency_ms"} < set(reading)
+    (person,) = reading["people"]
+    published = "id label reason confidence scores valence arousal box speaking conflict face voice words"
+    assert list(person) == published.split()
+    assert tuple(person["scores"]) == tuple(person["face"]["scores"]) == LABELS
+    assert person["face"]["weight"] + person["voice"]["weight"] == pytest.approx(1, abs=0.002)
+
+
+def test_async_iteration_gives_the_same_events_again(demo):
+    async def collect():
+        async with stream(demo=True) as events:
+            return [event async for event in events]
+
+    assert timeless(asyncio.run(collect())) == timeless(demo)
+
+
+def test_duration_is_in_source_time():
+    with stream(demo=True, duration=2) as events:
+        assert len(of_type(events, "reading")) == 20
+
+
+@pytest.mark.parametrize(("off", "missing", "left"), [("camera", "face", "voice"), ("mic", "voice", "face")])
+def test_a_channel_of_a_recording_can_be_left_off(off, missing, left):
+    with stream(demo=True, duration=4, **{off: False}) as events:
+        found = people(events)
+    assert not any(getattr(person, missing) for person in found)
+    assert any(getattr(person, left) for person in found)
+
+
+def test_close_ends_the_iteration():
+    events = stream(demo=True)
+    next(events)
+    events.close()
+    assert list(events) == []
+
+
+def test_a_channel_that_the_settings_file_turns_off_stays_off_for_a_recording(tmp_path):
+    (config := tmp_path / "a.toml").write_text("mic = false")
+    with stream(input=DEMO, duration=3, config=config) as events:
+        assert {person.voice for person in people(events)} == {None}
+    assert analyze(DEMO, config=config).voice is None
+
+
+def test_analyze_refuses_what_is_no_path(smile):
+    with pytest.raises(InputError, match="Recognizer"):
+        analyze(smile)

@@ -1,0 +1,63 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from edge_emotion import Aggregate, Enter, Leave
+from edge_emotion.clients.state import DaemonState
+from tests.support.lines import link, person, reading, told
+
+
+def play(daemon_state, *lines):
+    return [passed for line in lines for passed in daemon_state.take(line)]
+
+
+@pytest.mark.parametrize(
+    "cause", [told("daemon", "lost"), told("stream", "paused"), reading()], ids=["lost", "paused", "leave missed"]
+)
+def test_people_whose_leave_will_not_come_are_made_to_leave(cause):
+    daemon_state = DaemonState()
+    play(daemon_state, link(), reading(person("p1")), Enter(1.0, "p2", None).to_dict())
+    assert [(line["type"], line.get("id")) for line in daemon_state.take(cause)[:-1]] == [
+        ("leave", "p1"),
+        ("leave", "p2"),
+    ]
+    assert daemon_state.people == {}
+
+
+def test_someone_who_leaves_does_so_once():
+    passed = play(
+        DaemonState(), link(), reading(person("p1")), Leave(1.0, "p1").to_dict(), reading(), told("daemon", "lost")
+    )
+    assert [line["type"] for line in passed].count("leave") == 1
+
+
+def test_words_are_passed_on_only_when_asked_for_whatever_field_holds_them():
+    quoting = reading(person("p1"))
+    quoting["later"] = "my secret"
+    quoting["people"][0] |= {"explanation": "Said my secret.", "cues": ["my secret"]}
+    quoting["people"][0]["words"] = {**quoting["people"][0]["face"], "text": "my secret"}
+    lines = [link(), quoting, {"schema": 1, "type": "transcript", "time": 1.0, "text": "my secret"}]
+    passed = play(DaemonState(), *lines)
+    assert "secret" not in json.dumps(passed)
+    assert passed[1]["people"][0]["words"]["label"] == "happy"
+    assert play(DaemonState(transcripts=True), *lines) == lines
+
+
+ANY_LINE = st.sampled_from(
+    [
+        *(link(), link("aggregate"), link(paused=True), told("daemon", "lost")),
+        *(told("stream", "paused"), told("stream", "ok"), told("camera", "lost"), told("client", "overloaded", 5)),
+        *(reading(), reading(person("p1")), reading(person("p1"), person("p2"))),
+        *(Enter(1.0, "p3", "sad").to_dict(), Leave(1.0, "p1").to_dict(), Aggregate(1, 0, 5, {}, None).to_dict()),
+    ]
+)
+
+
+@given(st.lists(ANY_LINE), st.lists(ANY_LINE.filter(lambda line: line.get("source") != "daemon")), st.booleans())
+def test_once_the_daemon_is_back_in_aggregate_mode_nothing_of_a_person_passes(before, after, transcripts):
+    daemon_state = DaemonState(transcripts)
+    play(daemon_state, *before, told("daemon", "lost"))
+    assert {line["type"] for line in play(daemon_state, link("aggregate"), *after)} <= {"status", "aggregate"}
+    assert (daemon_state.people, daemon_state.reading) == ({}, {})

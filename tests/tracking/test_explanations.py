@@ -1,0 +1,166 @@
+"""A cue follows its measurement, and never the label."""
+
+import json
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+import soxr
+from hypothesis import given
+from hypothesis import strategies as st
+
+import edge_emotion
+from edge_emotion import Recognizer
+from edge_emotion.events import LABELS, Cue
+from edge_emotion.perception.voice.prosody import contour
+from edge_emotion.runtime.bundle import shipped_folder
+from edge_emotion.tracking.explanation import explained
+from edge_emotion.tracking.fusion import fuse, result_fields, top_label
+from edge_emotion.tracking.prosody import ProsodyBaseline, prosody
+from tests.support.media import write_sound
+from tests.support.results import people
+from tests.support.script import evidence
+
+
+def seen(frame, **settings):
+    recognizer = Recognizer(explain=True, **settings)
+    for tick in range(5):
+        recognizer.push_frame(frame, tick / 10)
+    return people(recognizer.poll())[-1]
+
+
+def names(result):
+    return {cue.name for cue in result.cues}
+
+
+def test_the_units_follow_the_picture(neutral, smile, demo_frames):
+    assert "AU12" in names(seen(smile)) - names(seen(neutral)) - names(seen(demo_frames[93]))
+    assert {"AU01", "AU05"} <= names(seen(demo_frames[93])) - names(seen(neutral))
+    assert seen(smile).explanation.startswith("Happy: ")
+
+
+def test_a_bundle_that_gives_the_wrong_label_gives_the_same_cues(smile, tmp_path):
+    bundle = shutil.copytree(shipped_folder(), tmp_path / "models")
+    manifest = json.loads((bundle / "manifest.json").read_text())
+    manifest["models"]["expression"]["calibration"]["bias"][LABELS.index("sad")] = 50
+    del manifest["models"]["units"]  # As in a bundle from before there was one.
+    (bundle / "manifest.json").write_text(json.dumps(manifest))
+    wrong = seen(smile, models=bundle)
+    assert (wrong.label, wrong.cues) == ("sad", seen(smile).cues)
+
+
+def test_without_explain_the_head_is_not_loaded_and_the_json_has_no_trace_of_it(smile, tmp_path):
+    bundle = shutil.copytree(shipped_folder(), tmp_path / "models", ignore=shutil.ignore_patterns("units.*"))
+    cv2.imwrite(str(tmp_path / "a.png"), smile)
+    off, on = (
+        edge_emotion.analyze(tmp_path / "a.png", models=bundle),
+        edge_emotion.analyze(tmp_path / "a.png", explain=True),
+    )
+    assert on.to_dict().keys() - off.to_dict().keys() == {"cues", "explanation"}
+    assert off.to_dict().items() <= on.to_dict().items()
+
+
+def vowels(hertz=150.0, swing=1.0, gain=0.05, rate=4.0, pausing=False, seconds=2.4):
+    """A buzz with syllables, whose pitch swings by this many semitones."""
+    time = np.arange(round(16_000 * seconds)) / 16_000
+    phase = 2 * np.pi * np.cumsum(hertz * 2 ** (swing / 12 * np.sin(2 * np.pi * time / 1.2))) / 16_000
+    loud = (0.6 - 0.4 * np.cos(2 * np.pi * rate * time)) * (time % 1 < 0.5 if pausing else 1)
+    return (gain * loud * sum(np.sin(k * phase) / k for k in range(1, 6))).astype(np.float32)
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({}, "much as before"),
+        ({"hertz": 200}, "higher"),
+        ({"hertz": 110}, "lower"),
+        ({"swing": 5}, "more varied in pitch"),
+        ({"gain": 0.15}, "louder"),
+        ({"gain": 0.02}, "softer"),
+        ({"rate": 6.5}, "faster"),
+        ({"rate": 2.0}, "slower"),
+        ({"pausing": True}, "more broken by pauses"),
+    ],
+)
+def test_each_voice_cue_follows_its_own_measurement_alone(change, expected):
+    samples, baseline = np.r_[vowels(seconds=4.8), vowels(**change)], ProsodyBaseline()
+    for start in range(0, len(samples), 9600):
+        baseline.add(contour(samples[start : start + 9600 + 322], start / 16_000))
+    assert [cue.text for cue in baseline.cues(7.2) if cue.name != "pitch_hz"] == [expected]
+
+
+@given(st.floats(80, 550))
+def test_the_pitch_of_a_buzz_is_found_to_a_fifth_of_a_semitone(hertz):
+    assert prosody([contour(vowels(hertz, swing=0, seconds=0.4))]).hertz == pytest.approx(hertz, rel=0.012)
+
+
+def test_the_pitch_of_speech_is_praats(speech):
+    pytest.importorskip("parselmouth")
+    from tools.scoring.cues import praat_pitch
+
+    ours = contour(speech)
+    apart = np.abs(12 * np.log2(ours.pitch / praat_pitch(speech, ours)))
+    assert np.sum(apart < 1) > max(0.95 * np.isfinite(apart).sum(), 80)
+
+
+def test_speech_that_is_played_higher_and_louder_is_called_so(speech, tmp_path):
+    quiet = 0.25 * speech[10_000:]
+    file = write_sound(tmp_path / "a.wav", np.r_[quiet, 3 * soxr.resample(np.tile(quiet, 2), 4, 3)[:80_000]])
+    summary, live = (
+        edge_emotion.analyze(file, explain=True),
+        people(list(edge_emotion.stream(input=file, explain=True))),
+    )
+    for explanations in ([summary.explanation], [person.explanation for person in live]):
+        assert any("higher" in each and "louder" in each for each in explanations)
+        assert not any("face" in each or "words" in each for each in explanations)
+    assert not any("than before" in person.explanation for person in live[:15]), "there was no before"
+
+
+CUES = (
+    Cue("face", "AU12", "lip corners raised", 2),
+    Cue("voice", "pitch", "higher", 4),
+    Cue("words", "word", "x", None),
+)
+ANY = st.none() | st.builds(evidence, st.sampled_from(LABELS), st.floats(0.15, 1), st.floats(0, 1))
+
+
+def explain(*channels, cues=CUES):
+    fused = fuse(*channels)
+    label = fused and top_label(fused.scores, fused.quality, 0.35)
+    return explained(result_fields(fused, label, "no_evidence", 0.35), fused, cues, 0.35)
+
+
+@given(ANY, ANY, ANY, st.sampled_from([(), CUES]))
+def test_a_missing_channel_is_never_mentioned_and_a_conflict_always_is(face, voice, words, cues):
+    result = explain(face, voice, words, cues=cues)
+    text = result["explanation"]
+    for name, signs in {"face": ("face", "lip"), "voice": ("voice", "speech"), "words": ("words", '"x"')}.items():
+        assert result[name] or not any(sign in text for sign in signs)
+        assert any(cue.channel == name for cue in result["cues"]) == bool(result[name] and cues)
+    assert ("disagree" in text) == result["conflict"]
+    assert text.startswith(f"{(result['label'] or 'no label').capitalize()}: ")
+
+
+@pytest.mark.parametrize(
+    ("channels", "expected"),
+    [
+        ((evidence("happy"), evidence("happy")), "Happy: lip corners raised; the voice is higher than before."),
+        ((evidence("happy"), evidence("sad")), "The channels disagree: the face looks happy and the voice sounds sad."),
+        ((evidence("sad", 0.3, fear=0.28), None), "no score reaches 35%, and the best are sad at 30% and fear at 28%"),
+        ((evidence(quality=0.05), None), "No label: the face is too small"),
+        ((None, None), "No label: nobody is seen or heard."),
+    ],
+)
+def test_the_sentence_says_why(channels, expected):
+    assert expected in explain(*channels)["explanation"]
+
+
+def test_words_are_quoted_only_when_transcripts_may_leave():
+    for transcripts in (False, True):
+        recognizer = Recognizer(explain=True, transcripts=transcripts)
+        recognizer.push_text("the lift is terrifying", 0.0)
+        (person,) = people(recognizer.poll())
+        assert ("terrifying" in person.explanation, "terrifying" in [cue.text for cue in person.cues]) == (
+            transcripts,
+        ) * 2
