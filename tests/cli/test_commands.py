@@ -108,7 +108,7 @@ def test_ctrl_c_during_a_finalizer_is_not_lost():
     program = """
 import signal
 from edge_emotion.cli.main import main
-from edge_emotion.feeds.loop import Loop
+from edge_emotion.pipeline.loop import Loop
 class Interrupts:
     def __del__(self):
         signal.raise_signal(signal.SIGINT)
