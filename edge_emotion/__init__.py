@@ -23,6 +23,7 @@ from edge_emotion.events import (
     Summary,
     TextReading,
     Transcript,
+    Visit,
 )
 from edge_emotion.privacy.telemetry import switch_off_telemetry
 
@@ -60,6 +61,7 @@ __all__ = [
     "Summary",
     "TextReading",
     "Transcript",
+    "Visit",
     "analyze",
     "lock_down",
     "read_text",

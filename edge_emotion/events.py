@@ -101,6 +101,36 @@ class Leave(Result):
 
 
 @dataclass(frozen=True)
+class Visit(Result):
+    """One person's stay as a whole. It comes just before their `leave`, unless they only passed by."""
+
+    type: ClassVar[Literal["visit"]] = "visit"
+    time: float
+    id: str
+    start: float
+    seconds: float
+    """From `start` until they were last seen or heard. The wait of `leave_seconds` is left out."""
+    seen: bool
+    """False for a voice with no face."""
+    facing_seconds: float
+    shares: dict[str, float] | None
+    """Each label's share of the time in which they had a label, or None if they never had one."""
+    first_valence: float | None
+    last_valence: float | None
+    counted: bool = True
+    """Whether this is a visitor. A voice with no face beside a working camera is not: it may be counted already."""
+
+
+HAPPIER_BY = 0.1
+"""A visitor left happier if `last_valence` is at least this much above `first_valence`."""
+
+
+def left_happier(first_valence: float, last_valence: float) -> bool:
+    """The one rule by which aggregates and reports judge a visit."""
+    return round(last_valence - first_valence, 3) >= HAPPIER_BY
+
+
+@dataclass(frozen=True)
 class Change(Result):
     """A person shows another label than the last one they showed."""
 
@@ -148,7 +178,7 @@ class Aggregate(Result):
     reason: str | None
 
 
-Event = Reading | Enter | Leave | Change | Transcript | Status | Aggregate
+Event = Reading | Enter | Leave | Visit | Change | Transcript | Status | Aggregate
 
 
 @dataclass(frozen=True)

@@ -70,6 +70,14 @@ class Settings:
     window_seconds: float = _setting(1.0, "number", "How far back evidence counts.", 0.2, 30)
     hold_seconds: float = _setting(0.3, "number", "How long a new label must lead before it is shown.", 0, 30)
     leave_seconds: float = _setting(2.0, "number", "How long someone may be out of sight and keep their id.", 0.3, 30)
+    zone: tuple[tuple[float, float, float, float], ...] = _setting(
+        (),
+        "regions",
+        "Count a visit only while the face is in this part of the picture, as fractions. May be repeated.",
+    )
+    min_face_size: float = _setting(
+        0.0, "number", "Count a visit only while the face is at least this share of the picture's height.", 0, 1
+    )
 
     profile: str = _setting("balanced", tuple(PROFILES), "Sets the four rates below. By default, balanced.")
     hot_celsius: float = _setting(80.0, "number", "Slow down when the board is this hot.", 30, 150)

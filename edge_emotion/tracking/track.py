@@ -9,6 +9,7 @@ from edge_emotion.tracking.identity import Motion
 from edge_emotion.tracking.movement import Movement
 from edge_emotion.tracking.prosody import ProsodyBaseline
 from edge_emotion.tracking.speaker import Mouth
+from edge_emotion.tracking.visits import VisitBuilder
 from edge_emotion.tracking.window import SteadyLabel, Window
 
 WORDS_SECONDS = 4.0
@@ -23,6 +24,7 @@ class Track:
         self.motion: Motion | None = None
         """None for a voice with no visible speaker."""
         self.mouth = Mouth()
+        self.visit = VisitBuilder(settings)
         self.announced: str | None = None
         """The last label that an event gave for this person."""
         self.awaited = 0

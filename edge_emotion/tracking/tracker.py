@@ -17,6 +17,8 @@ TURNS_SECONDS = 30.0
 """How long it is remembered who spoke when, for words that come late."""
 NEAR_SECONDS = 3.0
 """A host's text belongs to the voice that was heard nearest to its time, within this."""
+BLIND_SECONDS = 2.0
+"""With no frame for this long, the camera is not working, and a voice alone counts as a visitor."""
 
 
 class Tracker:
@@ -107,6 +109,7 @@ class Tracker:
             elif person.label and person.label != track.announced:
                 events.append(Change(time, person.id, person.label, track.announced))
             track.announced = person.label or track.announced
+            track.visit.add(person, track.first, track.last, self._camera_works(time))
             people.append(person)
         return events, tuple(people)
 
@@ -154,4 +157,13 @@ class Tracker:
 
     def _leaves(self, time: float) -> list[Event]:
         gone, self._gone = self._gone, []
-        return [Leave(time, track.id) for track in gone if track.id]
+        events: list[Event] = []
+        for track in gone:
+            assert track.id is not None
+            if visit := track.visit.finish(time, track.id):
+                events.append(visit)
+            events.append(Leave(time, track.id))
+        return events
+
+    def _camera_works(self, time: float) -> bool:
+        return self._first_look is not None and time - self._looked < BLIND_SECONDS
