@@ -54,7 +54,18 @@ class Cue:
 
 
 @dataclass(frozen=True)
+class Head:
+    """A head's pose in degrees. Positive is turned to the picture's right, chin up, and anticlockwise."""
+
+    yaw: float
+    pitch: float
+    roll: float
+
+
+@dataclass(frozen=True)
 class Person:
+    """One person at one moment. With no label there is a reason."""
+
     id: str
     label: str | None
     reason: str | None
@@ -70,6 +81,9 @@ class Person:
     words: Channel | None = None
     cues: tuple[Cue, ...] | None = None
     explanation: str | None = None
+    head: Head | None = None
+    facing: bool | None = None
+    """Whether they face the device, held steady. None with no face."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +101,8 @@ class Reading(Result):
 
 @dataclass(frozen=True)
 class Enter(Result):
+    """Someone appears or begins to speak."""
+
     type: ClassVar[Literal["enter"]] = "enter"
     time: float
     id: str
@@ -95,6 +111,8 @@ class Enter(Result):
 
 @dataclass(frozen=True)
 class Leave(Result):
+    """Someone is gone."""
+
     type: ClassVar[Literal["leave"]] = "leave"
     time: float
     id: str
@@ -142,6 +160,47 @@ class Change(Result):
 
 
 @dataclass(frozen=True)
+class Attention(Result):
+    """A person has turned to face the device, or has turned away from it."""
+
+    type: ClassVar[Literal["attention"]] = "attention"
+    time: float
+    id: str
+    facing: bool
+
+
+@dataclass(frozen=True)
+class Gesture(Result):
+    """A person moved their head: `name` is `nod` or `shake`."""
+
+    type: ClassVar[Literal["gesture"]] = "gesture"
+    time: float
+    id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Sound(Result):
+    """A person made a sound without words, such as a `laugh`."""
+
+    type: ClassVar[Literal["sound"]] = "sound"
+    time: float
+    id: str
+    name: str
+
+
+@dataclass(frozen=True)
+class Mood(Result):
+    """A person has become `upset`, or has `settled` again. `channels` names those that show it."""
+
+    type: ClassVar[Literal["mood"]] = "mood"
+    time: float
+    id: str
+    state: str
+    channels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Transcript(Result):
     """What someone said from `start` to `end`, and the label of those words. Only with the `transcripts` setting."""
 
@@ -178,7 +237,15 @@ class Aggregate(Result):
     reason: str | None
 
 
-Event = Reading | Enter | Leave | Visit | Change | Transcript | Status | Aggregate
+Event = Reading | Enter | Leave | Visit | Change | Transcript | Status | Aggregate | Attention | Gesture | Sound | Mood
+
+
+@dataclass(frozen=True)
+class TimedSound:
+    """A sound without words in a recording, and when it was heard."""
+
+    time: float
+    name: str
 
 
 @dataclass(frozen=True)
@@ -202,6 +269,8 @@ class Summary(Result):
     cues: tuple[Cue, ...] | None = None
     explanation: str | None = None
     transcript: str | None = None
+    head: Head | None = None
+    sounds: tuple[TimedSound, ...] = ()
 
 
 @dataclass(frozen=True)

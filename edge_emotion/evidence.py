@@ -67,6 +67,10 @@ class Speech:
     emotion: Evidence
     contour: Contour | None = None
     """With `explain`, now and then: the speech since the last contour."""
+    sound: str | None = None
+    """The name of a sound without words, such as `laugh`, on each turn while it goes on."""
+    spoken: bool = True
+    """False if what is heard is a sound without words, and no speech."""
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,26 @@ from pathlib import Path
 import pytest
 
 import edge_emotion
-from edge_emotion import Channel, Person, stream
+from edge_emotion import Attention, Channel, Gesture, Mood, Person, Sound, stream
 from edge_emotion.clients.connection import as_event
 from edge_emotion.clients.dashboard.broadcaster import HEARTBEAT, RESET
 from edge_emotion.daemon import protocol
 from edge_emotion.events import Cue, Result, Transcript
+from edge_emotion.privacy.aggregation import Aggregator
 from tests.support.daemon import daemon
 from tests.support.lines import link, person, reading
 from tests.support.schema import SCHEMA, check
+from tools.schema.generate import SCHEMA_FILE, schema_text
 
 jsonschema = pytest.importorskip("jsonschema")
 PUBLISHED = jsonschema.Draft202012Validator(SCHEMA)
+RELEASED = json.loads((Path(__file__).parent / "support" / "events-0.1.0.schema.json").read_text("utf-8"))
+SIGNALS = (
+    Attention(1.0, "p1", True),
+    Gesture(1.0, "p1", "nod"),
+    Sound(1.0, "p1", "laugh"),
+    Mood(1.0, "p1", "upset", ("voice",)),
+)
 PACKAGE = Path(edge_emotion.__file__).parent
 
 
@@ -31,6 +40,36 @@ def demo():
 
 def test_the_schema_is_one():
     PUBLISHED.check_schema(SCHEMA)
+
+
+def test_the_schema_is_current():
+    assert SCHEMA_FILE.read_text("utf-8") == schema_text(), "Run `python -m tools.schema`."
+
+
+def lost_rules(released, current, path=""):
+    """Where `current` lacks a rule of `released`. A list of rules may have grown; an `enum` may not."""
+    if isinstance(released, dict) and isinstance(current, dict):
+        keys = [key for key in released if key != "description"]
+        return [lost for key in keys for lost in lost_rules(released[key], current.get(key), f"{path}/{key}")]
+    if path.endswith(("/required", "/allOf")) or path == "/properties/type/enum":
+        return [f"{path}: {rule}" for rule in released if rule not in (current or [])]
+    return [] if released == current else [path]
+
+
+def test_the_schema_keeps_every_rule_of_the_released_one():
+    assert lost_rules(RELEASED, SCHEMA) == []
+
+
+def test_a_loosened_rule_is_noticed():
+    loosened = json.loads(json.dumps(SCHEMA))
+    del loosened["$defs"]["person"]["properties"]["valence"]["maximum"]
+    loosened["$defs"]["leave"]["required"].remove("id")
+    assert lost_rules(RELEASED, loosened) == ["/$defs/leave/required: id", "/$defs/person/properties/valence/maximum"]
+
+
+def test_the_schema_requires_nothing_that_a_released_log_lacks():
+    for name, released in RELEASED["$defs"].items():
+        assert set(SCHEMA["$defs"][name].get("required", ())) == set(released.get("required", ())), name
 
 
 def test_it_has_every_type_that_the_source_names():
@@ -50,7 +89,7 @@ def test_it_has_every_field_of_every_result_and_requires_those_that_are_always_t
 def test_every_event_of_a_stream_is_valid(demo):
     for event in demo:
         check(event.to_dict())
-    assert {event.type for event in demo} == {"status", "enter", "reading", "change", "leave"}
+    assert {event.type for event in demo} - {"attention", "visit"} == {"status", "enter", "reading", "change", "leave"}
 
 
 def test_all_that_is_served_or_logged_is_valid(tmp_path):
@@ -87,6 +126,15 @@ def test_a_wrong_event_is_refused(wrong):
     assert not PUBLISHED.is_valid(event)
 
 
+def test_attention_gestures_sounds_and_moods_are_valid():
+    for event in SIGNALS:
+        check(event.to_dict())
+
+
+def test_aggregate_mode_lets_no_attention_gesture_sound_or_mood_out():
+    assert Aggregator(60, 2).filter(SIGNALS) == []
+
+
 def test_an_event_comes_from_the_socket_as_it_went_in(demo):
-    for event in (*demo, Transcript(2.0, "p1", 0.0, 1.0, "Hello", None)):
+    for event in (*demo, Transcript(2.0, "p1", 0.0, 1.0, "Hello", None), *SIGNALS):
         assert as_event(json.loads(protocol.encode(event.to_dict()))) == event

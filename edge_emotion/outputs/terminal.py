@@ -10,12 +10,16 @@ from rich.text import Text
 from edge_emotion.events import (
     LABELS,
     Aggregate,
+    Attention,
     Change,
     Enter,
     Event,
+    Gesture,
     Leave,
+    Mood,
     Person,
     Reading,
+    Sound,
     Status,
     Summary,
     Transcript,
@@ -26,6 +30,7 @@ COLOURS = dict(zip(LABELS, ("white", "green", "blue", "red", "magenta", "yellow"
 CARD_WIDTH, CARD_HEIGHT = 40, 11
 QUIETEST_DB = -70
 SAID_SECONDS = 8.0
+DID = {"nod": "nodded", "shake": "shook their head", "laugh": "laughed", "cry": "cried", "sigh": "sighed"}
 
 
 def _bar(share: float, width: int, style: str, plain: bool) -> Text:
@@ -72,11 +77,20 @@ def _row(person: Person, plain: bool) -> Text:
 
 
 def _news(event: Event) -> str | None:
+    """A few words for the line of recent events, or None for an event that is not shown there."""
     if isinstance(event, Enter):
         return f"{event.id} entered"
     if isinstance(event, Leave):
         return f"{event.id} left"
-    return f"{event.id} became {event.label}" if isinstance(event, Change) else None
+    if isinstance(event, Change):
+        return f"{event.id} became {event.label}"
+    if isinstance(event, Attention):
+        return f"{event.id} faces the device" if event.facing else f"{event.id} turned away"
+    if isinstance(event, Gesture | Sound):
+        return f"{event.id} {DID.get(event.name, event.name)}"
+    if isinstance(event, Mood):
+        return f"{event.id} is upset ({', '.join(event.channels)})" if event.state == "upset" else f"{event.id} settled"
+    return None
 
 
 class LiveView:
@@ -100,8 +114,8 @@ class LiveView:
             self._aggregate = event
         elif isinstance(event, Transcript):
             self._said = event
-        else:
-            self._recent.append(f"{event.time:.1f} s {_news(event)}")
+        elif news := _news(event):
+            self._recent.append(f"{event.time:.1f} s {news}")
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         plain = options.ascii_only

@@ -1,0 +1,1 @@
+"""Generates `edge_emotion/events.schema.json`. Run `python -m tools.schema` after changing a result's type."""
