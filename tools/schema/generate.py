@@ -27,15 +27,18 @@ NOT_NEGATIVE: Schema = {"minimum": 0}
 FRACTION: Schema = {"minimum": 0, "maximum": 1}
 SIGNED_FRACTION: Schema = {"minimum": -1, "maximum": 1}
 FRACTIONS: Schema = {"additionalProperties": {"type": "number", **FRACTION}}
+DEGREES: Schema = {"minimum": -180, "maximum": 180}
+LABEL: Schema = {"$ref": "#/$defs/label"}
+SCORES: Schema = {"$ref": "#/$defs/scores"}
 LIMITS: dict[str, Schema] = {
-    **dict.fromkeys(("label", "previous"), {"$ref": "#/$defs/label"}),
-    **dict.fromkeys(("scores", "shares"), {"$ref": "#/$defs/scores"}),
+    **dict.fromkeys(("label", "previous"), LABEL),
+    **dict.fromkeys(("scores", "shares"), SCORES),
     **dict.fromkeys(("time", "seconds", "facing_seconds", "Aggregate.start", "Visit.start"), NOT_NEGATIVE),
     **dict.fromkeys(("latency_ms", "frame_rate", "dropped", "faces"), NOT_NEGATIVE),
     **dict.fromkeys(("confidence", "weight", "irony", "complaint"), FRACTION),
     **dict.fromkeys(("valence", "arousal", "dominance", "first_valence", "last_valence"), SIGNED_FRACTION),
     **dict.fromkeys(("fine", "sentiment_scores", "grade_scores", "intent_scores", "situation_scores"), FRACTIONS),
-    **dict.fromkeys(("yaw", "pitch", "roll"), {"minimum": -180, "maximum": 180}),
+    **dict.fromkeys(("yaw", "pitch", "roll"), DEGREES),
     "Aggregate.visitors": {"minimum": 2},
 }
 """By `Class.field`, or by the field's name in every class."""
