@@ -42,6 +42,11 @@ class Sighting:
     units: np.ndarray | None = None
     """With `explain`, now and then: the strength of each of `UNITS`."""
 
+    @property
+    def channels(self) -> dict[str, Evidence]:
+        """The evidence that this sighting holds, by the name of its channel."""
+        return _present(face=self.expression)
+
 
 @dataclass(frozen=True)
 class Contour:
@@ -67,6 +72,12 @@ class Speech:
     emotion: Evidence
     contour: Contour | None = None
     """With `explain`, now and then: the speech since the last contour."""
+
+    @property
+    def channels(self) -> dict[str, Evidence]:
+        """The evidence that this speech holds, by the name of its channel."""
+        return _present(voice=self.emotion)
+
     sound: str | None = None
     """The name of a sound without words, such as `laugh`, on each turn while it goes on."""
     spoken: bool = True
@@ -80,6 +91,10 @@ class Words:
     emotion: Evidence
     weightiest: tuple[str, ...] = ()
     """The words that weighed most, if they may be shown."""
+
+
+def _present(**channels: Evidence | None) -> dict[str, Evidence]:
+    return {name: evidence for name, evidence in channels.items() if evidence}
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:

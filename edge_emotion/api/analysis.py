@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from itertools import chain
 from typing import Any
 
 from edge_emotion.capture.files.media_file import MediaFile
@@ -67,22 +66,24 @@ class Analyzer:
             for event in (
                 self._read_crop(file, summary_builder)
                 if cropped and file.is_picture
-                else self._play(file, summary_builder)
+                else self._play(file, summary_builder, progress)
             ):
                 if isinstance(event, Status):
                     warnings[event.state] = event.message
-                elif isinstance(event, Reading):
-                    if watch:
-                        watch(event)
-                    if progress and file.duration:
-                        progress(min(event.time / file.duration, 1.0))
+                elif isinstance(event, Reading) and watch:
+                    watch(event)
             absent = "no_speech" if not file.has_video else "no_evidence" if file.has_audio else "no_face"
         warning = " ".join(warnings.values()) or None
         return summary_builder.summary(os.fspath(path), absent, settings.min_confidence, warning, settings.explain)
 
-    def _play(self, file: MediaFile, summary_builder: SummaryBuilder) -> Iterator[Event]:
+    def _play(
+        self, file: MediaFile, summary_builder: SummaryBuilder, progress: Callable[[float], None] | None = None
+    ) -> Iterator[Event]:
         pipeline = Pipeline(self._settings, self._bundle, summary_builder, words_models=self._words_models)
-        yield from chain.from_iterable(play(file, pipeline))
+        for events in play(file, pipeline):
+            yield from events
+            if progress and file.duration:
+                progress(min(pipeline.time / file.duration, 1.0))
         yield from pipeline.flush()
 
     def _read_crop(self, file: MediaFile, summary_builder: SummaryBuilder) -> list[Event]:

@@ -15,7 +15,6 @@ from edge_emotion.capture.packets import check_sample_rate
 from edge_emotion.errors import InputError
 from edge_emotion.events import Event, Status
 from edge_emotion.pipeline.pipeline import Pipeline
-from edge_emotion.privacy.aggregation import aggregator_for
 from edge_emotion.settings.loading import load_settings
 
 MAX_WAITING_EVENTS = 10_000
@@ -34,7 +33,6 @@ class Recognizer:
     def __init__(self, *, config: str | os.PathLike[str] | None = None, **settings: Any) -> None:
         chosen = load_settings(config, **settings)
         self._pipeline = Pipeline(chosen)
-        self._aggregator = aggregator_for(chosen)
         self._lock = threading.Lock()
         self._events: deque[Event] = deque(maxlen=MAX_WAITING_EVENTS)
         self._unpolled = 0
@@ -67,7 +65,7 @@ class Recognizer:
             except InputError:
                 self._origin, self._latest = before
                 raise
-            self._tell_words()
+            self._report_words()
 
     def flush(self) -> None:
         """Say that the sound has ended, and wait until its last words are ready to poll. Only `words` needs it."""
@@ -79,7 +77,7 @@ class Recognizer:
         with self._lock:
             if self._pipeline.sound_end - self._latest["frame"] > FRAME_PATIENCE_SECONDS + 0.1:
                 self._keep(self._pipeline.advance(self._pipeline.sound_end))
-            self._tell_words()
+            self._report_words()
             events, lost = list(self._events), self._unpolled - len(self._events)
             self._events.clear()
             self._unpolled = 0
@@ -93,12 +91,11 @@ class Recognizer:
         with self._lock:
             self._keep(self._pipeline.forget())
 
-    def _tell_words(self) -> None:
+    def _report_words(self) -> None:
         """Words do not wait for a frame, as none may come. Their reading is a tenth of a second early at most."""
-        self._keep(self._pipeline.tell_words(max(*self._latest.values(), self._pipeline.sound_end) + 0.101))
+        self._keep(self._pipeline.report_words(max(*self._latest.values(), self._pipeline.sound_end) + 0.101))
 
     def _keep(self, events: list[Event]) -> None:
-        events = self._aggregator.filter(events) if self._aggregator else events
         self._events.extend(events)
         self._unpolled += len(events)
 

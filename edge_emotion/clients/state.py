@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from edge_emotion.channels import CHANNELS
 from edge_emotion.events import LOOP_SOURCES, Leave
 
 Line = dict[str, Any]
@@ -26,8 +27,7 @@ def _wordless(line: Line) -> Line:
     kept = _only(line, ("schema", "type", "time", *_WORDLESS[line["type"]]))
     if "people" in kept:
         kept["people"] = [
-            _only(person, _PERSON)
-            | {name: person[name] and _only(person[name], _CHANNEL) for name in ("face", "voice", "words")}
+            _only(person, _PERSON) | {name: person[name] and _only(person[name], _CHANNEL) for name in CHANNELS}
             for person in line["people"]
         ]
     return kept

@@ -41,7 +41,7 @@ class Responder:
 
     def through(self, events: Iterator[Event]) -> Iterator[Event | Reply]:
         """The same events, with the replies among them."""
-        self._loop.pipeline.on_utterance = self._hear
+        self._loop.pipeline.watch_utterances(self._hear)
         self._check_loudspeaker()
         if self._thread:
             self._thread.start()
@@ -120,20 +120,20 @@ class Responder:
         return not (self._stopped or self._loop.paused or self._paused_since_reply)
 
     def _say(self, sentences: Iterator[np.ndarray]) -> None:
-        pipeline = self._loop.pipeline
-        pipeline.deaf = self._loop.settings.live
+        live = self._loop.settings.live
+        self._loop.pipeline.set_deaf(live)
         try:
             loudspeaker.play(sentences, self._wanted)
             self._note_loudspeaker(None)
         except DeviceError as error:
             self._note_loudspeaker(error)
-        if pipeline.deaf:
+        if live:
             time.sleep(ECHO_SECONDS)
             # A loop that has fallen behind has yet to take that sound from the microphone.
-            taken = pipeline.sound_end
-            while pipeline.sound_end == taken and self._wanted():
+            taken = self._loop.pipeline.sound_end
+            while self._loop.pipeline.sound_end == taken and self._wanted():
                 time.sleep(POLL_SECONDS)
-            pipeline.deaf = False
+            self._loop.pipeline.set_deaf(False)
 
     def _check_loudspeaker(self) -> None:
         try:

@@ -4,6 +4,7 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
+from edge_emotion.channels import NONVERBAL
 from edge_emotion.empathy.crisis import crisis_in
 from edge_emotion.events import Event, Leave, Person, Reading
 from edge_emotion.perception.words.reader import MAX_CHARACTERS
@@ -84,7 +85,7 @@ class Turns:
 
 
 def _clearly_shown(person: Person) -> str | None:
-    for channel in (person.face, person.voice):
+    for channel in (getattr(person, name) for name in NONVERBAL):
         if channel and channel.label and channel.label != "neutral" and channel.scores[channel.label] >= CLEARLY_SEEN:
             return channel.label
     return None

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import compress
 
 from edge_emotion.api.analysis import Analyzer
 from edge_emotion.capture.files.media_file import MediaFile
+from edge_emotion.channels import CHANNELS
 from edge_emotion.errors import InputError
 from edge_emotion.evaluation.answers import answer
 from edge_emotion.evaluation.corpora.rows import Row
@@ -16,8 +16,6 @@ from edge_emotion.perception.words.reader import MAX_CHARACTERS, WordsReader
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.summary import SummaryBuilder
-
-CHANNELS = ("face", "voice", "words")
 
 
 @dataclass(frozen=True)
@@ -95,8 +93,12 @@ class Runner(Analyzer):
             if not path or not any(wanted):
                 continue
             with self._open(path, *wanted) as file:
-                offered = (file.has_video, file.has_audio, file.has_audio and settings.words)
-                channels += compress(CHANNELS, offered)
+                offered = {
+                    "picture": file.has_video,
+                    "sound": file.has_audio,
+                    "text": file.has_audio and settings.words,
+                }
+                channels += [name for name, channel in CHANNELS.items() if offered[channel.medium]]
                 events = (
                     self._read_crop(file, summary_builder)
                     if self._cropped and file.is_picture

@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from edge_emotion.channels import CHANNELS
 from edge_emotion.errors import SettingsError
 from edge_emotion.evaluation import metrics
 from edge_emotion.evaluation.answers import as_written, mapping
 from edge_emotion.evaluation.corpora.corpus import Corpus, check_column
 from edge_emotion.evaluation.corpora.rows import Row
 from edge_emotion.evaluation.corpora.vocabulary import plain
-from edge_emotion.evaluation.running import CHANNELS, Outcome
+from edge_emotion.evaluation.running import Outcome
 
 MAX_GROUPS = 500
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 
+from edge_emotion.channels import CHANNELS
 from edge_emotion.events import LABELS, Person, Reading, Summary
 from edge_emotion.outputs.escaping import printable
 
@@ -70,7 +71,6 @@ COLOURS: dict[str, Colour] = {label: (b, g, r) for label, (r, g, b) in zip(LABEL
 INK, FAINT, EMPTY = (40, 40, 40), (110, 110, 110), (246, 246, 246)
 WIDTH, LEFT, SPAN = 1200, 90, 1080
 TITLE, LABEL, SCORES, STRIP, GAP, AXIS = 34, 24, 120, 12, 4, 30
-CHANNELS = ("face", "voice", "words")
 
 
 def draw(timelines: Timelines) -> bytes:

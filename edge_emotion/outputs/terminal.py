@@ -7,6 +7,7 @@ from rich.panel import Panel
 from rich.table import Table
 from rich.text import Text
 
+from edge_emotion.channels import CHANNELS, NONVERBAL
 from edge_emotion.events import (
     LABELS,
     Aggregate,
@@ -44,7 +45,7 @@ def _verdict(result: Person | Summary) -> Text:
     return Text(f"{result.label} {result.confidence:.0%}", f"bold {COLOURS[result.label]}")
 
 
-def _channels(result: Person | Summary, names: tuple[str, ...] = ("face", "voice", "words")) -> Text:
+def _channels(result: Person | Summary, names: tuple[str, ...] = tuple(CHANNELS)) -> Text:
     heard = [(name, channel) for name in names if (channel := getattr(result, name))]
     text = Text(", ".join(f"{name} {channel.label or 'unsure'}" for name, channel in heard))
     return text.append(" (conflict)", "bold red") if result.conflict else text
@@ -61,7 +62,7 @@ def _card(person: Person, plain: bool) -> Panel:
         name = Text(f"{label:<9}", "bold" if label == person.label else "")
         rows.append(name + _bar(score, CARD_WIDTH - 18, COLOURS[label], plain) + f" {score:4.0%}")
     mood = f"valence {person.valence:+.2f}  arousal {person.arousal:+.2f}" if person.scores else ""
-    body = Text("\n", no_wrap=True, overflow="crop").join([*rows, Text(mood), _channels(person, ("face", "voice"))])
+    body = Text("\n", no_wrap=True, overflow="crop").join([*rows, Text(mood), _channels(person, NONVERBAL)])
     title = Text(f"{person.id}  ", "bold") + _verdict(person)
     said = f"words {person.words.label or 'unsure'}" if person.words else ""
     below = ", ".join(filter(None, [said, _doing(person)]))

@@ -59,12 +59,11 @@ class LiveFeed:
             return None
         if self._paused:
             time.sleep(POLL_SECONDS)
-            self._pipeline.skip_to(pace.now())
-            return []
+            return self._pipeline.pass_paused(pace.now())
         self._check_devices()
         events = self._news()
         patience = FRAME_PATIENCE_SECONDS if self._camera.state == "ok" else 0.0
-        rest = min(max(self._pipeline.scheduler.next_tick + patience - pace.now(), 0.0), 2 * POLL_SECONDS)
+        rest = min(max(self._pipeline.next_reading + patience - pace.now(), 0.0), 2 * POLL_SECONDS)
         if camera := self._camera.device:
             camera.frames.wait(rest)
         else:
@@ -89,7 +88,7 @@ class LiveFeed:
         picture, captured, replaced = frame
         age, fault = time.monotonic() - captured, self._check_picture(picture)
         self._camera.note(fault, captured)
-        pace.late += replaced + (age >= DEADLINE_SECONDS)
+        self._pipeline.count_dropped(replaced + (age >= DEADLINE_SECONDS))
         # Whoever is in a frozen picture may have left long ago.
         if age >= DEADLINE_SECONDS or fault == self._camera.state == "frozen":
             camera.wanted_from = captured + CHECK_SECONDS * (age < DEADLINE_SECONDS)

@@ -4,7 +4,6 @@ from typing import Protocol
 
 from edge_emotion.events import Event, Status
 from edge_emotion.pipeline.pipeline import Pipeline
-from edge_emotion.privacy.aggregation import aggregator_for
 from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import check_transcripts
 
@@ -27,7 +26,6 @@ class Loop:
         self.paused = self.ended = False
         self._pipeline = Pipeline(settings)
         self._feed = self._feed_for(settings, self._pipeline)
-        self._aggregator = aggregator_for(settings)
         try:
             if not patient:
                 self._feed.require_input()
@@ -61,7 +59,7 @@ class Loop:
     def step(self) -> list[Event]:
         """Takes about a tenth of a second at most."""
         events = self._feed.step()
-        return self.close() if events is None else self._let_out(events)
+        return self.close() if events is None else events
 
     def pause(self) -> list[Event]:
         if self.paused or self.ended:
@@ -69,7 +67,7 @@ class Loop:
         self.paused, released = True, self._feed.pause()
         devices = "the devices are closed" if released else "nothing is read, a device that hangs is being closed,"
         status = Status(self.time, "stream", "paused", f"Paused: {devices} and the buffers are wiped.")
-        return self._let_out([*self._pipeline.forget(), status])
+        return [*self._pipeline.forget(), status]
 
     def resume(self) -> list[Event]:
         if not self.paused or self.ended:
@@ -81,16 +79,13 @@ class Loop:
     def reconfigure(self, settings: Settings) -> list[Event]:
         """Go on with other settings, on the same timeline. If they cannot be used, raise and change nothing."""
         check_transcripts(settings)
-        pipeline = Pipeline(settings, after=self._pipeline)
+        pipeline = Pipeline(settings)
         feed = self._feed_for(settings, pipeline)
         self._feed.close()
-        events = self._let_out(self._pipeline.forget())
+        events = pipeline.take_over(self._pipeline)
         self.settings, self._pipeline, self._feed = settings, pipeline, feed
         if self.paused:
             feed.pause()
-        if self._aggregator and self._aggregator.rules != (settings.bucket_seconds, settings.min_visitors):
-            events += self._aggregator.close()
-            self._aggregator = aggregator_for(settings, self.time)
         return events
 
     def close(self) -> list[Event]:
@@ -98,7 +93,4 @@ class Loop:
             return []
         self.ended = True
         self._feed.close()
-        return self._let_out(self._pipeline.forget()) + (self._aggregator.close() if self._aggregator else [])
-
-    def _let_out(self, events: list[Event]) -> list[Event]:
-        return self._aggregator.filter(events) + self._aggregator.advance(self.time) if self._aggregator else events
+        return self._pipeline.close()

@@ -20,17 +20,16 @@ class Pace:
     """Holds a pipeline to the clock: gives up what is late, and lets the governor set the rates."""
 
     def __init__(self, pipeline: Pipeline, clock: Clock = system, hot_celsius: float = math.inf) -> None:
-        self._clock, self._pipeline = clock, pipeline
-        self.late = pipeline.dropped
-        """Frames and readings that missed their deadline, or that a newer one replaced."""
-        self._governor = Governor(pipeline.scheduler.next_tick, self.late)
+        self._clock = clock
+        self._pipeline = pipeline
+        self._governor = Governor(pipeline.next_reading, pipeline.dropped)
         self._thermostat = Thermostat(hot_celsius)
         self._work_began = 0.0
         self.restart()
 
     def restart(self) -> None:
         """Let the pipeline's next reading be due now."""
-        self.origin = self._clock.monotonic() - self._pipeline.scheduler.next_tick
+        self.origin = self._clock.monotonic() - self._pipeline.next_reading
 
     def now(self) -> float:
         return self._clock.monotonic() - self.origin
@@ -38,7 +37,7 @@ class Pace:
     def begin_work(self) -> float:
         """Call when media has come. Returns the time."""
         self._work_began = self.now()
-        self.late += self._pipeline.scheduler.skip_to(self._work_began - DEADLINE_SECONDS - 0.1)
+        self._pipeline.drop_readings_before(self._work_began - DEADLINE_SECONDS - 0.1)
         return self._work_began
 
     def wait_for(self, time: float) -> float:
@@ -50,10 +49,9 @@ class Pace:
     def review(self) -> list[Event]:
         """Call when the work is done."""
         now = self.now()
-        self._pipeline.dropped = self.late
         news = [
             self._governor.review(now, now - self._work_began, self._pipeline.dropped),
             self._thermostat.review(now),
         ]
-        self._pipeline.scheduler.slowdown = max(self._governor.slowdown, self._thermostat.slowdown)
+        self._pipeline.set_slowdown(max(self._governor.slowdown, self._thermostat.slowdown))
         return [replace(status, time=self._pipeline.time) for status in news if status]

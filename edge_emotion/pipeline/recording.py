@@ -38,7 +38,7 @@ class RecordingFeed:
             yield [Status(pipeline.time, "input", "synthetic", DEMO_NOTICE)]
         self._pace = Pace(pipeline, hot_celsius=settings.hot_celsius) if settings.realtime else None
         yield from play(self._file, pipeline, settings.duration, self._pace)
-        while settings.loop and pipeline.scheduler.next_tick < (settings.duration or math.inf):
+        while settings.loop and pipeline.next_reading < (settings.duration or math.inf):
             self._file.close()
             self._file = self._open()
             yield from play(self._file, pipeline, settings.duration, self._pace)
@@ -73,7 +73,7 @@ def play(
 
     With no `pace`, go as fast as possible and drop nothing. With one, treat the file as a live source.
     """
-    start = end = pipeline.scheduler.next_tick
+    start = end = pipeline.next_reading
     limit = until or math.inf
     for packet in file:
         due = start + packet.time
@@ -88,8 +88,9 @@ def play(
             events = pipeline.push_audio(samples, packet.sample_rate, due, age)
         elif age < DEADLINE_SECONDS:
             events = pipeline.push_frame(packet.grey, due, age)
-        elif pace:
-            events, pace.late = [], pace.late + 1
+        else:
+            events = []
+            pipeline.count_dropped(1)
         end = max(due, pipeline.sound_end)
         yield events + (pace.review() if pace else [])
     # Stop just short of the end: a reading there would belong to the next tenth of a second.
@@ -100,6 +101,6 @@ def play(
 
 def _wait_out_gap(pipeline: Pipeline, pace: Pace, until: float) -> Iterator[list[Event]]:
     """Between the frames of a slow recording, readings still come on time."""
-    while (tick := pipeline.scheduler.next_tick) < until:
+    while (tick := pipeline.next_reading) < until:
         pace.wait_for(tick)
         yield pipeline.advance(tick) + pace.review()

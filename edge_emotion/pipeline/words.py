@@ -1,4 +1,4 @@
-"""The way of the words, which come late: cut, transcribe, read, and join the person who said them."""
+"""The pipeline's stage for words: transcribes utterances on a worker thread, and adds each to the next reading."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -52,7 +52,7 @@ class WordsModels:
         return WordsReader(self._bundle, self._min_confidence)
 
 
-class WordsPath:
+class WordsStage:
     def __init__(
         self,
         settings: Settings,
@@ -101,7 +101,7 @@ class WordsPath:
     def wait(self) -> None:
         self._backlog.wait()
 
-    def join(self, time: float) -> None:
+    def hand_out(self, time: float) -> None:
         """Before a reading: give the words that are ready to those who said them."""
         for (_, speaker), heard in self._backlog.take():
             if speaker:
@@ -114,8 +114,8 @@ class WordsPath:
             if self._summary_builder:
                 self._summary_builder.read(utterance.text if self._settings.transcripts else None, words)
 
-    def tell(self, time: float) -> tuple[list[Utterance], list[Event]]:
-        """After the tracker's update, when everyone has an id: what `join` gave out."""
+    def report(self, time: float) -> tuple[list[Utterance], list[Event]]:
+        """After the tracker's update, when everyone has an id: the utterances that were handed out, and their events."""
         said = [replace(utterance, id=speaker.id if speaker else None) for utterance, _, speaker in self._untold]
         self._untold.clear()
         events = self._news(time)

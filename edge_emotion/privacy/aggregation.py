@@ -29,9 +29,9 @@ class Bucket:
 class Aggregator:
     """Takes all events, and lets only statuses and aggregates through."""
 
-    def __init__(self, bucket_seconds: float, min_visitors: int, start: float = 0.0) -> None:
+    def __init__(self, bucket_seconds: float, min_visitors: int) -> None:
         self.rules = self._seconds, self._min_visitors = bucket_seconds, min_visitors
-        self._start = self._time = start
+        self._start = self._time = 0.0
         self._bucket = Bucket()
         self._present: dict[str, Counter[str]] = {}
 
@@ -64,6 +64,15 @@ class Aggregator:
         """The bucket that was cut short, under the same rule."""
         return [self._finish(self._time)]
 
+    def take_over(self, old: "Aggregator") -> list[Event]:
+        """Go on with another's bucket. If its rules were different, end that bucket and begin a new one."""
+        self._start = self._time = old._time
+        if old.rules != self.rules:
+            return old.close()
+        self._start = old._start
+        self._bucket = old._bucket
+        return []
+
     def _finish(self, end: float) -> Aggregate:
         for labels in self._present.values():
             self._bucket.add_visitor(labels)
@@ -71,6 +80,6 @@ class Aggregator:
         return bucket.result(self._start, end, self._min_visitors)
 
 
-def aggregator_for(settings: Settings, start: float = 0.0) -> Aggregator | None:
+def aggregator_for(settings: Settings) -> Aggregator | None:
     wanted = settings.privacy == "aggregate"
-    return Aggregator(settings.bucket_seconds, settings.min_visitors, start) if wanted else None
+    return Aggregator(settings.bucket_seconds, settings.min_visitors) if wanted else None

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from edge_emotion.channels import CHANNELS, NONVERBAL
 from edge_emotion.events import LABELS, Cue
 from edge_emotion.tracking.fusion import Fused
 
@@ -13,12 +14,6 @@ _ABSENT = {
     "no_speech": "no speech is heard",
     "no_evidence": "nobody is seen or heard",
 }
-_POOR = {
-    "face": "the face is too small, turned, blurred or dark",
-    "voice": "the speech is too short, faint or noisy",
-    "words": "the words were said too long ago",
-}
-_READS = {"face": "the face looks", "voice": "the voice sounds", "words": "the words read as"}
 _ADJECTIVES = {"fear": "afraid", "disgust": "disgusted", "surprise": "surprised"}
 
 
@@ -33,8 +28,10 @@ def explained(
     if fused is None:
         return {**fields, "cues": (), "explanation": f"No label: {_ABSENT[fields['reason']]}."}
     kept = tuple(cue for cue in cues if cue.channel in fused.channels)
-    face, voice, words = ([cue for cue in kept if cue.channel == name] for name in _READS)
-    clauses = [_face(face), voice_clause(voice), _words(words, fields) if fields["words"] else None]
+    cues_of = {name: [cue for cue in kept if cue.channel == name] for name in CHANNELS}
+    clauses = [_face(cues_of["face"]), voice_clause(cues_of["voice"])]
+    if fields["words"]:
+        clauses.append(_words(cues_of["words"], fields))
     seen = "; ".join(filter(None, clauses))
     if label := fields["label"]:
         leading = LABELS[int(fused.scores.argmax())]
@@ -45,7 +42,7 @@ def explained(
     if fields["conflict"]:
         sentences.append(f"the channels disagree: {_listed([_reads(name, fields) for name in fused.stands])}")
     elif label and len(fused.channels) > 1:
-        others = [name for name in ("face", "voice") if fields[name] and fields[name].label not in (None, label)]
+        others = [name for name in NONVERBAL if fields[name] and fields[name].label not in (None, label)]
         sentences += [f"taken alone, {_listed([_reads(name, fields) for name in others])}"] if others else []
     text = " ".join(f"{each[0].upper()}{each[1:]}." for each in sentences if each)
     return {**fields, "cues": kept, "explanation": text}
@@ -70,12 +67,13 @@ def _words(cues: list[Cue], fields: Mapping[str, Any]) -> str:
 
 def _reads(channel: str, fields: Mapping[str, Any]) -> str:
     label = fields[channel].label
-    return f"{_READS[channel]} {_ADJECTIVES.get(label, label) or 'unclear'}"
+    return f"{CHANNELS[channel].reads_as} {_ADJECTIVES.get(label, label) or 'unclear'}"
 
 
 def _doubt(reason: str, fused: Fused, min_confidence: float) -> str:
     if reason == "low_quality":
-        return _listed([_POOR[name] for name in fused.channels if name != "words"] or [_POOR["words"]])
+        poor = [name for name in fused.channels if name in NONVERBAL] or ["words"]
+        return _listed([CHANNELS[name].poor_quality for name in poor])
     first, second = (-fused.scores).argsort(kind="stable")[:2].tolist()
     if fused.scores[first] >= min_confidence:
         return f"{LABELS[first]} has not led for long enough"

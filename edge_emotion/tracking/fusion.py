@@ -6,13 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from edge_emotion.channels import CHANNELS
 from edge_emotion.events import LABELS, Channel
 from edge_emotion.evidence import Evidence, ramp
 
-TRUST = {"face": 0.6, "voice": 0.4}
-"""In proportion to how often one rater names the acted emotion in CREMA-D: 57% by face, 40% by voice."""
-WORDS_TRUST = 0.4
-"""As for the voice. There are no recordings of all three channels here to fit it on."""
 FLAT_SHARE = 0.05
 """Most of what is said is plain in its wording whatever the speaker feels, so flat words keep this much trust."""
 CALM_SHARE = 0.05
@@ -59,26 +56,32 @@ def _calm(shown: Evidence) -> float:
     return ramp(shown.scores[0], 0.25, 0.6)
 
 
-def fuse(face: Evidence | None, voice: Evidence | None, words: Evidence | None = None) -> Fused | None:
-    """One channel alone is left as it is.
+def fuse(
+    face: Evidence | None, voice: Evidence | None, words: Evidence | None = None, **others: Evidence | None
+) -> Fused | None:
+    """Combine the channels' evidence; `others` are any further nonverbal ones. One channel alone is left as it is.
 
     Face and voice show the same thing, so they meet in a geometric mean, weighted by trust and quality. Words
     may tell what neither shows, so they are mixed in, and cannot be vetoed.
     """
-    shown = {name: evidence for name, evidence in (("face", face), ("voice", voice)) if evidence}
+    shown = {name: evidence for name, evidence in {"face": face, "voice": voice, **others}.items() if evidence}
     if not shown:
         return Fused(words.scores, {"words": words}, {"words": 1.0}) if words else None
     charged = charge(words) * words.quality if words else 0.0
     kept = {name: 1 - (1 - CALM_SHARE) * charged * _calm(evidence) for name, evidence in shown.items()}
-    weights = np.array([TRUST[name] * evidence.quality * kept[name] + 1e-6 for name, evidence in shown.items()])
+    weights = np.array(
+        [CHANNELS[name].trust * evidence.quality * kept[name] + 1e-6 for name, evidence in shown.items()]
+    )
     scores = np.array([evidence.scores for evidence in shown.values()])
     pooled = np.maximum(np.exp(weights / weights.sum() @ np.log(scores + FLOOR)) - FLOOR, 0)
-    pooled, channels = pooled / pooled.sum(), shown
+    pooled /= pooled.sum()
+    used = dict(shown)
     if words:
-        say = WORDS_TRUST * max(charged, FLAT_SHARE * words.quality)
+        say = CHANNELS["words"].trust * max(charged, FLAT_SHARE * words.quality)
         pooled = (weights.sum() * pooled + say * words.scores) / (weights.sum() + say)
-        channels, weights = {**shown, "words": words}, np.append(weights, say)
-    return Fused(pooled, channels, dict(zip(channels, (weights / weights.sum()).tolist(), strict=True)))
+        used["words"] = words
+        weights = np.append(weights, say)
+    return Fused(pooled, used, dict(zip(used, (weights / weights.sum()).tolist(), strict=True)))
 
 
 def top_label(scores: np.ndarray, quality: float, min_confidence: float) -> str | None:
@@ -88,7 +91,7 @@ def top_label(scores: np.ndarray, quality: float, min_confidence: float) -> str 
 
 def result_fields(fused: Fused | None, label: str | None, absent: str, min_confidence: float) -> dict[str, Any]:
     """The fields that a person and a summary share. `absent` is the reason to give when there is no evidence."""
-    fields: dict[str, Any] = dict.fromkeys(("label", "confidence", "scores", "valence", "arousal", *TRUST, "words"))
+    fields: dict[str, Any] = dict.fromkeys(("label", "confidence", "scores", "valence", "arousal", *CHANNELS))
     if fused is None:
         return {**fields, "reason": absent, "conflict": False}
     for name, evidence in fused.channels.items():

@@ -1,5 +1,6 @@
 """A whole recording's evidence as one summary, in constant memory."""
 
+from edge_emotion.channels import CHANNELS
 from edge_emotion.events import Summary
 from edge_emotion.evidence import Sighting, Speech, Words
 from edge_emotion.tracking.explanation import explained, word_cues
@@ -14,7 +15,8 @@ MAX_TRANSCRIPT = 1_000_000
 
 class SummaryBuilder:
     def __init__(self) -> None:
-        self.face, self.voice, self.words = Mean(), Mean(), Mean()
+        self.means = {name: Mean() for name in CHANNELS}
+        """Each channel's evidence so far."""
         self.faces = self.frames = 0
         self.movement, self._prosody = WholeMovement(), WholeProsody()
         self._most_charged: Words | None = None
@@ -24,22 +26,25 @@ class SummaryBuilder:
         """Of several faces, the largest stands for the frame."""
         self.faces = max(self.faces, len(sightings))
         largest = max(sightings, key=lambda sighting: sighting.box[3], default=None)
-        if largest and largest.expression:
-            self.face.add(largest.expression)
-        if largest and largest.units is not None:
+        if largest is None:
+            return
+        for name, evidence in largest.channels.items():
+            self.means[name].add(evidence)
+        if largest.units is not None:
             self.movement.add(self.frames - 1, largest.units)
 
     def hear(self, time: float, speech: Speech | None) -> None:
         """Windows overlap, and those that hold more of an utterance know more."""
         if speech:
-            self.voice.add(speech.emotion, speech.seconds**2)
+            for name, evidence in speech.channels.items():
+                self.means[name].add(evidence, speech.seconds**2)
             if speech.contour:
                 self._prosody.add(speech.contour)
 
     def read(self, text: str | None, words: Words | None) -> None:
         """One charged sentence is not lost among a few flat ones."""
         if words:
-            self.words.add(words.emotion, 0.2 + charge(words.emotion))
+            self.means["words"].add(words.emotion, 0.2 + charge(words.emotion))
             self._most_charged = min(self._most_charged or words, words, key=lambda each: each.emotion.scores[0])
         if text:
             self.transcript = f"{self.transcript or ''} {text}".lstrip()[:MAX_TRANSCRIPT]
@@ -47,7 +52,7 @@ class SummaryBuilder:
     def summary(
         self, path: str, absent: str, min_confidence: float, warning: str | None, explain: bool = False
     ) -> Summary:
-        fused = fuse(self.face.result(), self.voice.result(), self.words.result())
+        fused = fuse(**{name: mean.result() for name, mean in self.means.items()})
         label = top_label(fused.scores, fused.quality, min_confidence) if fused else None
         fields = result_fields(fused, label, absent, min_confidence)
         if explain:

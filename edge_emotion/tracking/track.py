@@ -1,5 +1,6 @@
 """All that is known of one person while they are in view."""
 
+from edge_emotion.channels import CHANNELS, NONVERBAL
 from edge_emotion.events import Person
 from edge_emotion.evidence import Evidence, Sighting, Speech, Words, ramp
 from edge_emotion.settings import Settings
@@ -31,7 +32,7 @@ class Track:
         """How many of their utterances are being transcribed."""
         self._words: Words | None = None
         self._read, self._words_seconds = time, max(WORDS_SECONDS, settings.window_seconds)
-        self._face, self._voice = Window(settings.window_seconds), Window(settings.window_seconds)
+        self._windows = {name: Window(settings.window_seconds) for name in NONVERBAL}
         self._label = SteadyLabel(settings.hold_seconds, settings.min_confidence)
         self._min_confidence, self._explain = settings.min_confidence, settings.explain
         self._movement, self._prosody = Movement(), ProsodyBaseline()
@@ -41,15 +42,16 @@ class Track:
         self.motion = self.motion or Motion(time, sighting.box)
         self.motion.update(time, sighting.box)
         self.mouth.add(time, sighting.mouth)
-        if sighting.expression:
-            self._face.add(time, sighting.expression)
+        for name, evidence in sighting.channels.items():
+            self._windows[name].add(time, evidence)
         if sighting.units is not None:
             self._movement.add(time, sighting.units)
 
     def hear(self, time: float, speech: Speech) -> None:
         if self.motion is None:
             self.last = time
-        self._voice.add(time, speech.emotion)
+        for name, evidence in speech.channels.items():
+            self._windows[name].add(time, evidence)
         if speech.contour:
             self._prosody.add(speech.contour)
 
@@ -68,8 +70,9 @@ class Track:
     def describe(self, time: float, face_time: float, voice_time: float, speaking: bool) -> Person:
         """The person now. Each channel's window ends at that channel's last turn, so a slow one does not flicker."""
         assert self.id is not None
-        said = self._said(time)
-        fused = fuse(self._face.mean(face_time), self._voice.mean(voice_time), said)
+        last_turn = {"picture": face_time, "sound": voice_time}
+        channels = {name: window.mean(last_turn[CHANNELS[name].medium]) for name, window in self._windows.items()}
+        fused = fuse(**channels, words=self._said(time))
         news = fused is not None and self._read == time and fused.weights.get("words", 0) >= 0.5
         absent = "no_face" if self.motion else "no_speech"
         fields = result_fields(fused, self._label.update(time, fused, news), absent, self._min_confidence)

@@ -25,7 +25,7 @@ class Room:
         models = WordsModels(settings, Bundle())
         models.transcriber, self.given, self.told, self.time = self, [], [], 0.0
         self.pipeline = Pipeline(replace(settings, words=True), words_models=models)
-        self.pipeline.on_utterance = lambda utterance: self.told.append((utterance, threading.current_thread()))
+        self.pipeline.watch_utterances(lambda utterance: self.told.append((utterance, threading.current_thread())))
         self.began = threading.Event()
 
     def transcribe(self, samples):
@@ -93,9 +93,9 @@ def test_forgetting_wipes_the_sound_and_the_words_in_flight(room, speech):
 
 def test_nothing_is_transcribed_while_deaf_and_the_utterance_in_progress_is_lost(room, speech):
     room.play(speech[:48_000])
-    room.pipeline.deaf = True
+    room.pipeline.set_deaf(True)
     room.play(np.r_[speech[48_000:], speech])
-    room.pipeline.deaf = False
+    room.pipeline.set_deaf(False)
     room.play(SILENCE)
     room.answer()
     assert room.given == []

@@ -77,7 +77,7 @@ class Preview:
         from edge_emotion.outputs.preview.scene import Scene
 
         scene = Scene(lambda: loop.paused)
-        loop.pipeline.on_look = scene.look
+        loop.pipeline.watch_pictures(scene.look)
         try:
             with self.screen.showing(scene):
                 for event in events:
@@ -85,5 +85,5 @@ class Preview:
                     self.screen.take(event)
                     yield event
         finally:
-            loop.pipeline.on_look = None
+            loop.pipeline.watch_pictures(None)
             scene.wipe()

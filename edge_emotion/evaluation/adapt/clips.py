@@ -93,10 +93,11 @@ def read_clips(
     outcomes = []
     for row in rows:
         summary_builder = SummaryBuilder()
-        summary_builder.face, summary_builder.voice = looks = _Looks(bundle.heard), _Looks(bundle.heard)
+        looks = {channel: _Looks(bundle.heard) for channel in MODELS}
+        summary_builder.means.update(looks)
         outcomes.append(runner.read(replace(row, text=None), summary_builder))
         bundle.heard.clear()
-        for channel, each in zip(MODELS, looks, strict=True):
+        for channel, each in looks.items():
             if not outcomes[-1].error and (clip := each.clip(row)):
                 clips[channel].append(clip)
         if progress:

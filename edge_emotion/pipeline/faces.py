@@ -1,0 +1,67 @@
+"""The pipeline's stage for pictures: choose the frames to look at, mask them, and find and read the faces."""
+
+from collections import deque
+from collections.abc import Callable
+
+import numpy as np
+
+from edge_emotion.capture.conditioning import to_grey
+from edge_emotion.evidence import Sighting
+from edge_emotion.perception.face.reader import FaceReader
+from edge_emotion.perception.face.units import UnitsReader
+from edge_emotion.pipeline.scheduler import Scheduler
+from edge_emotion.privacy.mask import masked
+from edge_emotion.runtime.bundle import Bundle
+from edge_emotion.runtime.stopwatch import Timer
+from edge_emotion.settings import Settings
+
+Picture = np.ndarray | Callable[[], np.ndarray]
+"""A frame, or a function that decodes it. The function is called only if the frame is looked at."""
+PictureWatcher = Callable[[np.ndarray], None]
+FRAME_RATE_SECONDS = 2.0
+"""The frame rate is that of this long a past."""
+
+
+class FaceStage:
+    """Turns frames into sightings, at the rates that the scheduler allows."""
+
+    def __init__(self, settings: Settings, bundle: Bundle, scheduler: Scheduler, timed: Timer) -> None:
+        units = UnitsReader(bundle, settings.threads) if settings.explain else None
+        self._reader = FaceReader(bundle, settings.max_people, timed, units)
+        self._settings = settings
+        self._scheduler = scheduler
+        self._frame_times: deque[float] = deque(maxlen=30)
+
+    def look(self, picture: Picture, time: float, watcher: PictureWatcher | None) -> list[Sighting] | None:
+        """The faces in this frame, or None if it falls between the models' turns."""
+        search = self._scheduler.due("detect", time)
+        follow = self._scheduler.due("follow", time)
+        if not (search or follow):
+            return None
+        if not (search or self._reader.following):
+            return []
+        grey = to_grey(picture() if callable(picture) else picture)
+        grey = masked(grey, self._settings.mask)
+        if watcher:
+            watcher(grey)
+        return self._reader.look(grey, time, search, self._scheduler.due("expression", time))
+
+    @property
+    def next_look(self) -> float:
+        """No frame before this time will be looked at."""
+        stages = ("detect", "follow") if self._reader.following else ("detect",)
+        return min(self._scheduler.next_turn(stage) for stage in stages)
+
+    def count_frame(self, time: float) -> None:
+        self._frame_times.append(time)
+
+    def frame_rate(self, time: float) -> float | None:
+        """Frames a second, or None if fewer than two have come lately."""
+        recent = [each for each in self._frame_times if time - each < FRAME_RATE_SECONDS]
+        if not recent or recent[-1] <= recent[0]:
+            return None
+        return round((len(recent) - 1) / (recent[-1] - recent[0]), 1)
+
+    def forget(self) -> None:
+        self._reader.wipe()
+        self._frame_times.clear()
