@@ -41,6 +41,8 @@ class Sighting:
     """None on frames between the expression model's turns."""
     units: np.ndarray | None = None
     """With `explain`, now and then: the strength of each of `UNITS`."""
+    head: tuple[float, float, float] | None = None
+    """Yaw, pitch and roll in degrees. Positive is turned to the right of the picture, chin up, and anticlockwise."""
 
     @property
     def channels(self) -> dict[str, Evidence]:

@@ -19,7 +19,11 @@ LANDMARKS_MARGIN = 1.4
 """The key-point model sees this much more than the face, so that a face that moved is still inside."""
 MOUTH_SCALE = 4.0
 """The key-point model gives the gap between the lips times this, as a share of the face's side."""
+POSE_DEGREES = 45.0
+"""The key-point model gives yaw and pitch in units of this many degrees."""
 EXPRESSION_SIDE = 48
+BACKLIGHT_RATIO = 3.0
+"""No part of a face is much more than this many times as bright as its mean."""
 _LEVELS = np.arange(256, dtype=np.float32)
 
 
@@ -79,6 +83,16 @@ def resize(grey: np.ndarray, width: int, height: int) -> np.ndarray:
     """Scale a picture, averaging when it shrinks."""
     shrinks = width < grey.shape[1]
     return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
+
+
+def dim_backlight(cut: np.ndarray) -> np.ndarray:
+    """Dim whatever is far brighter than the face in the middle of a crop, so that a window does not set the contrast.
+
+    A crop of a face in ordinary light comes back unchanged.
+    """
+    edge = len(cut) // 4
+    ceiling = BACKLIGHT_RATIO * cv2.mean(cut[edge:-edge, edge:-edge])[0] + 10
+    return cut if ceiling >= 255 else np.minimum(cut, np.uint8(ceiling))
 
 
 def standardize(grey: np.ndarray) -> np.ndarray:

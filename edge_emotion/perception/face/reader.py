@@ -23,6 +23,11 @@ RETRY_SECONDS = 1.0
 STILL_SECONDS = 2.0
 """The longest that the detector rests while an empty picture does not change."""
 STILL_LEVELS = 6
+"""A picture is still while no part of its thumbnail changes by this many grey levels."""
+MIN_SIMILARITY = 0.6
+"""Where a followed face's thumbnail correlates less than this with its last one, the picture has cut away."""
+MAX_TILT = math.radians(75)
+"""A new face that is tilted further is not taken up: the camera is on its side, and needs the `rotate` setting."""
 UNITS_SECONDS = 0.19
 """Action units are measured at the first of the expression model's turns that comes this long after the last."""
 MIN_FACE_PIXELS = 14
@@ -32,43 +37,62 @@ SURE_LOGIT = 4.6
 
 @dataclass(frozen=True)
 class _Trail:
+    """A face that is being followed."""
+
     face: Located
     seen: float
+    """When it was last located."""
     confirmed: float
+    """When either model was last sure of it."""
 
 
 class FaceReader:
+    """Finds, follows and reads the faces in one stream of grey pictures."""
+
     def __init__(
         self, bundle: Bundle, max_faces: int, timed: Timer = UNTIMED, units: UnitsReader | None = None
     ) -> None:
-        self._detector, self._landmarks = bundle.model(specs.DETECTOR), bundle.model(specs.LANDMARKS)
+        self._detector = bundle.model(specs.DETECTOR)
+        self._landmarks = bundle.model(specs.LANDMARKS)
         self._expression = bundle.model(specs.EXPRESSION)
-        self._max_faces, self._timed = max_faces, timed
-        self._units, self._measured = units, -math.inf
+        self._max_faces = max_faces
+        self._timed = timed
+        self._units = units
+        self._units_measured = -math.inf
         self._trails: list[_Trail] = []
         self._size: tuple[int, ...] = ()
         self._empty: tuple[float, np.ndarray] | None = None
+        """The time and a thumbnail of the last search, if it began with nobody in view."""
 
     @property
     def following(self) -> bool:
         return bool(self._trails)
 
     def wipe(self) -> None:
+        """Forget every face, and overwrite the thumbnails that were kept."""
+        for trail in self._trails:
+            trail.face.thumbnail.fill(0)
         if self._empty:
             self._empty[1].fill(0)
-        self._size, self._trails, self._empty = (), [], None
+        self._size = ()
+        self._trails = []
+        self._empty = None
 
     def look(self, grey: np.ndarray, time: float, search: bool = True, read: bool = True) -> list[Sighting]:
         """Follow the known faces; with `search`, also look for new ones; with `read`, read expressions."""
         if grey.shape != self._size:
-            self._size, self._trails, self._empty, search = grey.shape, [], None, True
+            self.wipe()
+            self._size = grey.shape
+            search = True
         seen, lost = self._follow(grey, time)
         known = len(seen)
         if search and not self._still_empty(grey, time):
             with self._timed("detect"):
                 self._search(grey, time, seen)
-        sightings, measure = [], read and time - self._measured >= UNITS_SECONDS
-        self._measured = time if measure else self._measured
+        measure = read and time - self._units_measured >= UNITS_SECONDS
+        if measure:
+            self._units_measured = time
+        sightings = []
         for index, trail in enumerate(seen):
             expression = units = None
             if read or index >= known:
@@ -77,7 +101,8 @@ class FaceReader:
                 if self._units and (measure or index >= known):
                     with self._timed("units"):
                         units = self._units.measure(grey, trail.face.region, expression)
-            sightings.append(Sighting(_box(trail.face.region, grey.shape), trail.face.mouth, expression, units))
+            face = trail.face
+            sightings.append(Sighting(_box(face.region, grey.shape), face.mouth, expression, units, face.head))
         self._trails = seen + [trail for trail in lost if _is_new(trail.face.region, seen)][: self._max_faces]
         return sightings
 
@@ -90,6 +115,9 @@ class FaceReader:
                 face = locate(self._landmarks, grey, trail.face.region)
             confirmed = time if face.presence >= self._landmarks.calibration["accept"] else trail.confirmed
             unbroken = trail.seen == latest and time - confirmed < UNCONFIRMED_SECONDS
+            # A face that the model doubts is kept only if it looks like the one of a moment ago.
+            if unbroken and confirmed != time:
+                unbroken = _similarity(face.thumbnail, trail.face.thumbnail) >= MIN_SIMILARITY
             if self._admits(face, "keep" if unbroken else "accept", seen):
                 seen.append(_Trail(face, time, confirmed))
             elif time - trail.seen < RETRY_SECONDS:
@@ -109,11 +137,13 @@ class FaceReader:
             printed = doubtful and any(_on_chest(region, trail.face.region) for trail in seen)
             if len(seen) < self._max_faces and not printed:
                 face = locate(self._landmarks, grey, region)
-                if self._admits(face, "accept", seen):
+                if abs(face.region.angle) <= MAX_TILT and self._admits(face, "accept", seen):
                     seen.append(_Trail(face, time, time))
 
     def _admits(self, face: Located, threshold: str, seen: list[_Trail]) -> bool:
-        region, (height, width) = face.region, self._size
+        """Whether a face may join those seen. `threshold` names the presence that it needs in the calibration."""
+        region = face.region
+        height, width = self._size
         plausible = region.side >= MIN_FACE_PIXELS and 0 < region.x < width and 0 < region.y < height
         sure = face.presence >= self._landmarks.calibration[threshold]
         return sure and plausible and len(seen) < self._max_faces and _is_new(region, seen)
@@ -132,6 +162,11 @@ class FaceReader:
         return False
 
 
+def _similarity(one: np.ndarray, other: np.ndarray) -> float:
+    """The correlation of two pictures of one size."""
+    return cv2.matchTemplate(one, other, cv2.TM_CCOEFF_NORMED).item()
+
+
 def _is_new(region: Region, trails: list[_Trail]) -> bool:
     return not any(same_face(region, trail.face.region) for trail in trails)
 
@@ -143,7 +178,10 @@ def _on_chest(region: Region, face: Region) -> bool:
 def _box(region: Region, size: tuple[int, ...]) -> Box:
     """Brow to chin and cheek to cheek, cut to the frame."""
     height, width = size
-    half_width, half_height = (0.42 + 0.1 * abs(math.sin(region.angle))) * region.side, 0.52 * region.side
-    left, top = max((region.x - half_width) / width, 0.0), max((region.y - half_height) / height, 0.0)
-    right, bottom = min((region.x + half_width) / width, 1.0), min((region.y + half_height) / height, 1.0)
+    half_width = (0.42 + 0.1 * abs(math.sin(region.angle))) * region.side
+    half_height = 0.52 * region.side
+    left = max((region.x - half_width) / width, 0.0)
+    top = max((region.y - half_height) / height, 0.0)
+    right = min((region.x + half_width) / width, 1.0)
+    bottom = min((region.y + half_height) / height, 1.0)
     return (left, top, right - left, bottom - top)
