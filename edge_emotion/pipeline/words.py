@@ -115,7 +115,7 @@ class WordsStage:
                 self._summary_builder.read(utterance.text if self._settings.transcripts else None, words)
 
     def report(self, time: float) -> tuple[list[Utterance], list[Event]]:
-        """After the tracker's update, when everyone has an id: the utterances that were handed out, and their events."""
+        """The utterances that were handed out, and their events. Call it after the tracker has given out ids."""
         said = [replace(utterance, id=speaker.id if speaker else None) for utterance, _, speaker in self._untold]
         self._untold.clear()
         events = self._news(time)

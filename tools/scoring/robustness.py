@@ -40,7 +40,7 @@ def read_channel(space: Workspace, settings: Settings, split: str, name: str, de
     outcomes = [runner.read(row, summary_builder) for row, summary_builder in zip(rows, summary_builders, strict=True)]
     truth = np.array([LABELS.index(row.truth[0]) for row in rows])
     return Channel(
-        score(outcomes, ["sex"] * (name == "voice")), truth, [getattr(x, name).result() for x in summary_builders]
+        score(outcomes, ["sex"] * (name == "voice")), truth, [x.means[name].result() for x in summary_builders]
     )
 
 
