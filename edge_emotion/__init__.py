@@ -4,41 +4,45 @@ Importing this loads no inference runtime and opens no device.
 """
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
-from edge_emotion.empathy.result import Reply
-from edge_emotion.errors import DeviceError, EdgeEmotionError, InputError, ModelError, PrivacyError, SettingsError
-from edge_emotion.events import (
-    LABELS,
-    Aggregate,
-    Attention,
-    Change,
-    Channel,
-    Cue,
-    Enter,
-    Event,
-    Gesture,
-    Head,
-    Leave,
-    Mood,
-    Person,
-    Reading,
-    Sound,
-    Status,
-    Summary,
-    TextReading,
-    TimedSound,
-    Transcript,
-    Visit,
-)
 from edge_emotion.privacy.telemetry import switch_off_telemetry
 
+# Each name is loaded when it is first used, and not even `typing` is imported here: the command passes
+# through this file before it can catch Ctrl-C.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from edge_emotion.api.analysis import analyze
     from edge_emotion.api.recognizer import Recognizer
     from edge_emotion.api.streaming import Stream, stream
     from edge_emotion.api.text import read_text
     from edge_emotion.empathy.conversation import Conversation, reply
+    from edge_emotion.empathy.result import Reply
+    from edge_emotion.errors import DeviceError, EdgeEmotionError, InputError, ModelError, PrivacyError, SettingsError
+    from edge_emotion.events import (
+        LABELS,
+        Aggregate,
+        Attention,
+        Change,
+        Channel,
+        Cue,
+        Enter,
+        Event,
+        Gesture,
+        Head,
+        Leave,
+        Mood,
+        Person,
+        Reading,
+        Sound,
+        Status,
+        Summary,
+        TextReading,
+        TimedSound,
+        Transcript,
+        Visit,
+    )
     from edge_emotion.privacy.lock import lock_down
 
 __version__ = "0.1.0"
@@ -84,18 +88,28 @@ _LOADED_ON_USE = {
     "analyze": "api.analysis",
     "Conversation": "empathy.conversation",
     "reply": "empathy.conversation",
+    "Reply": "empathy.result",
     "lock_down": "privacy.lock",
     "read_text": "api.text",
     "Recognizer": "api.recognizer",
     "Stream": "api.streaming",
     "stream": "api.streaming",
 }
+"""The module of each public name that is not in `events` or `errors`."""
 
 # Here, because the host program may import a runtime of its own next.
 switch_off_telemetry()
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _LOADED_ON_USE:
+def __getattr__(name: str) -> "Any":
+    if name in ("errors", "events"):
+        return import_module(f"{__name__}.{name}")
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_LOADED_ON_USE[name]}"), name)
+    module = _LOADED_ON_USE.get(name, "errors" if name.endswith("Error") else "events")
+    globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+    return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -14,7 +14,7 @@ import pytest
 
 from edge_emotion import __version__
 from edge_emotion.cli.commands.bridge import NEEDS
-from edge_emotion.cli.main import commands
+from edge_emotion.cli.group import commands
 from tests.support.bridges import free_port, program
 from tests.support.daemon import daemon
 from tests.support.results import COMMAND, run
