@@ -1,1 +1,1 @@
-"""Reading media files, folders of them, and lines of text."""
+"""Reading media files, and folders of them."""

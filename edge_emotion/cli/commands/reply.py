@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edge_emotion.capture.files.lines import mended, read_lines
 from edge_emotion.cli.options import reply_options, setting_options, settings_from
 from edge_emotion.empathy.result import Reply
 from edge_emotion.errors import InputError
@@ -15,6 +14,7 @@ from edge_emotion.events import LABELS
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.outputs.jsonl import write_line
 from edge_emotion.settings import Settings
+from edge_emotion.settings.text_files import decode_argument, read_lines
 
 if TYPE_CHECKING:
     from edge_emotion.empathy.speech import Voice
@@ -74,10 +74,10 @@ def reply(
         folders = [media.check_target(file) for file in (audio, video) if file]
         spoken = speech.Voice(speech.find_voice(voice, settings.store))
     _lock(settings, folders, speak)
-    replier, failed = Replier(settings, chosen, map(mended, history)), False
+    replier, failed = Replier(settings, chosen, map(decode_argument, history)), False
     if piped and sys.stdin.isatty():
         click.echo("Type a turn on each line. Ctrl-D ends.", err=True)
-    for turn in read_lines(sys.stdin.buffer, MAX_CHARACTERS) if piped else [mended(" ".join(words))]:  # type: ignore[arg-type]
+    for turn in read_lines(sys.stdin.buffer, MAX_CHARACTERS) if piped else [decode_argument(" ".join(words))]:  # type: ignore[arg-type]
         try:
             answer = replier.reply(turn, emotion)
         except InputError as error:  # The next line may be sound.

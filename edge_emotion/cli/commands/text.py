@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edge_emotion.capture.files.lines import mended, read_lines
 from edge_emotion.cli.options import setting_options, settings_from
 from edge_emotion.errors import InputError, SettingsError
 from edge_emotion.events import TextReading
 from edge_emotion.outputs.events import warn
 from edge_emotion.outputs.jsonl import write_line
 from edge_emotion.privacy.policy import enforce
+from edge_emotion.settings.text_files import decode_argument, read_lines
 
 if TYPE_CHECKING:
     from edge_emotion.perception.words.reader import WordsReader
@@ -36,7 +36,11 @@ def text(words: tuple[str, ...], context: tuple[str, ...], explain: bool, config
     from edge_emotion.perception.words.reader import MAX_CHARACTERS, WordsReader, check_text
     from edge_emotion.runtime.bundle import Bundle
 
-    settings, turns, piped = settings_from(config, flags), [mended(turn) for turn in context], words in ((), ("-",))
+    settings, turns, piped = (
+        settings_from(config, flags),
+        [decode_argument(turn) for turn in context],
+        words in ((), ("-",)),
+    )
     if settings.privacy == "aggregate":
         raise SettingsError("Privacy mode aggregate gives no reading of one text. Add --privacy local to get one.")
     for given in (" ".join(words), *turns):
@@ -49,7 +53,7 @@ def text(words: tuple[str, ...], context: tuple[str, ...], explain: bool, config
     reader = WordsReader(bundle, settings.min_confidence)
     if piped and sys.stdin.isatty():
         click.echo("Type a sentence on each line. Ctrl-D ends.", err=True)
-    texts = read_lines(sys.stdin.buffer, MAX_CHARACTERS) if piped else [mended(" ".join(words))]  # type: ignore[arg-type]
+    texts = read_lines(sys.stdin.buffer, MAX_CHARACTERS) if piped else [decode_argument(" ".join(words))]  # type: ignore[arg-type]
     for number, line in enumerate(texts, 1):
         reading, failed = _read(reader, line, turns, number), failed or len(line) > MAX_CHARACTERS
         weightiest = reader.weightiest(line, turns) if explain and reading.scores else None

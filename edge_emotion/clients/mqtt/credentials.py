@@ -4,7 +4,7 @@ import ssl
 from typing import NoReturn
 
 from edge_emotion.errors import InputError
-from edge_emotion.settings.text_files import read_text_file
+from edge_emotion.settings.text_files import read_secret
 
 MAX_PASSWORD_BYTES = 65_535
 """MQTT's own limit."""
@@ -12,7 +12,7 @@ MAX_PASSWORD_BYTES = 65_535
 
 def read_password(path: str) -> str:
     """The white space around it is the editor's, not the password's."""
-    password = read_text_file(path, "password file", MAX_PASSWORD_BYTES).strip()
+    password = read_secret(path, "password file", MAX_PASSWORD_BYTES)
     if not password or "\n" in password:
         raise InputError(f"The password file {path} must hold the password alone, on one line.")
     return password
