@@ -7,6 +7,8 @@ import numpy as np
 
 Box = tuple[float, float, float, float]
 """x, y, width and height, as fractions of the upright frame."""
+Pose = tuple[float, float, float]
+"""A head's yaw, pitch and roll, in degrees."""
 UNITS = {
     "AU01": "inner brows raised",
     "AU02": "outer brows raised",
@@ -41,7 +43,7 @@ class Sighting:
     """None on frames between the expression model's turns."""
     units: np.ndarray | None = None
     """With `explain`, now and then: the strength of each of `UNITS`."""
-    head: tuple[float, float, float] | None = None
+    head: Pose | None = None
     """Yaw, pitch and roll in degrees. Positive is turned to the right of the picture, chin up, and anticlockwise."""
 
     @property
@@ -74,16 +76,15 @@ class Speech:
     emotion: Evidence
     contour: Contour | None = None
     """With `explain`, now and then: the speech since the last contour."""
+    sound: str | None = None
+    """The name of a sound without words, such as `laugh`, on each turn while it goes on."""
+    spoken: bool = True
+    """False if what is heard is a sound without words, and no speech."""
 
     @property
     def channels(self) -> dict[str, Evidence]:
         """The evidence that this speech holds, by the name of its channel."""
         return _present(voice=self.emotion)
-
-    sound: str | None = None
-    """The name of a sound without words, such as `laugh`, on each turn while it goes on."""
-    spoken: bool = True
-    """False if what is heard is a sound without words, and no speech."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,8 @@ class Words:
     emotion: Evidence
     weightiest: tuple[str, ...] = ()
     """The words that weighed most, if they may be shown."""
+    complaint: float = 0.0
+    """From 0 to 1: how much it reads as a complaint."""
 
 
 def _present(**channels: Evidence | None) -> dict[str, Evidence]:

@@ -16,6 +16,7 @@ from edge_emotion.perception.words.utterances import Piece, Utterances
 from edge_emotion.pipeline.backlog import Backlog
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
+from edge_emotion.tracking.mood import complaint_score
 from edge_emotion.tracking.summary import SummaryBuilder
 from edge_emotion.tracking.track import Track
 from edge_emotion.tracking.tracker import Tracker
@@ -87,7 +88,7 @@ class WordsStage:
             shown = self._settings.explain and self._settings.transcripts and reading.label != "neutral"
             weightiest = tuple(self._models.reader.weightiest(text, context)) if shown else ()
             scores = np.array([reading.scores[label] for label in LABELS])
-            words = Words(Evidence(scores / scores.sum(), 1.0), weightiest)
+            words = Words(Evidence(scores / scores.sum(), 1.0), weightiest, complaint_score(reading))
         return Utterance(text, round(start, 2), round(end, 2), None, reading), words
 
     def add(self, utterance: Utterance, words: Words | None, speaker: Track | None) -> None:

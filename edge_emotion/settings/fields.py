@@ -79,6 +79,20 @@ class Settings:
         0.0, "number", "Count a visit only while the face is at least this share of the picture's height.", 0, 1
     )
 
+    facing_degrees: float = _setting(
+        25.0, "number", "How far a head may turn from the screen and still face it.", 5, 80
+    )
+    screen_yaw: float = _setting(
+        0.0,
+        "number",
+        "The yaw of a head that looks at the screen: positive if it turns to the picture's right.",
+        -60,
+        60,
+    )
+    screen_pitch: float = _setting(
+        0.0, "number", "The pitch of a head that looks at the screen: negative if that is below the camera.", -60, 60
+    )
+
     profile: str = _setting("balanced", tuple(PROFILES), "Sets the four rates below. By default, balanced.")
     hot_celsius: float = _setting(80.0, "number", "Slow down when the board is this hot.", 30, 150)
     detect_hz: float = _setting(4.0, "number", "Searches for new faces, per second.", 0.1, 60)

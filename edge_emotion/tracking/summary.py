@@ -1,16 +1,21 @@
 """A whole recording's evidence as one summary, in constant memory."""
 
+import numpy as np
+
 from edge_emotion.channels import CHANNELS
-from edge_emotion.events import Summary
+from edge_emotion.events import Summary, TimedSound
 from edge_emotion.evidence import Sighting, Speech, Words
+from edge_emotion.tracking.attention import head_of
 from edge_emotion.tracking.explanation import explained, word_cues
 from edge_emotion.tracking.fusion import charge, fuse, result_fields, top_label
 from edge_emotion.tracking.movement import WholeMovement
 from edge_emotion.tracking.prosody import WholeProsody
+from edge_emotion.tracking.sounds import SoundOnsets
 from edge_emotion.tracking.window import Mean
 
 MAX_TRANSCRIPT = 1_000_000
 """Characters: about twenty hours of talk."""
+MAX_SOUNDS = 10_000
 
 
 class SummaryBuilder:
@@ -21,6 +26,10 @@ class SummaryBuilder:
         self.movement, self._prosody = WholeMovement(), WholeProsody()
         self._most_charged: Words | None = None
         self.transcript: str | None = None
+        self._pose_sum = np.zeros(3)
+        self._poses = 0
+        self._onsets = SoundOnsets()
+        self._sounds: list[TimedSound] = []
 
     def see(self, time: float, sightings: list[Sighting]) -> None:
         """Of several faces, the largest stands for the frame."""
@@ -32,14 +41,19 @@ class SummaryBuilder:
             self.means[name].add(evidence)
         if largest.units is not None:
             self.movement.add(self.frames - 1, largest.units)
+        if largest.head:
+            self._pose_sum += largest.head
+            self._poses += 1
 
     def hear(self, time: float, speech: Speech | None) -> None:
         """Windows overlap, and those that hold more of an utterance know more."""
         if speech:
             for name, evidence in speech.channels.items():
                 self.means[name].add(evidence, speech.seconds**2)
-            if speech.contour:
+            if speech.contour and speech.spoken:
                 self._prosody.add(speech.contour)
+        if (name := self._onsets.hear(time, speech)) and len(self._sounds) < MAX_SOUNDS:
+            self._sounds.append(TimedSound(time, name))
 
     def read(self, text: str | None, words: Words | None) -> None:
         """One charged sentence is not lost among a few flat ones."""
@@ -58,4 +72,6 @@ class SummaryBuilder:
         if explain:
             quoted = word_cues(self._most_charged.weightiest if self._most_charged else ())
             fields = explained(fields, fused, (*self.movement.cues, *self._prosody.cues, *quoted), min_confidence)
+        fields["head"] = head_of(tuple(self._pose_sum / self._poses)) if self._poses else None
+        fields["sounds"] = tuple(self._sounds)
         return Summary(path, self.faces, warning, transcript=self.transcript, **fields)

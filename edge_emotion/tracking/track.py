@@ -1,12 +1,15 @@
 """All that is known of one person while they are in view."""
 
 from edge_emotion.channels import CHANNELS, NONVERBAL
-from edge_emotion.events import Person
+from edge_emotion.events import LABELS, Attention, Event, Gesture, Person, Sound
 from edge_emotion.evidence import Evidence, Sighting, Speech, Words, ramp
 from edge_emotion.settings import Settings
+from edge_emotion.tracking.attention import FacingDetector
 from edge_emotion.tracking.explanation import explained, word_cues
 from edge_emotion.tracking.fusion import fuse, result_fields
+from edge_emotion.tracking.gestures import GestureDetector
 from edge_emotion.tracking.identity import Motion
+from edge_emotion.tracking.mood import MoodDetector
 from edge_emotion.tracking.movement import Movement
 from edge_emotion.tracking.prosody import ProsodyBaseline
 from edge_emotion.tracking.speaker import Mouth
@@ -18,6 +21,8 @@ WORDS_SECONDS = 4.0
 
 
 class Track:
+    """One person: their evidence in each channel, and what it shows over time."""
+
     def __init__(self, time: float, settings: Settings) -> None:
         self.id: str | None = None
         """Given on entering."""
@@ -26,6 +31,12 @@ class Track:
         """None for a voice with no visible speaker."""
         self.mouth = Mouth()
         self.visit = VisitBuilder(settings)
+        self.attention = FacingDetector(settings)
+        self.mood = MoodDetector()
+        self._gestures = GestureDetector()
+        self._unreported: list[tuple[type[Gesture | Sound], str]] = []
+        """The gestures and sounds since the last reading, each as its kind of event and its name."""
+        self._reported_facing = False
         self.announced: str | None = None
         """The last label that an event gave for this person."""
         self.awaited = 0
@@ -46,21 +57,51 @@ class Track:
             self._windows[name].add(time, evidence)
         if sighting.units is not None:
             self._movement.add(time, sighting.units)
+        if sighting.head:
+            self.attention.see(time, sighting.head)
+            if gesture := self._gestures.see(time, sighting.head):
+                self._unreported.append((Gesture, gesture))
 
     def hear(self, time: float, speech: Speech) -> None:
         if self.motion is None:
             self.last = time
         for name, evidence in speech.channels.items():
             self._windows[name].add(time, evidence)
-        if speech.contour:
+        if speech.contour and speech.spoken:
             self._prosody.add(speech.contour)
 
     def read(self, time: float, words: Words) -> None:
         self._words, self._read = words, time
+        self.mood.read(words.complaint)
+
+    def add_sound(self, name: str) -> None:
+        """Take note that a sound without words began."""
+        self._unreported.append((Sound, name))
+
+    def happiness(self, time: float) -> float:
+        """The face's score for `happy`, or 0 with no face."""
+        face = self._windows["face"].mean(time)
+        return float(face.scores[LABELS.index("happy")]) if face else 0.0
+
+    def behaviour(self, time: float, person: Person) -> list[Event]:
+        """The attention, gesture, sound and mood events that go with this reading of the person."""
+        events: list[Event] = []
+        if person.facing is not None and person.facing != self._reported_facing:
+            self._reported_facing = person.facing
+            events.append(Attention(time, person.id, person.facing))
+        events += [kind(time, person.id, name) for kind, name in self._unreported]
+        self._unreported.clear()
+        if mood := self.mood.update(time, person):
+            events.append(mood)
+        return events
 
     def lingers(self, time: float) -> bool:
-        """An unseen speaker stays for their words. A face that has gone cannot: its place may be another's."""
-        return self.motion is None and (self.awaited > 0 or self._said(time) is not None)
+        """Whether they stay past `leave_seconds`.
+
+        An unseen speaker stays for their words, and until they have settled. A face that has gone cannot stay,
+        because its place may be another's.
+        """
+        return self.motion is None and (self.awaited > 0 or self._said(time) is not None or self.mood.upset)
 
     def _said(self, time: float) -> Evidence | None:
         left = ramp(time - self._read, self._words_seconds, self._words_seconds / 2)
@@ -84,4 +125,6 @@ class Track:
         if self.motion:
             x, y, width, height = (round(value, 4) for value in self.motion.box)
             box = (x, y, min(width, round(1 - x, 4)), min(height, round(1 - y, 4)))
+        self.attention.update(time, face_time)
+        fields |= {"head": self.attention.head, "facing": self.attention.facing}
         return Person(id=self.id, box=box, speaking=speaking, **fields)

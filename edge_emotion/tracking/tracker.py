@@ -6,6 +6,8 @@ from edge_emotion.events import Change, Enter, Event, Leave, Person
 from edge_emotion.evidence import Sighting, Speech
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.identity import match
+from edge_emotion.tracking.mood import MoodDetector
+from edge_emotion.tracking.sounds import SAME_SOUND_SECONDS, SoundOnsets, who_smiles
 from edge_emotion.tracking.speaker import choose_speaker
 from edge_emotion.tracking.track import Track
 
@@ -17,11 +19,17 @@ TURNS_SECONDS = 30.0
 """How long it is remembered who spoke when, for words that come late."""
 NEAR_SECONDS = 3.0
 """A host's text belongs to the voice that was heard nearest to its time, within this."""
+IN_VIEW_SECONDS = 1.0
+"""A face that was lost no longer ago than this may have made a sound: people look down and cover up as they laugh."""
+JUST_SPOKE_SECONDS = 1.5
+"""A sound that no face shows goes to whoever spoke no longer ago than this."""
 BLIND_SECONDS = 2.0
 """With no frame for this long, the camera is not working, and a voice alone counts as a visitor."""
 
 
 class Tracker:
+    """Gives each face, voice and utterance to a person, and reports what each person does."""
+
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._tracks: list[Track] = []
@@ -36,6 +44,11 @@ class Tracker:
         self._claimed = False
         """Whether any of the current utterance has been given to someone."""
         self._turns: deque[tuple[float, Track]] = deque(maxlen=512)
+        self._onsets = SoundOnsets()
+        self._sound_maker: tuple[float, Track] | None = None
+        """Who made the latest sound without words, and when it was last heard."""
+        self._unseen_mood = MoodDetector()
+        """Shared by unseen speakers, because a voice alone gets a new id after each pause."""
 
     def see(self, time: float, sightings: list[Sighting]) -> None:
         """Take every face of one frame."""
@@ -57,6 +70,12 @@ class Tracker:
                 self._give(time, self._unclaimed[1], self._unseen_speaker(time))
             self._unclaimed, self._claimed = None, False
             return
+        if speech.spoken:
+            self._hear_speech(time, speech)
+        if speech.sound or not speech.spoken:
+            self._hear_sound(time, speech)
+
+    def _hear_speech(self, time: float, speech: Speech) -> None:
         faces = self._faces()
         current = faces.index(self._speaker) if self._speaker and self._speaker in faces else None
         chosen = choose_speaker([track.mouth.agreement(speech) for track in faces], current, speech.seconds)
@@ -69,19 +88,45 @@ class Tracker:
             self._unclaimed = (since, speech)
         self._speaking = self._speaker is not None and self._unclaimed is None
 
+    def _hear_sound(self, time: float, speech: Speech) -> None:
+        """Give a sound without words to one person, from its beginning to its end."""
+        heard, maker = self._sound_maker or (time, None)
+        if maker is None or maker not in self._tracks or time - heard > SAME_SOUND_SECONDS:
+            maker = self._speaker if self._speaking else self._choose_sound_maker(time, speech)
+        if maker is None:
+            return
+        self._sound_maker = (time, maker)
+        if not speech.spoken:
+            maker.hear(time, speech)
+        if name := self._onsets.hear(time, speech):
+            maker.add_sound(name)
+
+    def _choose_sound_maker(self, time: float, speech: Speech) -> Track | None:
+        """Lips do not keep time with a laugh as they do with speech, so a smile and who spoke last count too."""
+        faces = [track for track in self._faces() if self._looked - track.last <= IN_VIEW_SECONDS]
+        chosen = who_smiles([track.happiness(self._looked) for track in faces]) if speech.sound == "laugh" else None
+        if chosen is None:
+            chosen = choose_speaker([track.mouth.agreement(speech) for track in faces], None, speech.seconds)
+        if chosen is not None:
+            return faces[chosen]
+        if self._speaker and self._turns and time - self._turns[-1][0] <= JUST_SPOKE_SECONDS:
+            return self._speaker
+        return faces[0] if len(faces) == 1 else self._unseen_speaker(time)
+
     def speaker_of(self, start: float, end: float, now: float) -> Track | None:
         """Who had the voice for most of an utterance."""
         turns = Counter(track for time, track in self._turns if start <= time <= end + 0.5)
         return self._still_there(turns.most_common(1)[0][0] if turns else None, now)
 
     def author_of(self, time: float, now: float) -> Track | None:
-        """Who said a text that the host transcribed: the voice at that time, or else the one face in view."""
+        """Who said a text that the host transcribed: the voice at that time, or else the one who faces the device."""
         near = [(abs(then - time), track) for then, track in self._turns if abs(then - time) <= NEAR_SECONDS]
         if near:
             return self._still_there(min(near, key=lambda pair: pair[0])[1], now)
         faces = [track for track in self._faces() if now - track.last <= self._settings.leave_seconds]
         in_view = [track for track in faces if track.last == self._looked] or faces
-        return in_view[0] if len(in_view) == 1 else self._unseen_speaker(now)
+        likeliest = [track for track in in_view if track.attention.facing] or in_view
+        return likeliest[0] if len(likeliest) == 1 else self._unseen_speaker(now)
 
     def named(self, id: str) -> Track | None:
         return next((track for track in self._tracks if track.id == id), None)
@@ -110,6 +155,7 @@ class Tracker:
                 events.append(Change(time, person.id, person.label, track.announced))
             track.announced = person.label or track.announced
             track.visit.add(person, track.first, track.last, self._camera_works(time))
+            events += track.behaviour(time, person)
             people.append(person)
         return events, tuple(people)
 
@@ -117,6 +163,9 @@ class Tracker:
         """The stream has ended or paused, so everyone leaves."""
         self._unclaimed, self._claimed, self._speaking = None, False, False
         self._turns.clear()
+        self._onsets = SoundOnsets()
+        self._sound_maker = None
+        self._unseen_mood = MoodDetector()
         for track in list(self._tracks):
             self._remove(track)
         return self._leaves(time)
@@ -136,7 +185,10 @@ class Tracker:
 
     def _unseen_speaker(self, time: float) -> Track | None:
         unseen = next((track for track in self._tracks if not track.motion), None)
-        return unseen or (self._admit(time) if len(self._tracks) < self._settings.max_people else None)
+        if unseen is None and len(self._tracks) < self._settings.max_people and (unseen := self._admit(time)):
+            unseen.mood = self._unseen_mood
+            unseen.mood.upset = False  # No event has said so of the new id.
+        return unseen
 
     def _admit(self, time: float) -> Track | None:
         """A new track. If the table is full, whoever has been out of sight the longest makes room."""

@@ -1,0 +1,136 @@
+"""Finds nods and head shakes in one face's pitch and yaw.
+
+The recent motion about each axis is cut into strokes, each from one turning point to the next. A gesture is a run
+of quick strokes, back and forth, while the head stays nearly still about the other axis.
+"""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from edge_emotion.evidence import Pose
+
+HISTORY_SECONDS = 1.6
+MAX_GAP_SECONDS = 0.3
+"""Motion cannot be followed across a longer gap between two poses."""
+REVERSAL_DEGREES = 2.5
+"""A smaller move back is jitter, and does not end a stroke."""
+STROKE_MARGIN = 0.15
+"""A stroke is timed without this share of its length at each end, where the head may have rested."""
+MAX_STROKE_SECONDS = 0.42
+MAX_REST_SECONDS = 0.3
+"""Someone who looks at something and back rests there for longer than this."""
+MIN_EVENNESS = 0.4
+"""The shortest stroke of a gesture, as a share of its longest."""
+MAX_CROSS_MOTION = 0.6
+"""The most that the head may move about the other axis, as a share of the longest stroke."""
+REPEAT_SECONDS = 0.8
+"""A gesture that is found again within this time is the same one, going on."""
+YAW, PITCH = 0, 1
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """The least that makes a gesture."""
+
+    name: str
+    axis: int
+    strokes: int
+    degrees: float
+    """The mean length of the strokes."""
+    down_first: bool = False
+
+
+PATTERNS = (
+    Pattern("nod", PITCH, strokes=3, degrees=6.0),
+    Pattern("nod", PITCH, strokes=2, degrees=11.0, down_first=True),  # People who talk make many smaller single dips.
+    Pattern("shake", YAW, strokes=3, degrees=9.0),
+)
+
+
+@dataclass(frozen=True)
+class Stroke:
+    start: float
+    end: float
+    degrees: float
+    """Signed."""
+
+
+class GestureDetector:
+    """Takes one face's poses, and names each gesture once, as soon as it is clear."""
+
+    def __init__(self) -> None:
+        self._history: deque[tuple[float, Pose]] = deque(maxlen=128)
+        self._last_found = -math.inf
+
+    def see(self, time: float, pose: Pose) -> str | None:
+        """The name of the gesture that this pose completes, if any."""
+        if self._history and time - self._history[-1][0] > MAX_GAP_SECONDS:
+            self._history.clear()
+        self._history.append((time, pose))
+        while time - self._history[0][0] > HISTORY_SECONDS:
+            self._history.popleft()
+
+        times = [then for then, _ in self._history]
+        angles = [[each[axis] for _, each in self._history] for axis in (YAW, PITCH)]
+        strokes = [find_strokes(times, each) for each in angles]
+        for pattern in PATTERNS:
+            latest = strokes[pattern.axis][-pattern.strokes :]
+            if _fits(pattern, latest, time) and _stays_on_axis(latest, times, angles[1 - pattern.axis]):
+                is_new = time - self._last_found > REPEAT_SECONDS
+                self._last_found = time
+                return pattern.name if is_new else None
+        return None
+
+
+def find_strokes(times: Sequence[float], angles: Sequence[float]) -> list[Stroke]:
+    """The moves between turning points, oldest first. The last may still be going on."""
+    strokes = []
+    for first, last in pairwise(_turning_points(angles)):
+        degrees = angles[last] - angles[first]
+        progress = [(angle - angles[first]) / degrees for angle in angles[first : last + 1]]
+        arrives = next(index for index, done in enumerate(progress) if done >= 1 - STROKE_MARGIN)
+        departs = max(index for index, done in enumerate(progress[:arrives]) if done <= STROKE_MARGIN)
+        strokes.append(Stroke(times[first + departs], times[first + arrives], degrees))
+    return strokes
+
+
+def _turning_points(angles: Sequence[float]) -> list[int]:
+    """The indices of the highs and lows, in turn, each at least `REVERSAL_DEGREES` from the one before."""
+    points: list[int] = []
+    lowest = highest = 0
+    for index, angle in enumerate(angles):
+        if not points:
+            lowest = index if angle <= angles[lowest] else lowest
+            highest = index if angle >= angles[highest] else highest
+            if angles[highest] - angles[lowest] >= REVERSAL_DEGREES:
+                points = sorted((lowest, highest))
+            continue
+        direction = 1 if angles[points[-1]] > angles[points[-2]] else -1
+        onwards = direction * (angle - angles[points[-1]])
+        if onwards > 0:
+            points[-1] = index
+        elif onwards <= -REVERSAL_DEGREES:
+            points.append(index)
+    return points
+
+
+def _fits(pattern: Pattern, strokes: Sequence[Stroke], now: float) -> bool:
+    if len(strokes) < pattern.strokes or now - strokes[-1].end > MAX_REST_SECONDS:
+        return False
+    if pattern.down_first and strokes[0].degrees > 0:
+        return False
+    lengths = [abs(stroke.degrees) for stroke in strokes]
+    return (
+        sum(lengths) / len(lengths) >= pattern.degrees
+        and min(lengths) >= MIN_EVENNESS * max(lengths)
+        and all(stroke.end - stroke.start <= MAX_STROKE_SECONDS for stroke in strokes)
+        and all(after.start - before.end <= MAX_REST_SECONDS for before, after in pairwise(strokes))
+    )
+
+
+def _stays_on_axis(strokes: Sequence[Stroke], times: Sequence[float], other_angles: Sequence[float]) -> bool:
+    during = [angle for time, angle in zip(times, other_angles, strict=True) if time >= strokes[0].start]
+    return max(during) - min(during) <= MAX_CROSS_MOTION * max(abs(stroke.degrees) for stroke in strokes)
