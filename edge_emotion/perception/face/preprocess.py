@@ -24,6 +24,8 @@ POSE_DEGREES = 45.0
 EXPRESSION_SIDE = 48
 BACKLIGHT_RATIO = 3.0
 """No part of a face is much more than this many times as bright as its mean."""
+WINDOW_LEVEL = 200
+SHADOW_LEVEL = 64
 _LEVELS = np.arange(256, dtype=np.float32)
 
 
@@ -93,6 +95,18 @@ def dim_backlight(cut: np.ndarray) -> np.ndarray:
     edge = len(cut) // 4
     ceiling = BACKLIGHT_RATIO * cv2.mean(cut[edge:-edge, edge:-edge])[0] + 10
     return cut if ceiling >= 255 else np.minimum(cut, np.uint8(ceiling))
+
+
+def is_backlit(grey: np.ndarray) -> bool:
+    """Whether much of a picture is very bright and some of it dark, as when someone stands before a window."""
+    step = max(min(grey.shape) // 40, 1)
+    samples = grey[::step, ::step]
+    return bool(np.mean(samples > WINDOW_LEVEL) > 0.2 and np.mean(samples < SHADOW_LEVEL) > 0.003)
+
+
+def shadows(grey: np.ndarray) -> np.ndarray:
+    """The picture with everything but its shadows made flat, so that they get all the contrast."""
+    return np.minimum(grey, np.uint8(SHADOW_LEVEL))
 
 
 def standardize(grey: np.ndarray) -> np.ndarray:

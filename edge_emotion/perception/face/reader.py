@@ -11,7 +11,7 @@ from edge_emotion.perception import specs
 from edge_emotion.perception.face.detector import detect, same_face
 from edge_emotion.perception.face.expression import read_face
 from edge_emotion.perception.face.landmarks import Located, locate
-from edge_emotion.perception.face.preprocess import Region, resize
+from edge_emotion.perception.face.preprocess import Region, is_backlit, resize, shadows
 from edge_emotion.perception.face.units import UnitsReader
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.runtime.stopwatch import UNTIMED, Timer
@@ -28,6 +28,8 @@ MIN_SIMILARITY = 0.6
 """Where a followed face's thumbnail correlates less than this with its last one, the picture has cut away."""
 MAX_TILT = math.radians(75)
 """A new face that is tilted further is not taken up: the camera is on its side, and needs the `rotate` setting."""
+SHADOWS_SECONDS = 1.0
+"""In a backlit picture, the detector searches the shadows too, but no more often than this."""
 UNITS_SECONDS = 0.19
 """Action units are measured at the first of the expression model's turns that comes this long after the last."""
 MIN_FACE_PIXELS = 14
@@ -59,6 +61,7 @@ class FaceReader:
         self._timed = timed
         self._units = units
         self._units_measured = -math.inf
+        self._shadows_searched = -math.inf
         self._trails: list[_Trail] = []
         self._size: tuple[int, ...] = ()
         self._empty: tuple[float, np.ndarray] | None = None
@@ -88,7 +91,10 @@ class FaceReader:
         known = len(seen)
         if search and not self._still_empty(grey, time):
             with self._timed("detect"):
-                self._search(grey, time, seen)
+                self._search(grey, time, seen, detect(self._detector, grey))
+                if time - self._shadows_searched >= SHADOWS_SECONDS and is_backlit(grey):
+                    self._shadows_searched = time
+                    self._search(grey, time, seen, detect(self._detector, shadows(grey)))
         measure = read and time - self._units_measured >= UNITS_SECONDS
         if measure:
             self._units_measured = time
@@ -124,9 +130,12 @@ class FaceReader:
                 lost.append(trail)
         return seen, lost
 
-    def _search(self, grey: np.ndarray, time: float, seen: list[_Trail]) -> None:
+    def _search(
+        self, grey: np.ndarray, time: float, seen: list[_Trail], candidates: list[tuple[Region, float]]
+    ) -> None:
+        """Confirm the faces in `seen` that the detector found again, and add the new ones."""
         fresh = []
-        for region, logit in detect(self._detector, grey):
+        for region, logit in candidates:
             matches = [index for index, trail in enumerate(seen) if same_face(region, trail.face.region)]
             for index in matches:
                 seen[index] = replace(seen[index], confirmed=time)
