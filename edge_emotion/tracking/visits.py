@@ -58,7 +58,7 @@ class VisitBuilder:
         self._end = last
         self._seen = person.box is not None
         self._camera_worked = self._camera_worked or camera_works
-        if getattr(person, "facing", None):
+        if person.facing:
             self._facing_seconds += step
         if person.label:
             self._label_seconds[person.label] += step

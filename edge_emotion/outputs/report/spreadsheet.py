@@ -1,0 +1,19 @@
+"""A report as CSV, with a row for each hour."""
+
+from edge_emotion.events import LABELS
+from edge_emotion.outputs.cells import csv_text
+from edge_emotion.outputs.report.result import Period, Report
+
+FIGURES = ("visits", "median_seconds", "happier_share", "up_seconds", "paused_seconds", "blind_seconds", "held_back")
+
+
+def report_csv(report: Report) -> str:
+    """`day` and `hour` repeat `start` in the form that a spreadsheet can group by."""
+    return csv_text([("start", "day", "hour", *FIGURES, *LABELS), *map(_row, report.hours)])
+
+
+def _row(hour: Period) -> list[object]:
+    day, clock = hour.start.split("T")
+    figures = [getattr(hour, name) for name in FIGURES]
+    shares = [hour.shares[label] if hour.shares else None for label in LABELS]
+    return [hour.start, day, int(clock[:2]), *figures, *shares]

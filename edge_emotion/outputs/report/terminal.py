@@ -1,0 +1,39 @@
+"""A report as tables, for a person at a terminal."""
+
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from edge_emotion.events import LABELS
+from edge_emotion.outputs.report import wording
+from edge_emotion.outputs.report.result import Period, Report
+
+NARROW_COLUMNS = 110
+"""In a narrower terminal the labels of each row are left out. The line under the tables still gives them."""
+
+
+def report_tables(report: Report, columns: int) -> RenderableType:
+    notes = [Text(note, "dim") for note in report.notes]
+    if not report.days:
+        return Group(Text(wording.EMPTY), *notes)
+    wide = columns >= NARROW_COLUMNS
+    parts: list[RenderableType] = [Text(f"Visits, {wording.span(report)}\n", "bold")]
+    if len(report.days) > 1:
+        hours = [(hour.start, hour) for hour in report.hours_of_day]
+        parts += [_table("Hour, all days", hours, None, wide), Text()]
+    parts += [_table(*wording.named_periods(report), report, wide), Text()]
+    if report.shares:
+        parts.append(Text(f"Visitors looked {wording.label_shares(report, len(LABELS))}."))
+    return Group(*parts, *notes)
+
+
+def _table(heading: str, rows: list[tuple[str, Period]], total: Report | None, wide: bool) -> Table:
+    shown = [index for index, name in enumerate(wording.COLUMNS) if wide or name != "Looked"]
+    table = Table(heading, box=None, pad_edge=False)
+    for index in shown:
+        name = wording.COLUMNS[index]
+        table.add_column(name if wide else name.replace(" ", "\n"), justify="left" if name == "Looked" else "right")
+    for name, period in [*rows, *([("All", total)] if total else [])]:
+        cells = wording.figures(period)
+        table.add_row(name, *(cells[index] for index in shown), style="bold" if period is total else None)
+    return table
