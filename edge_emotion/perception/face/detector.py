@@ -1,6 +1,7 @@
 """Find faces anywhere in a picture."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
@@ -16,6 +17,20 @@ from edge_emotion.runtime.bundle import Model
 
 MAX_CELLS = 200
 """Bounds the work on a crowd; the best-scoring cells are kept."""
+WIDE_ASPECT = 1.45
+"""A picture whose width is more than this many times its height is searched in two parts."""
+
+
+def search_columns(height: int, width: int) -> list[slice]:
+    """The parts of a picture that the detector searches in turn, as ranges of columns.
+
+    Its input fits a 4:3 picture. Whole, a wider one would have to shrink further, and small faces would be lost.
+    The two parts overlap, so every face is whole in one of them.
+    """
+    if width <= WIDE_ASPECT * height:
+        return [slice(0, width)]
+    part = round(max(4 / 3 * height, 0.65 * width))
+    return [slice(0, part), slice(width - part, width)]
 
 
 def same_face(one: Region, other: Region) -> bool:
@@ -44,8 +59,10 @@ def decode_candidates(
     return found
 
 
-def detect(model: Model, grey: np.ndarray) -> list[tuple[Region, float]]:
-    """Candidates, best first. The key-point model has the last word on each."""
-    canvas, placements = pyramid(grey)
+def detect(model: Model, grey: np.ndarray, columns: slice = slice(0, None)) -> list[tuple[Region, float]]:
+    """Candidates in these columns of a picture, best first. The key-point model has the last word on each."""
+    part = grey[:, columns]
+    canvas, placements = pyramid(part)
     score, shape = model(canvas)
-    return decode_candidates(score, shape, placements, grey.shape, model.calibration["threshold"])
+    found = decode_candidates(score, shape, placements, part.shape, model.calibration["threshold"])
+    return [(replace(region, x=region.x + columns.start), logit) for region, logit in found]

@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_emotion.evidence import Box, Sighting
 from edge_emotion.perception import specs
-from edge_emotion.perception.face.detector import detect, same_face
+from edge_emotion.perception.face.detector import detect, same_face, search_columns
 from edge_emotion.perception.face.expression import read_face
 from edge_emotion.perception.face.landmarks import Located, locate
 from edge_emotion.perception.face.preprocess import Region, is_backlit, resize, shadows
@@ -62,6 +62,8 @@ class FaceReader:
         self._units = units
         self._units_measured = -math.inf
         self._shadows_searched = -math.inf
+        self._unsearched: list[slice] = []
+        """The parts of a wide picture that are still to be searched in this round."""
         self._trails: list[_Trail] = []
         self._size: tuple[int, ...] = ()
         self._empty: tuple[float, np.ndarray] | None = None
@@ -79,22 +81,20 @@ class FaceReader:
             self._empty[1].fill(0)
         self._size = ()
         self._trails = []
+        self._unsearched = []
         self._empty = None
 
     def look(self, grey: np.ndarray, time: float, search: bool = True, read: bool = True) -> list[Sighting]:
         """Follow the known faces; with `search`, also look for new ones; with `read`, read expressions."""
-        if grey.shape != self._size:
+        first = grey.shape != self._size
+        if first:
             self.wipe()
             self._size = grey.shape
-            search = True
         seen, lost = self._follow(grey, time)
         known = len(seen)
-        if search and not self._still_empty(grey, time):
+        if (search or first) and (self._unsearched or not self._still_empty(grey, time)):
             with self._timed("detect"):
-                self._search(grey, time, seen, detect(self._detector, grey))
-                if time - self._shadows_searched >= SHADOWS_SECONDS and is_backlit(grey):
-                    self._shadows_searched = time
-                    self._search(grey, time, seen, detect(self._detector, shadows(grey)))
+                self._take_up(self._candidates(grey, time, first), grey, time, seen)
         measure = read and time - self._units_measured >= UNITS_SECONDS
         if measure:
             self._units_measured = time
@@ -130,8 +130,19 @@ class FaceReader:
                 lost.append(trail)
         return seen, lost
 
-    def _search(
-        self, grey: np.ndarray, time: float, seen: list[_Trail], candidates: list[tuple[Region, float]]
+    def _candidates(self, grey: np.ndarray, time: float, whole: bool) -> list[tuple[Region, float]]:
+        """What the detector finds in the next part of the picture, or in the `whole` of it, best first."""
+        parts = self._unsearched or search_columns(*grey.shape)
+        count = len(parts) if whole else 1
+        self._unsearched = parts[count:]
+        found = [candidate for part in parts[:count] for candidate in detect(self._detector, grey, part)]
+        if time - self._shadows_searched >= SHADOWS_SECONDS and is_backlit(grey):
+            self._shadows_searched = time
+            found += detect(self._detector, shadows(grey))
+        return sorted(found, key=lambda candidate: -candidate[1])
+
+    def _take_up(
+        self, candidates: list[tuple[Region, float]], grey: np.ndarray, time: float, seen: list[_Trail]
     ) -> None:
         """Confirm the faces in `seen` that the detector found again, and add the new ones."""
         fresh = []
@@ -144,7 +155,7 @@ class FaceReader:
         # In a crowd, the clear faces come first, and of those the nearest.
         for region, doubtful in sorted(fresh[: 4 * self._max_faces], key=lambda each: (each[1], -each[0].side)):
             printed = doubtful and any(_on_chest(region, trail.face.region) for trail in seen)
-            if len(seen) < self._max_faces and not printed:
+            if len(seen) < self._max_faces and not printed and _is_new(region, seen):
                 face = locate(self._landmarks, grey, region)
                 if abs(face.region.angle) <= MAX_TILT and self._admits(face, "accept", seen):
                     seen.append(_Trail(face, time, time))
