@@ -85,6 +85,10 @@ class Person:
     facing: bool | None = None
     """Whether they face the device, held steady. None with no face."""
 
+    def to_dict(self) -> dict[str, Any]:
+        """The object that stands for this person in a reading's JSON."""
+        return _plain(self)
+
 
 @dataclass(frozen=True)
 class Reading(Result):
@@ -235,6 +239,14 @@ class Aggregate(Result):
     visitors: int | None
     shares: dict[str, float] | None
     reason: str | None
+    median_seconds: float | None = None
+    """The median length of the stays that ended in this bucket, if there were enough of them."""
+    happier_share: float | None = None
+    """The fraction of those who left happier than they came, if there were enough of them."""
+    paused_seconds: float | None = None
+    """How much of the bucket the device was paused. Given for a stream, even if all else is held back."""
+    blind_seconds: float | None = None
+    """How much of the bucket it was not paused, and had no working camera."""
 
 
 Event = Reading | Enter | Leave | Visit | Change | Transcript | Status | Aggregate | Attention | Gesture | Sound | Mood

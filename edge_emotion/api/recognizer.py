@@ -1,56 +1,75 @@
 """The pipeline for a host program that owns its camera and microphone."""
 
-import math
-import numbers
 import os
 import threading
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
 
+from edge_emotion.api.host_clock import HostClock
 from edge_emotion.capture.conditioning import check_picture, check_samples
 from edge_emotion.capture.packets import check_sample_rate
-from edge_emotion.errors import InputError
+from edge_emotion.errors import EdgeEmotionError, InputError
 from edge_emotion.events import Event, Status
 from edge_emotion.pipeline.pipeline import Pipeline
 from edge_emotion.settings.loading import load_settings
 
 MAX_WAITING_EVENTS = 10_000
-FRAME_PATIENCE_SECONDS = 1.0
+FRAME_PATIENCE_SECONDS = 1.1
 """Readings wait this long for the frames that belong to sound which came first."""
+WORDS_LEAD_SECONDS = 0.101
+"""Words do not wait for a frame, as none may come. Their reading may be made this much before it is due."""
+ASYNC_POLL_SECONDS = 0.02
+_CLOSED = "This Recognizer is closed. Push before close() or the end of its `with` block, or make a new one."
 
 
 class Recognizer:
-    """Push frames and sound with their times, and poll for events. It opens no devices.
+    """Reads the frames and sound that you push, and gives events when you poll. It opens no devices.
 
-    It starts no threads, unless `words=True` asks it to transcribe.
-    Times are seconds on any one clock; events count from the first. The work is done in the push,
-    which raises `InputError` and changes nothing if its input cannot be used. Any thread may call.
+        with Recognizer() as recognizer:
+            recognizer.push_frame(frame, time.monotonic())
+            events = recognizer.poll()
+
+    In asyncio, use `async with`, await the pushes whose names end in `_async`, and take events with `async for`.
+
+    Times are seconds on any one clock; events count from the first. The work is done in the push, which raises
+    `InputError` and changes nothing if its input cannot be used. Any thread may call. It starts threads only to
+    transcribe, with `words=True`, and for asyncio.
     """
 
     def __init__(self, *, config: str | os.PathLike[str] | None = None, **settings: Any) -> None:
-        chosen = load_settings(config, **settings)
-        self._pipeline = Pipeline(chosen)
+        self._settings = load_settings(config, **settings)
+        self._pipeline: Pipeline | None = Pipeline(self._settings)
+        """None once it is closed."""
+        self._clock = HostClock()
         self._lock = threading.Lock()
         self._events: deque[Event] = deque(maxlen=MAX_WAITING_EVENTS)
-        self._unpolled = 0
-        self._origin: float | None = None
-        self._latest = {"frame": -math.inf, "sound": -math.inf, "text": -math.inf}
+        self._lost = 0
+        """How many events were pushed out of that queue since the last poll."""
+        self._polled: deque[Event] = deque()
+        """The events that `async for` has polled and not yet given."""
+        self._frames_are_late = False
+        self._worker = ThreadPoolExecutor(1, "Recognizer")
+        self._process = os.getpid()
 
     def push_frame(self, frame: np.ndarray, time: float) -> None:
         """Take a uint8 picture in BGR, BGRA or grey. Its size may change between calls, and it is not kept."""
         check_picture(frame)
-        with self._lock:
-            self._keep(self._pipeline.push_frame(frame, self._on_timeline("frame", time)))
+        with self._open_pipeline() as pipeline, self._clock.pushing("frame", time) as elapsed:
+            self._warn_of_late_frames(pipeline, elapsed)
+            self._keep(pipeline.push_frame(frame, elapsed))
 
     def push_audio(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
         """Take float or integer samples, as (samples,) or (samples, channels). `time` is that of the first."""
         check_samples(samples)
         check_sample_rate(sample_rate)
-        with self._lock:
-            self._keep(self._pipeline.push_audio(samples, int(sample_rate), self._on_timeline("sound", time)))
+        with self._open_pipeline() as pipeline, self._clock.pushing("sound", time) as elapsed:
+            self._keep(pipeline.push_audio(samples, int(sample_rate), elapsed))
 
     def push_text(self, text: str, time: float, *, id: str | None = None, context: Sequence[str] = ()) -> None:
         """Take what someone said at `time`, from a host that transcribes. `context` is the turns before it.
@@ -58,58 +77,177 @@ class Recognizer:
         It goes to the person `id`; without that to whoever spoke then, to the one face in view, or to a
         person with no box. A text with no words, or in another language, is no evidence.
         """
-        with self._lock:
-            before = self._origin, dict(self._latest)
-            try:
-                self._keep(self._pipeline.push_text(text, self._on_timeline("text", time), id, context))
-            except InputError:
-                self._origin, self._latest = before
-                raise
-            self._report_words()
+        with self._open_pipeline() as pipeline:
+            with self._clock.pushing("text", time) as elapsed:
+                self._keep(pipeline.push_text(text, elapsed, id, context))
+            self._report_words(pipeline)
+
+    def poll(self) -> list[Event]:
+        """The events since the last poll, oldest first. After `close` it gives the last ones."""
+        with self._turn():
+            self._collect()
+            events = list(self._polled)
+            self._polled.clear()
+        return events
 
     def flush(self) -> None:
         """Say that the sound has ended, and wait until its last words are ready to poll. Only `words` needs it."""
-        with self._lock:
-            self._keep(self._pipeline.advance(max(self._pipeline.sound_end, -1.0)) + self._pipeline.flush())
-
-    def poll(self) -> list[Event]:
-        """The events since the last poll, oldest first."""
-        with self._lock:
-            if self._pipeline.sound_end - self._latest["frame"] > FRAME_PATIENCE_SECONDS + 0.1:
-                self._keep(self._pipeline.advance(self._pipeline.sound_end))
-            self._report_words()
-            events, lost = list(self._events), self._unpolled - len(self._events)
-            self._events.clear()
-            self._unpolled = 0
-        if lost:
-            message = f"The oldest {lost} events were dropped, as only {MAX_WAITING_EVENTS} can wait. Poll more often."
-            events.insert(0, Status(events[0].time, "scheduler", "overloaded", message, lost))
-        return events
+        with self._turn():
+            if self._pipeline:
+                self._flush(self._pipeline)
 
     def wipe(self) -> None:
         """Forget all that was seen and heard, as a pause does. Everyone leaves."""
-        with self._lock:
-            self._keep(self._pipeline.forget())
+        with self._turn():
+            if self._pipeline:
+                self._keep(self._pipeline.forget())
 
-    def _report_words(self) -> None:
-        """Words do not wait for a frame, as none may come. Their reading is a tenth of a second early at most."""
-        self._keep(self._pipeline.report_words(max(*self._latest.values(), self._pipeline.sound_end) + 0.101))
+    def close(self) -> None:
+        """Read the last words, let everyone leave, wipe the buffers and free the models.
+
+        Poll once more for the last events, among them the last aggregate in that privacy mode.
+        """
+        with self._turn():
+            pipeline = self._pipeline
+            if pipeline is None:
+                return
+            try:
+                self._flush(pipeline)
+            finally:
+                self._keep(pipeline.close())
+                self._pipeline = None
+                self._worker.shutdown(wait=False)
+
+    def __enter__(self) -> "Recognizer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    # For asyncio
+
+    async def push_frame_async(self, frame: np.ndarray, time: float) -> None:
+        """`push_frame` on another thread. Leave the frame unchanged until this returns."""
+        await self._on_worker(partial(self.push_frame, frame, time))
+
+    async def push_audio_async(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
+        """`push_audio` on another thread. Leave the samples unchanged until this returns."""
+        await self._on_worker(partial(self.push_audio, samples, sample_rate, time))
+
+    async def push_text_async(
+        self, text: str, time: float, *, id: str | None = None, context: Sequence[str] = ()
+    ) -> None:
+        """`push_text` on another thread."""
+        await self._on_worker(partial(self.push_text, text, time, id=id, context=context))
+
+    async def close_async(self) -> None:
+        """`close` on another thread, after the pushes that are under way."""
+        if self._pipeline:
+            await self._on_worker(self.close)
+
+    async def __aenter__(self) -> "Recognizer":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close_async()
+
+    def __aiter__(self) -> "Recognizer":
+        return self
+
+    async def __anext__(self) -> Event:
+        """Wait for the next event, until the recognizer is closed. A wait that is cancelled loses no event."""
+        import asyncio
+
+        def collect() -> None:
+            with self._turn():
+                self._collect()
+
+        while not self._polled:
+            closed = self._pipeline is None
+            await asyncio.to_thread(collect)
+            if self._polled:
+                break
+            if closed:
+                raise StopAsyncIteration
+            await asyncio.sleep(ASYNC_POLL_SECONDS)
+        return self._polled.popleft()
+
+    async def _on_worker(self, work: Callable[[], None]) -> None:
+        """There is one worker, so pushes are made in the order of the calls, even those of different tasks."""
+        import asyncio
+
+        self._check_process()
+        try:
+            done = self._worker.submit(work)
+        except RuntimeError:  # The worker has been shut down.
+            raise InputError(_CLOSED) from None
+        await asyncio.wrap_future(done)
+
+    # What the methods above share
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        self._check_process()
+        with self._lock:
+            yield
+
+    @contextmanager
+    def _open_pipeline(self) -> Iterator[Pipeline]:
+        with self._turn():
+            if self._pipeline is None:
+                raise InputError(_CLOSED)
+            yield self._pipeline
+
+    def _check_process(self) -> None:
+        """A fork copies no threads. Without the transcriber's, or one that held the lock, a call would hang."""
+        if self._process == os.getpid():
+            return
+        if self._settings.words or self._lock.locked():
+            cause = "transcribes" if self._settings.words else "was at work during the fork"
+            raise EdgeEmotionError(
+                f"A Recognizer that {cause} cannot be used in a forked process. Make it after the fork, or start"
+                " the process with multiprocessing's spawn method."
+            )
+        self._process = os.getpid()
+        self._worker = ThreadPoolExecutor(1, "Recognizer")
+
+    def _flush(self, pipeline: Pipeline) -> None:
+        self._keep(pipeline.advance(max(pipeline.sound_end, -1.0)))
+        self._keep(pipeline.flush())
+
+    def _report_words(self, pipeline: Pipeline) -> None:
+        now = max(self._clock.latest(), pipeline.sound_end)
+        self._keep(pipeline.report_words(now + WORDS_LEAD_SECONDS))
+
+    def _warn_of_late_frames(self, pipeline: Pipeline, time: float) -> None:
+        """A face in a frame that is over `leave_seconds` behind the readings has left as soon as it is seen."""
+        lag = pipeline.time - time
+        late = lag > self._settings.leave_seconds
+        if late and not self._frames_are_late:
+            message = (
+                f"Frames are {lag:.1f} s behind the sound or text, so no face can be read. Give them all times from"
+                " one clock, and push them side by side."
+            )
+            self._keep([Status(pipeline.time, "camera", "late", message)])
+        elif self._frames_are_late and not late:
+            self._keep([Status(pipeline.time, "camera", "ok", "Frames are on time again.")])
+        self._frames_are_late = late
 
     def _keep(self, events: list[Event]) -> None:
+        self._lost += max(len(self._events) + len(events) - MAX_WAITING_EVENTS, 0)
         self._events.extend(events)
-        self._unpolled += len(events)
 
-    def _on_timeline(self, kind: str, time: float) -> float:
-        if not isinstance(time, numbers.Real) or not abs(time) < 1e11:
-            raise InputError(
-                f"The time of a {kind} must be a finite number of seconds, not {time!r}. Use time.monotonic()."
+    def _collect(self) -> None:
+        """Make the readings that need wait no longer, and move all events to `_polled`."""
+        if pipeline := self._pipeline:
+            if pipeline.sound_end - self._clock.latest("frame") > FRAME_PATIENCE_SECONDS:
+                self._keep(pipeline.advance(pipeline.sound_end))
+            self._report_words(pipeline)
+        if self._lost:
+            message = (
+                f"The oldest {self._lost} events were dropped, as only {MAX_WAITING_EVENTS} can wait. Poll more often."
             )
-        self._origin = float(time) if self._origin is None else self._origin
-        elapsed = float(time) - self._origin
-        if elapsed < self._latest[kind]:
-            raise InputError(
-                f"Time ran backwards: a {kind} at {time} s follows one at {self._latest[kind] + self._origin:.3f} s."
-                " Use a clock that only goes forwards, such as time.monotonic(), or make a new Recognizer."
-            )
-        self._latest[kind] = elapsed
-        return elapsed
+            self._polled.append(Status(self._events[0].time, "scheduler", "overloaded", message, self._lost))
+        self._polled.extend(self._events)
+        self._events.clear()
+        self._lost = 0

@@ -19,10 +19,15 @@ class PictureCheck:
         """What is wrong with this frame. A real sensor never gives the same one twice."""
         rows = np.ascontiguousarray(picture[::8])
         before, self._checksum = self._checksum, zlib.crc32(rows.data)
-        level, contrast = cv2.meanStdDev(rows.reshape(len(rows), -1))
-        if level.item() < BLACK_LEVEL and contrast.item() < BLACK_CONTRAST:
+        if is_black(picture):
             return "black"
         return "frozen" if self._checksum == before else None
+
+
+def is_black(picture: np.ndarray) -> bool:
+    rows = np.ascontiguousarray(picture[::8])
+    level, contrast = cv2.meanStdDev(rows.reshape(len(rows), -1))
+    return level.item() < BLACK_LEVEL and contrast.item() < BLACK_CONTRAST
 
 
 def check_sound(samples: np.ndarray) -> str | None:

@@ -166,10 +166,25 @@ class LiveView:
 
 def aggregate_line(aggregate: Aggregate) -> Text:
     if aggregate.shares is None:
-        return Text("held back: too few visitors", "dim")
+        return Text("; ".join(["held back: too few visitors", *_aggregate_notes(aggregate)]), "dim")
     shares = sorted(aggregate.shares.items(), key=lambda pair: -pair[1])
     parts = [Text(f"{label} {share:.0%}", COLOURS[label]) for label, share in shares if share]
-    return Text(f"{aggregate.visitors} visitors: ") + Text(", ").join(parts)
+    line = Text(f"{aggregate.visitors} visitors: ") + Text(", ").join(parts)
+    return Text("; ").join([line, *map(Text, _aggregate_notes(aggregate))])
+
+
+def _aggregate_notes(aggregate: Aggregate) -> list[str]:
+    """The stays, and any part of the bucket in which nobody could have been counted."""
+    notes = []
+    if aggregate.median_seconds is not None:
+        notes.append(f"median stay {aggregate.median_seconds:.0f} s")
+    if aggregate.happier_share is not None:
+        notes.append(f"{aggregate.happier_share:.0%} left happier")
+    length = aggregate.time - aggregate.start
+    for state, seconds in (("paused", aggregate.paused_seconds), ("no working camera", aggregate.blind_seconds)):
+        if seconds and seconds >= 0.01 * length > 0:
+            notes.append(f"{state} for {min(seconds / length, 1):.0%} of the time")
+    return notes
 
 
 def summary_line(summary: Summary) -> Text:

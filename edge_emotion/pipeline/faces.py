@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from edge_emotion.capture.conditioning import to_grey
+from edge_emotion.capture.dead_input import is_black
 from edge_emotion.evidence import Sighting
 from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.perception.face.units import UnitsReader
@@ -31,6 +32,8 @@ class FaceStage:
         self._settings = settings
         self._scheduler = scheduler
         self._frame_times: deque[float] = deque(maxlen=30)
+        self.black = False
+        """Whether the last picture that was looked at was black. Only aggregates need to know."""
 
     def look(self, picture: Picture, time: float, watcher: PictureWatcher | None) -> list[Sighting] | None:
         """The faces in this frame, or None if it falls between the models' turns."""
@@ -41,6 +44,7 @@ class FaceStage:
         if not (search or self._reader.following):
             return []
         grey = to_grey(picture() if callable(picture) else picture)
+        self.black = self._settings.privacy == "aggregate" and is_black(grey)
         grey = masked(grey, self._settings.mask)
         if watcher:
             watcher(grey)

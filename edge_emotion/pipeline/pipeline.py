@@ -9,6 +9,7 @@ Pixels and samples stay inside the stages. With `words` on, the words stage also
 
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 from time import perf_counter
 
 import numpy as np
@@ -20,13 +21,14 @@ from edge_emotion.pipeline.faces import FaceStage, Picture, PictureWatcher
 from edge_emotion.pipeline.scheduler import READINGS_PER_SECOND, Scheduler
 from edge_emotion.pipeline.voice import VoiceStage
 from edge_emotion.pipeline.words import Utterance, WordsModels, WordsStage
-from edge_emotion.privacy.aggregation import aggregator_for
+from edge_emotion.privacy.aggregation import Aggregator
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.runtime.stopwatch import UNTIMED, Timer
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.summary import SummaryBuilder
 from edge_emotion.tracking.track import Track
 from edge_emotion.tracking.tracker import Tracker
+from edge_emotion.tracking.visits import is_visiting
 
 FRAME_LEAD_SECONDS = 0.075
 """A frame may still count for a reading that was due this little before it."""
@@ -57,7 +59,7 @@ class Pipeline:
         self._faces = FaceStage(settings, bundle, self._scheduler, timed)
         self._voice = VoiceStage(settings, bundle, timed)
         self._words = WordsStage(settings, words_models, self._voice.sound, self._tracker, summary_builder)
-        self._aggregator = aggregator_for(settings)
+        self._aggregator = _aggregator_for(settings)
         self._summary_builder = summary_builder
         self._picture_watcher: PictureWatcher | None = None
         self._utterance_watcher: Callable[[Utterance], None] | None = None
@@ -75,6 +77,8 @@ class Pipeline:
         events = self.advance(time - FRAME_LEAD_SECONDS)
         self.count_frame(time)
         sightings = self._faces.look(picture, time, self._picture_watcher)
+        if self._aggregator and not self._faces.black:
+            self._aggregator.see_picture(time)
         if sightings is None:
             return events  # A reading that is due waits for the next look, and is the fresher for it.
         self._captured = captured
@@ -139,9 +143,7 @@ class Pipeline:
 
     def _let_out(self, events: list[Event]) -> list[Event]:
         """The one exit for events about people. In privacy mode `aggregate`, only counts and statuses pass."""
-        if self._aggregator is None:
-            return events
-        return self._aggregator.filter(events) + self._aggregator.advance(self._time)
+        return self._aggregator.filter(events) if self._aggregator else events
 
     def _store_sound(self, samples: np.ndarray, sample_rate: int, time: float) -> list[Event]:
         warning = self._voice.mend(samples, time)
@@ -181,13 +183,15 @@ class Pipeline:
         self._voice.forget()
         self._faces.forget()
         self._captured = None
+        if self._aggregator:
+            self._aggregator.interrupt()
         return self._let_out(self._tracker.close(self._time))
 
     def pass_paused(self, time: float) -> list[Event]:
         """Let time pass with no readings, as it does during a pause."""
         self._scheduler.skip_to(time)
         self._time = max(self._time, round(self.next_reading - 1 / READINGS_PER_SECOND, 1))
-        return self._let_out([])
+        return self._aggregator.pass_paused(self._time) if self._aggregator else []
 
     def close(self) -> list[Event]:
         """End the stream: everyone leaves, and the last aggregate comes out."""
@@ -269,3 +273,9 @@ class Pipeline:
     @property
     def slowdown(self) -> float:
         return self._scheduler.slowdown
+
+
+def _aggregator_for(settings: Settings) -> Aggregator | None:
+    if settings.privacy != "aggregate":
+        return None
+    return Aggregator(settings.bucket_seconds, settings.min_visitors, partial(is_visiting, settings=settings))

@@ -27,7 +27,11 @@ def aggregates(visits, bucket_seconds=60, min_visitors=3):
     events, readings = script.play(len(shown) / 10, faces)
     events += [Reading(tick / 10, 0.0, present, 30.0, None, 0) for tick, present in enumerate(readings)]
     aggregator = Aggregator(bucket_seconds, min_visitors)
-    return aggregator.filter(sorted(events, key=lambda event: event.time)) + aggregator.close()
+    passed = []
+    for event in sorted(events, key=lambda event: event.time):
+        aggregator.see_picture(event.time)
+        passed += aggregator.filter([event])
+    return passed + aggregator.close()
 
 
 def test_each_visitor_weighs_the_same_however_long_they_stay():

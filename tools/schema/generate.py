@@ -39,6 +39,8 @@ LIMITS: dict[str, Schema] = {
     **dict.fromkeys(("valence", "arousal", "dominance", "first_valence", "last_valence"), SIGNED_FRACTION),
     **dict.fromkeys(("fine", "sentiment_scores", "grade_scores", "intent_scores", "situation_scores"), FRACTIONS),
     **dict.fromkeys(("yaw", "pitch", "roll"), DEGREES),
+    **dict.fromkeys(("median_seconds", "paused_seconds", "blind_seconds"), NOT_NEGATIVE),
+    "happier_share": FRACTION,
     "Aggregate.visitors": {"minimum": 2},
 }
 """By `Class.field`, or by the field's name in every class."""
