@@ -3,16 +3,21 @@
 import inspect
 import os
 import threading
+import time
+import weakref
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, get_args
 
-from edge_emotion.errors import InputError
-from edge_emotion.events import Event
+from edge_emotion.errors import EdgeEmotionError, InputError
+from edge_emotion.events import Event, Reading
 from edge_emotion.pipeline.loop import Loop
 from edge_emotion.settings.loading import load_settings
 
 E = TypeVar("E", bound=Event)
+STALE_SECONDS = 0.1
+"""Live, a reading that has waited this long for its reader is dropped: a newer one is due."""
 
 
 def stream(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> "Stream":
@@ -36,7 +41,13 @@ class Stream:
         self._orders: deque[Callable[[], list[Event]]] = deque()
         self._callbacks: tuple[tuple[type, Callable[[Any], object]], ...] = ()
         self._turn = threading.RLock()
-        self._working = self._closed = False
+        self._working = False
+        self._closed = False
+        self._stepped_at = 0.0
+        self._handed_out = False
+        """Whether the reader has been given an event since the last step."""
+        self._process = os.getpid()
+        weakref.finalize(self, _close_dropped, loop, self._process).atexit = False
 
     def on(self, kind: type[E], callback: Callable[[E], object]) -> None:
         """Call `callback` with each event of this kind, such as `Change`, on the thread that runs or iterates."""
@@ -63,9 +74,17 @@ class Stream:
     def close(self) -> None:
         """Release the devices and end the iteration."""
         self._closed = True
-        self._order(self._loop.close)
+        if self._process == os.getpid():  # After a fork, the devices are still the parent's.
+            self._order(self._loop.close)
+
+    def _check_process(self) -> None:
+        if self._process != os.getpid():
+            raise EdgeEmotionError(
+                "A stream cannot be used in a forked process, which has none of its threads. Open it after the fork."
+            )
 
     def _order(self, order: Callable[[], list[Event]]) -> None:
+        self._check_process()
         self._orders.append(order)
         # The lock is not fair, so a thread that iterates may keep it. That thread then carries the order out.
         while self._orders:
@@ -82,6 +101,8 @@ class Stream:
         try:
             if step and not self._orders:
                 self._events += self._loop.step()
+                self._stepped_at = time.monotonic()
+                self._handed_out = False
             while self._orders:
                 self._events += self._orders[0]()
                 self._orders.popleft()
@@ -96,16 +117,29 @@ class Stream:
 
     def _step(self) -> bool:
         """Whether there are events, or may be more."""
+        self._check_process()
         with self._turn:
+            self._drop_stale_readings()
             if not (self._events or self._loop.ended):
                 self._work(step=True)
             return bool(self._events) or not self._loop.ended
+
+    def _drop_stale_readings(self) -> None:
+        """If the reader was slow over an event, go on from the present. Only readings are lost."""
+        paced = self._loop.settings.live or self._loop.settings.realtime
+        if not (paced and self._handed_out and time.monotonic() - self._stepped_at > STALE_SECONDS):
+            return
+        stale = [event for event in list(self._events) if isinstance(event, Reading)]
+        for reading in stale:
+            self._events.remove(reading)
+        self._loop.catch_up(len(stale))
 
     def _take(self) -> Event | None:
         try:
             event = self._events.popleft()
         except IndexError:
             return None
+        self._handed_out = True
         for kind, callback in self._callbacks:
             if isinstance(event, kind):
                 callback(event)
@@ -142,3 +176,11 @@ class Stream:
         import asyncio
 
         await asyncio.to_thread(self.close)
+
+
+def _close_dropped(loop: Loop, owner: int) -> None:
+    """Release the devices of a stream that was dropped without `close`."""
+    if os.getpid() == owner:
+        # The garbage collector may call this on a device's own thread, which is stopped but cannot wait for itself.
+        with suppress(RuntimeError):
+            loop.close()

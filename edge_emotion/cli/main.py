@@ -65,6 +65,7 @@ class _Interrupts:
 
 def _prepare_process() -> None:
     from edge_emotion.cli.streams import reopen_closed_streams, unblock_standard_error
+    from edge_emotion.settings.environment import QUIET_VARIABLE, cache_folder
 
     reopen_closed_streams()
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -77,6 +78,9 @@ def _prepare_process() -> None:
         os.environ[name] = "1"
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+    os.environ.setdefault(QUIET_VARIABLE, "1")
+    # The lock-down lets a process write nowhere else.
+    os.environ.setdefault("CUDA_CACHE_PATH", str(cache_folder() / "cuda"))
 
 
 def _exit_if_a_driver_hangs(status: int) -> None:

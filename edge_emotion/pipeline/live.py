@@ -113,6 +113,10 @@ class LiveFeed:
                 )
         return news
 
+    def catch_up(self) -> None:
+        if self._pace:
+            self._pace.catch_up()
+
     def pause(self) -> bool:
         """Close the devices. Returns whether their drivers have let go."""
         self._paused, self._reported = True, {}

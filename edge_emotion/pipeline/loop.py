@@ -11,6 +11,7 @@ from edge_emotion.settings.loading import check_transcripts
 class Feed(Protocol):
     def require_input(self) -> None: ...
     def step(self) -> list[Event] | None: ...
+    def catch_up(self) -> None: ...
     def pause(self) -> bool: ...
     def resume(self) -> None: ...
     def close(self) -> None: ...
@@ -60,6 +61,12 @@ class Loop:
         """Takes about a tenth of a second at most."""
         events = self._feed.step()
         return self.close() if events is None else events
+
+    def catch_up(self, dropped: int) -> None:
+        """Skip to the present, for a reader who has fallen behind and has given up this many readings."""
+        self._pipeline.count_dropped(dropped)
+        if not (self.paused or self.ended):
+            self._feed.catch_up()
 
     def pause(self) -> list[Event]:
         if self.paused or self.ended:

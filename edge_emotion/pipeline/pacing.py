@@ -25,6 +25,8 @@ class Pace:
         self._governor = Governor(pipeline.next_reading, pipeline.dropped)
         self._thermostat = Thermostat(hot_celsius)
         self._work_began = 0.0
+        self._catching_up_to = -math.inf
+        """The reading that a slow reader is waiting for."""
         self.restart()
 
     def restart(self) -> None:
@@ -40,6 +42,11 @@ class Pace:
         self._pipeline.drop_readings_before(self._work_began - DEADLINE_SECONDS - 0.1)
         return self._work_began
 
+    def catch_up(self) -> None:
+        """Give up every reading that is owed, so that the next is made from fresh media."""
+        self._pipeline.drop_readings_before(self.now())
+        self._catching_up_to = self._pipeline.next_reading
+
     def wait_for(self, time: float) -> float:
         """Sleep until a recording's packet is due, then begin work. Returns how late it is."""
         if (early := time - self.now()) > 0:
@@ -47,7 +54,9 @@ class Pace:
         return max(self.begin_work() - time, 0.0)
 
     def review(self) -> list[Event]:
-        """Call when the work is done."""
+        """Call when the work is done. Sets the models' rates, and gives any news of overload or heat."""
+        if self._pipeline.next_reading <= self._catching_up_to:
+            return []  # A slow reader who is handed a status first would be late for the reading, again and again.
         now = self.now()
         news = [
             self._governor.review(now, now - self._work_began, self._pipeline.dropped),

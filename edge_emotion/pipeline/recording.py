@@ -53,6 +53,10 @@ class RecordingFeed:
             return []
         return next(self._steps, None)
 
+    def catch_up(self) -> None:
+        if self._pace:
+            self._pace.catch_up()
+
     def pause(self) -> bool:
         self._paused = True
         return True

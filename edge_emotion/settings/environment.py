@@ -7,6 +7,9 @@ from types import ModuleType
 
 from edge_emotion.errors import EdgeEmotionError
 
+QUIET_VARIABLE = "EDGE_EMOTION_QUIET_RUNTIME"
+"""Set to 1, it lets us close standard error for a moment, to hide LiteRT's greeting. The command sets it."""
+
 
 def cache_folder() -> Path:
     """Where things are kept that are slow to make and hold nothing of a person."""

@@ -78,7 +78,6 @@ def test_a_gpu_that_is_not_got_is_an_error_and_never_the_cpu(name, monkeypatch, 
     import onnxruntime
 
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
-    monkeypatch.setenv("CUDA_CACHE_PATH", str(tmp_path))
     monkeypatch.setattr(onnxruntime, "get_available_providers", lambda: ["CPUExecutionProvider"])
     with pytest.raises(ModelError, match="onnxruntime-gpu"):
         Recognizer(backend=name)
@@ -87,9 +86,7 @@ def test_a_gpu_that_is_not_got_is_an_error_and_never_the_cpu(name, monkeypatch, 
         onnxruntime, "get_available_providers", lambda: [nvidia.Cuda.provider, nvidia.TensorRt.provider]
     )
     session = onnxruntime.InferenceSession
-    monkeypatch.setattr(
-        onnxruntime, "InferenceSession", lambda *given, providers: session(*given, ["CPUExecutionProvider"])
-    )
+    monkeypatch.setattr(onnxruntime, "InferenceSession", lambda *given, **_: session(*given, ["CPUExecutionProvider"]))
     with pytest.raises(ModelError, match="fell back to CPU"):
         Recognizer(backend=name)
 

@@ -16,13 +16,17 @@ GAP_SECONDS = 0.25
 
 
 class SoundTimeline:
+    """A ring buffer of mono sound that is written and read by time."""
+
     def __init__(self, keep_seconds: float = 0.0) -> None:
         """It holds the voice model's window, or `keep_seconds` of samples if that is more."""
         frames = WINDOW_FRAMES + round(AHEAD_SECONDS / FRAME_SECONDS)
         kept = max(frames * HOP, round((keep_seconds + AHEAD_SECONDS) * SAMPLE_RATE))
-        self._samples, self._mel = Ring(kept), Ring(frames, BANDS)
+        self._samples = Ring(kept)
+        self._mel = Ring(frames, BANDS)
         self._resampler: MonoResampler | None = None
-        self._received = 0.0
+        self._received = 0
+        """How many samples have come, at their own rate. A sum of seconds would drift over months."""
         self.end = -math.inf
         """The time just after the newest sample."""
 
@@ -32,9 +36,14 @@ class SoundTimeline:
             self.wipe()
             self._resampler = MonoResampler(sample_rate, samples.shape[1], SAMPLE_RATE)
         self._samples.write(self._resampler(samples))
-        self._received += len(samples) / sample_rate
+        self._received += len(samples)
         # Each block sets the time anew, so a sound card's drift cannot add up over months.
         self.end = time + len(samples) / sample_rate
+
+    @property
+    def _start(self) -> float:
+        """The time of the first sample of this unbroken run."""
+        return self.end - self._received / self._resampler.format[0] if self._resampler else self.end
 
     def continues(self, samples: np.ndarray, sample_rate: int, time: float) -> bool:
         """Whether these go on from the sound so far. If not, writing them wipes it."""
@@ -43,11 +52,13 @@ class SoundTimeline:
 
     def samples(self, start: float, end: float) -> np.ndarray:
         """A copy of the mono sound between two times, with zeros for what is not held."""
-        first = round((start - self.end + self._received) * SAMPLE_RATE)
+        first = round((start - self._start) * SAMPLE_RATE)
         return self._samples.read(first, first + round((end - start) * SAMPLE_RATE))
 
     def wipe(self) -> None:
-        self._resampler, self._received, self.end = None, 0.0, -math.inf
+        self._resampler = None
+        self._received = 0
+        self.end = -math.inf
         self._samples.clear()
         self._mel.clear()
 
@@ -56,7 +67,7 @@ class SoundTimeline:
         if time > self.end + AHEAD_SECONDS / 2:
             return None
         self._mel.write(mel_power(self._samples.read(self._mel.written * HOP, self._samples.written)))
-        first = self.end - self._received + FFT_SIZE / SAMPLE_RATE / 2
+        first = self._start + FFT_SIZE / SAMPLE_RATE / 2
         stop = min(math.floor((time - first) / FRAME_SECONDS), self._mel.written)
         if stop <= 0:
             return None

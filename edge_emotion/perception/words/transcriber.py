@@ -1,5 +1,8 @@
 """An utterance in, its English words out: Whisper in CTranslate2. What it is not sure of, it leaves out."""
 
+import ctypes
+import os
+import weakref
 import zlib
 
 import numpy as np
@@ -27,7 +30,7 @@ _BYTES |= {chr(256 + place): byte for place, byte in enumerate(sorted(set(range(
 
 
 class Transcriber:
-    """It starts threads, so make it after the lock-down."""
+    """Turns English speech into text. It starts threads, so make it after the lock-down."""
 
     def __init__(self, store: str | None = None, threads: int = 1) -> None:
         self._runtime = require("ctranslate2", "words")
@@ -39,6 +42,7 @@ class Transcriber:
                 f"CTranslate2 {self._runtime.__version__} cannot run {folder}: {error}. Upgrade it, or delete that"
                 " folder and run `edge-emotion models pull`."
             ) from None
+        weakref.finalize(self, _keep_if_forked, self._model, os.getpid())
 
     def transcribe(self, samples: np.ndarray) -> str | None:
         """`samples` are mono at 16 kHz, and 30 s at most."""
@@ -59,3 +63,9 @@ class Transcriber:
         text = " ".join(spelt.decode(errors="ignore").split())
         looping = len(spelt) > MAX_COMPRESSION * len(zlib.compress(spelt))
         return text if any(map(str.isalnum, text)) and not looping else None
+
+
+def _keep_if_forked(model: object, owner: int) -> None:
+    """Freeing the model joins its threads. A forked process has none of them, and would crash."""
+    if os.getpid() != owner:
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(model))

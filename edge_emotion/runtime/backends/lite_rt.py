@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
@@ -9,10 +10,16 @@ from importlib import import_module
 import numpy as np
 
 from edge_emotion.runtime.backends import Run, cannot_run, not_installed
+from edge_emotion.settings.environment import QUIET_VARIABLE
+
+_REDIRECTING = threading.Lock()
 
 
 class LiteRt:
-    name, file_kind = "litert", "tflite"
+    """Runs `.tflite` files on the CPU."""
+
+    name = "litert"
+    file_kind = "tflite"
 
     def __init__(self) -> None:
         package = "ai_edge_litert"
@@ -57,12 +64,18 @@ class LiteRt:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """It announces its delegate on standard error, and has no switch for that."""
-    kept, nowhere = os.dup(2), os.open(os.devnull, os.O_WRONLY)
-    try:
-        os.dup2(nowhere, 2)
+    """Hide the line that LiteRT prints on standard error once in each process. It has no switch for that.
+
+    What other threads write meanwhile is lost too, so a host program's standard error is left alone.
+    """
+    if os.environ.get(QUIET_VARIABLE) != "1":
         yield
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)
-        os.close(nowhere)
+        return
+    with _REDIRECTING, open(os.devnull, "wb") as nowhere:
+        kept = os.dup(2)
+        try:
+            os.dup2(nowhere.fileno(), 2)
+            yield
+        finally:
+            os.dup2(kept, 2)
+            os.close(kept)

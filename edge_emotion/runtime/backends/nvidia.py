@@ -5,7 +5,6 @@ TensorRT rejects the zero points of the INT8 files, so both take a file that com
 
 import ctypes
 import hashlib
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -28,7 +27,6 @@ class Cuda(OnnxRuntime):
                 f"The {self.name} back end is not available: this onnxruntime has no {self.provider}. On a machine"
                 " with an NVIDIA GPU, install onnxruntime-gpu in its place. Elsewhere, use --backend auto."
             )
-        os.environ.setdefault("CUDA_CACHE_PATH", str(cache_folder() / "cuda"))
 
     def _providers(self, content: bytes) -> list[tuple[str, dict[str, Any]]]:
         return [_CUDA]
