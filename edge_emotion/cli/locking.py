@@ -1,6 +1,7 @@
 """Lock a command down at the right moment."""
 
 from importlib import import_module
+from pathlib import Path
 
 from edge_emotion.events import Status
 from edge_emotion.settings import Settings
@@ -8,7 +9,12 @@ from edge_emotion.settings.environment import require
 
 
 def lock_command(
-    settings: Settings, devices: bool, socket: str | None = None, log: str | None = None, speaks: bool = False
+    settings: Settings,
+    devices: bool,
+    socket: str | None = None,
+    log: str | None = None,
+    speaks: bool = False,
+    marker: Path | None = None,
 ) -> Status:
     """After the imports, whose compiled code Python caches on disk, and before any thread or media."""
     from edge_emotion.privacy.policy import enforce
@@ -21,4 +27,4 @@ def lock_command(
     if settings.format == "pretty":
         import_module("rich.live")
         import_module("edge_emotion.outputs.terminal")
-    return enforce(settings, devices, socket, log, speaks)
+    return enforce(settings, devices, socket, log, speaks, marker)

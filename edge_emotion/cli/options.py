@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from edge_emotion.settings import SETTINGS, Settings
-from edge_emotion.settings.loading import load_settings
+from edge_emotion.settings.loading import merge_settings
 
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(readable=False)
@@ -55,7 +55,9 @@ def setting_options(*names: str) -> Callable[[F], F]:
     return decorate
 
 
-def settings_from(config: str | None, flags: dict[str, Any], needs_source: bool = True) -> Settings:
+def settings_from(
+    config: str | None, flags: dict[str, Any], needs_source: bool = True, refuse_empty: bool = False
+) -> Settings:
     """The settings that the flags and the file ask for, with the format decided."""
     for device in ("camera", "mic"):
         if flags.pop(f"no_{device}", False):
@@ -68,7 +70,7 @@ def settings_from(config: str | None, flags: dict[str, Any], needs_source: bool 
         if value not in (None, ())
     }
     off = {} if needs_source else {name: given.pop(name) for name in ("camera", "mic") if given.get(name) is False}
-    settings = replace(load_settings(config, **given), **off)
+    settings = replace(merge_settings(config, given, refuse_empty), **off)
     return replace(settings, format=settings.format or ("pretty" if sys.stdout.isatty() else "jsonl"))
 
 

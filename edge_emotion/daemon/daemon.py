@@ -1,54 +1,82 @@
 """Wires the inference loop to the socket, the event log and systemd."""
 
+import os
 import sys
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from dataclasses import replace
 
 from edge_emotion import __version__
 from edge_emotion.daemon.event_log import EventLog
+from edge_emotion.daemon.listener import Listener
+from edge_emotion.daemon.pause_marker import PauseMarker
 from edge_emotion.daemon.protocol import encode, response
+from edge_emotion.daemon.reloading import check_reloadable, describe_changes, release_memory
 from edge_emotion.daemon.server import Server
 from edge_emotion.daemon.signals import Signals
 from edge_emotion.daemon.systemd.notify import Notifier
-from edge_emotion.errors import EdgeEmotionError, SettingsError
+from edge_emotion.daemon.uptime import Heartbeat, working_state
+from edge_emotion.errors import EdgeEmotionError
 from edge_emotion.events import LOOP_SOURCES, Event, Status
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.pipeline.loop import Loop
-from edge_emotion.privacy.policy import covers
-from edge_emotion.settings import GPU_BACKENDS, Settings
+from edge_emotion.privacy.policy import restated
+from edge_emotion.settings import Settings
 
-FIXED_AT_START = ("privacy", "strict", "allow_network", "backend", "socket", "socket_group", "log_dir")
-"""The lock-down was made from these, and cannot be changed."""
+FILE_CHECK_SECONDS = 0.5
+"""How often to see that the socket's file and the pause marker are still there."""
+ALWAYS_PRINTED = ("settings", "privacy", "socket")
+"""Each status of these sources is news. Those of the others are printed only when the state changes."""
 
 
 class Daemon:
-    def __init__(self, loop: Loop, server: Server, log: EventLog | None, load: Callable[[], Settings]) -> None:
-        self._loop, self._server, self._log, self._load = loop, server, log, load
-        self._systemd, self._started = Notifier(), time.time()
+    """Steps the loop, publishes its events, and obeys signals and requests between the steps."""
+
+    def __init__(
+        self,
+        loop: Loop,
+        listener: Listener,
+        log: EventLog | None,
+        marker: PauseMarker,
+        load_settings: Callable[[], Settings],
+    ) -> None:
+        self._loop = loop
+        self._listener = listener
+        self._server = Server(listener.socket)
+        self._log = log
+        self._marker = marker
+        self._load_settings = load_settings
+        self._systemd = Notifier()
+        self._heartbeat = Heartbeat()
+        self._started = time.time()
+        self._files_checked = time.monotonic()
         self._locked_for = loop.settings
         self._statuses: dict[str, Status] = {}
         """The latest of each source."""
 
     def run(self, privacy: Status, signals: Signals) -> None:
-        self._publish(
-            [
-                privacy,
-                self._loop.backend_status,
-                Status(0.0, "stream", "ok", f"Serving events on {self._loop.settings.socket}."),
-            ]
-        )
+        serving = Status(0.0, "stream", "ok", f"Serving events on {self._loop.settings.socket}.")
+        self._publish([privacy, self._loop.backend_status, serving])
+        if self._marker.is_set:  # Before the first step, which would open the devices.
+            self._pause("It was paused when it last ran. Resume it with `edge-emotion service resume`.")
         self._systemd.send(READY=1)
         try:
             while not signals.stop and not self._loop.ended:
-                self._server.serve(self._greeting, self._answer)
-                self._publish(self._loop.step() + (self._log.news(self._loop.time) if self._log else []))
+                self._log_uptime(working_state(self._loop.settings, self._loop.paused, self._statuses))
                 while signals.orders and not self._loop.ended:
                     self._obey(signals.orders.popleft())
+                self._check_files()
+                self._server.serve(self._greeting, self._answer)
+                self._publish(self._loop.step())
+                if self._log:
+                    self._publish(self._log.news(self._loop.time))
                 self._systemd.still_alive()
+            self._marker.stop_cleanly()
         finally:
             self._systemd.send(STOPPING=1)
+            self._log_uptime("stopped")
             self._publish(self._loop.close())
+            self._server.close()
 
     def _publish(self, events: list[Event]) -> None:
         if not events:
@@ -56,13 +84,35 @@ class Daemon:
         self._server.publish([encode(event.to_dict()) for event in events], self._loop.time)
         if self._log:
             self._log.take(events)
-        for status in (event for event in events if isinstance(event, Status)):
-            before, self._statuses[status.source] = self._statuses.get(status.source), status
-            if before is None or before.state != status.state or status.source == "settings":
-                troubles = [f"{each.source} {each.state}" for each in self._statuses.values() if each.state != "ok"]
-                self._systemd.send(STATUS=", ".join(troubles) or "Reading")
-                with suppress(OSError):  # A full disk or a closed terminal is no reason to stop.
-                    print(printable(status.message), file=sys.stderr, flush=True)
+        for event in events:
+            if isinstance(event, Status):
+                self._announce(event)
+
+    def _announce(self, status: Status) -> None:
+        before = self._statuses.get(status.source)
+        self._statuses[status.source] = status
+        if before is None or before.state != status.state or status.source in ALWAYS_PRINTED:
+            troubles = [f"{each.source} {each.state}" for each in self._statuses.values() if each.state != "ok"]
+            self._systemd.send(STATUS=", ".join(troubles) or "Reading")
+            print(printable(status.message), file=sys.stderr, flush=True)
+
+    def _log_uptime(self, state: str) -> None:
+        if self._log:
+            self._log.take(self._heartbeat.beat(self._loop.time, state))
+
+    def _check_files(self) -> None:
+        """Without its socket nobody could pause the daemon. If that cannot be made again, this raises and it stops."""
+        if time.monotonic() - self._files_checked < FILE_CHECK_SECONDS:
+            return
+        self._files_checked = time.monotonic()
+        if not self._listener.is_reachable:
+            self._server.stop_listening()
+            self._listener.reopen()
+            self._server.listen_on(self._listener.socket)
+            message = f"The socket {self._loop.settings.socket} was deleted, and has been made again."
+            self._publish([Status(self._loop.time, "socket", "ok", message)])
+        if self._loop.paused and not self._marker.is_set:
+            self._mark(paused=True)
 
     def _greeting(self) -> list[bytes]:
         return [encode(status.to_dict()) for status in sorted(self._statuses.values(), key=lambda each: each.time)]
@@ -70,37 +120,59 @@ class Daemon:
     def _obey(self, order: str) -> None:
         if order == "reload":
             self._systemd.send(RELOADING=1, MONOTONIC_USEC=time.monotonic_ns() // 1000)
-            self._publish(self._reload())
+            events = self._reload()
+            release_memory()
+            self._publish(events)
             self._systemd.send(READY=1)
         elif order == "pause":
-            self._forget_devices()
-            self._publish(self._loop.pause())
+            # The marker comes first: closing a driver that hangs is a likely moment for a crash.
+            self._pause(self._mark(paused=True))
         elif order == "resume":
-            self._publish(self._loop.resume())
+            self._publish(_with_remark(self._loop.resume(), self._mark(paused=False)))
+
+    def _pause(self, remark: str) -> None:
+        self._forget_devices()
+        self._publish(_with_remark(self._loop.pause(), remark))
+
+    def _mark(self, paused: bool) -> str:
+        """Set or clear the pause marker. Returns a sentence if that fails, which must not stop the order itself."""
+        try:
+            self._marker.set() if paused else self._marker.clear()
+        except OSError as error:
+            if paused:
+                return f"A crash would end this pause, as {self._marker.path} cannot be made: {error.strerror}."
+            return f"The next start will be paused, as {self._marker.path} cannot be deleted: {error.strerror}."
+        return ""
 
     def _answer(self, command: str) -> bytes:
         self._obey(command)
+        settings = self._loop.settings
         return response(
             command,
             True,
             time=self._loop.time,
             state="paused" if self._loop.paused else "running",
-            privacy=self._loop.settings.privacy,
+            privacy=settings.privacy,
             version=__version__,
             started=round(self._started, 3),
             clients=self._server.clients,
             statuses=[status.to_dict() for status in self._statuses.values()],
+            setup={
+                "camera": settings.camera is not False,
+                "microphone": settings.mic is not False,
+                "mask": settings.mask,
+                "words": settings.words,
+                "transcripts": settings.transcripts,
+                "log_dir": os.path.abspath(settings.log_dir) if settings.log_dir else None,
+            },
         )
 
     def _reload(self) -> list[Event]:
+        old = self._loop.settings
+        events: list[Event] = []
         try:
-            old, new = self._loop.settings, self._load()
-            fixed = [name for name in FIXED_AT_START if getattr(old, name) != getattr(new, name)]
-            fixed += ["the kind of source"] * (not covers(self._locked_for, new))
-            fixed += ["the models on a GPU"] * (new.models != old.models and new.backend in GPU_BACKENDS)
-            if fixed:
-                raise SettingsError(f"Changing {' and '.join(fixed)} takes a restart.")
-            events = []
+            new = self._load_settings()
+            check_reloadable(self._locked_for, old, new)
             if new != old:
                 events = self._loop.reconfigure(new)
                 self._forget_devices()
@@ -108,8 +180,22 @@ class Daemon:
             return [Status(self._loop.time, "settings", "rejected", f"The old settings stay in use. {error}")]
         if self._log:
             self._log.configure(new)
-        return [*events, Status(self._loop.time, "settings", "ok", "The settings were reloaded.")]
+        privacy = restated(self._statuses["privacy"], old, new)
+        if privacy != self._statuses["privacy"]:
+            events.append(replace(privacy, time=self._loop.time))
+        message = f"The settings were reloaded. {describe_changes(old, new)}"
+        return [*events, Status(self._loop.time, "settings", "ok", message)]
 
     def _forget_devices(self) -> None:
         for source in LOOP_SOURCES:
             self._statuses.pop(source, None)
+
+
+def _with_remark(events: list[Event], remark: str) -> list[Event]:
+    """Add a sentence to the status that tells of a pause or its end."""
+    return [
+        replace(event, message=f"{event.message} {remark}")
+        if remark and isinstance(event, Status) and event.source == "stream"
+        else event
+        for event in events
+    ]

@@ -2,7 +2,6 @@
 
 import errno
 import fcntl
-import grp
 import os
 import socket
 import stat
@@ -10,6 +9,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from edge_emotion.daemon.permissions import group_id, share_with_group
 from edge_emotion.errors import ServiceError
 
 SYSTEM_SOCKET = "/run/edge-emotion/events.sock"
@@ -30,36 +30,56 @@ def check_length(path: str) -> None:
 
 
 class Listener:
-    """Only the daemon's user may connect, and `group` if there is one."""
+    """The listening socket and its file. Only the daemon's user may connect, and `group` if there is one."""
 
     def __init__(self, path: str, group: str | None) -> None:
         check_length(path)
-        try:
-            group_id = grp.getgrnam(group).gr_gid if group else None
-        except KeyError:
-            raise ServiceError(f"There is no group {group}. Make it, or change socket_group.") from None
         self._path = Path(path)
+        self._group_id = group_id(group)
         self._inode: int | None = None
+        self._open()
+
+    @property
+    def is_reachable(self) -> bool:
+        """Whether the file at the path is still this socket."""
+        try:
+            return self._path.lstat().st_ino == self._inode
+        except OSError:
+            return False
+
+    def reopen(self) -> None:
+        """Listen on a new socket at the same path. Raises `ServiceError` if that cannot be done."""
+        self.socket.close()
+        self._inode = None
+        try:
+            self._open()
+        except ServiceError as error:
+            raise ServiceError(
+                f"The socket {self._path} was deleted and cannot be made again, so the daemon has stopped: nobody"
+                f" could have paused it. Start it again. The cause: {str(error).partition('. ')[0]}."
+            ) from None
+
+    def _open(self) -> None:
+        shared = self._group_id is not None
         self.socket = socket.socket(socket.AF_UNIX)
         try:
-            self._path.parent.mkdir(0o755 if group else 0o700, parents=True, exist_ok=True)
+            self._path.parent.mkdir(0o755 if shared else 0o700, parents=True, exist_ok=True)
             self._bind_alone()
-            if group_id is not None:
-                if self._path.stat().st_gid != group_id:
-                    os.chown(path, -1, group_id)
-                self._path.chmod(0o660)
+            if self._group_id is not None:
+                share_with_group(self._path, self._group_id, 0o660)
         except BaseException as error:
             self.close()
             if isinstance(error, OSError):
                 raise ServiceError(
-                    f"The socket {path} cannot be set up: {error.strerror}. Choose a --socket in a folder that you may"
-                    f" write{', and a group that you are in' if group else ''}."
+                    f"The socket {self._path} cannot be set up: {error.strerror}. Choose a --socket in a folder that"
+                    f" you may write{', and a group that you are in' if shared else ''}."
                 ) from None
             raise
 
     def _bind_alone(self) -> None:
         """With the folder locked, two daemons that start at once cannot both take a socket for stale."""
-        folder, mask = os.open(self._path.parent, os.O_RDONLY), os.umask(0o177)
+        folder = os.open(self._path.parent, os.O_RDONLY)
+        mask = os.umask(0o177)
         try:
             for _ in range(100):  # A stranger's lock on a shared folder must not hold us for ever.
                 with suppress(BlockingIOError):
@@ -86,7 +106,7 @@ class Listener:
         self._path.unlink()
 
     def close(self) -> None:
-        with suppress(OSError):
-            if self._path.lstat().st_ino == self._inode:
+        if self.is_reachable:
+            with suppress(OSError):
                 self._path.unlink()
         self.socket.close()

@@ -19,8 +19,12 @@ class _Client:
         connection.setblocking(False)
         self.socket = connection
         self.waiting: deque[bytes] = deque(maxlen=BACKLOG_LINES)
-        self.heard, self.sending = b"", b""
-        self.lost, self.talks = 0, True
+        self.heard = b""
+        """The start of a request whose line has not ended yet."""
+        self.sending = b""
+        self.lost = 0
+        self.talks = True
+        """False once it has shut its sending side."""
 
     def queue(self, lines: list[bytes]) -> None:
         for line in lines:
@@ -40,12 +44,22 @@ class _Client:
 
 
 class Server:
+    """Sends each event to every client, and passes their requests on."""
+
     def __init__(self, listening: socket.socket) -> None:
-        listening.setblocking(False)
-        self._listening, self._clients = listening, dict[int, _Client]()
+        self._clients: dict[int, _Client] = {}
         self._poll = select.poll()
-        self._poll.register(listening, select.POLLIN)
         self._time = 0.0
+        self.listen_on(listening)
+
+    def listen_on(self, listening: socket.socket) -> None:
+        listening.setblocking(False)
+        self._listening = listening
+        self._poll.register(listening, select.POLLIN)
+
+    def stop_listening(self) -> None:
+        """Clients that are connected stay so."""
+        self._poll.unregister(self._listening)
 
     @property
     def clients(self) -> int:

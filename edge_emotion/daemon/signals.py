@@ -7,6 +7,8 @@ MEANINGS = {"SIGTERM": "stop", "SIGINT": "stop", "SIGHUP": "reload", "SIGUSR1": 
 
 
 class Signals:
+    """Installs the handlers. The daemon reads `stop` and `orders`."""
+
     def __init__(self) -> None:
         self.stop = False
         self.orders: deque[str] = deque(maxlen=16)

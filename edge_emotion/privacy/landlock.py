@@ -12,9 +12,15 @@ ASK_VERSION, PATH_BENEATH, ALL_THREADS = 1, 1, 8
 ALL_THREADS_VERSION = 8
 """Before this version of Landlock, a rule binds only the calling thread and those that it starts."""
 
-WRITE, REMOVE = 1 << 1, 1 << 5
-"""Write to files that exist; delete files."""
-_REMOVE_OR_MAKE, _MOVE, _TRUNCATE = 0b1_1111_1111 << 4, 1 << 13, 1 << 14
+WRITE = 1 << 1
+"""Write to files that exist."""
+REMOVE = 1 << 5
+MAKE_FILE = 1 << 8
+"""Without `WRITE`, a file that is made stays empty."""
+MAKE_SOCKET = 1 << 9
+_REMOVE_OR_MAKE = 0b1_1111_1111 << 4
+_MOVE = 1 << 13
+_TRUNCATE = 1 << 14
 CHANGE = WRITE | _REMOVE_OR_MAKE | _MOVE | _TRUNCATE
 
 

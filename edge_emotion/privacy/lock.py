@@ -5,6 +5,7 @@ import socket
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 
 from edge_emotion.errors import PrivacyError
 from edge_emotion.privacy import kernel, landlock, seccomp
@@ -12,6 +13,7 @@ from edge_emotion.privacy import kernel, landlock, seccomp
 DEVICES = {"/dev": landlock.WRITE}
 """Cameras, microphones and GPUs are opened for writing. One that is plugged in again is a new file, so the rule
 has to be on the folder."""
+DUMP_FILTER = Path("/proc/self/coredump_filter")
 
 
 def lock_down(*, writable: Iterable[str | os.PathLike[str]] = (), strict: bool = False) -> tuple[str, ...]:
@@ -31,7 +33,10 @@ def lock_down(*, writable: Iterable[str | os.PathLike[str]] = (), strict: bool =
 def apply_lock(rights: Mapping[str, int], network: bool = False, strict: bool = False) -> tuple[str, ...]:
     """`rights` are Landlock's, for each path. `network` leaves the network open, which is then no gap."""
     sys.dont_write_bytecode = True
-    gaps = [*([] if network else _lock_network()), *_lock_writes(rights), *_lock_core_dumps()]
+    gaps = [] if network else _lock_network()
+    gaps += _empty_core_dumps()  # It writes to /proc, so it comes before the lock on writing.
+    gaps += _lock_writes(rights)
+    gaps += _lock_core_dumps()
     if gaps and strict:
         raise PrivacyError(f"{' '.join(gaps)} Mend that, or turn `strict` off to run with what can be enforced.")
     return tuple(gaps)
@@ -67,6 +72,23 @@ def _lock_writes(rights: Mapping[str, int]) -> list[str]:
         ]
     if free_threads:
         return [f"Writing files is not restricted for {free_threads} threads that began before the lock-down."]
+    return []
+
+
+def _empty_core_dumps() -> list[str]:
+    """Leave all memory out of a dump.
+
+    This is for child processes, such as GStreamer's. Starting a program makes it dumpable again, and a collector
+    such as Ubuntu's apport ignores the size limit, but the filter is inherited.
+    """
+    try:
+        if int(DUMP_FILTER.read_text(), 16):
+            DUMP_FILTER.write_text("0")
+    except FileNotFoundError:
+        # A kernel that is built without core dumps has no filter.
+        return [] if DUMP_FILTER.parent.is_dir() else ["Core dumps of child processes are not off (there is no /proc)."]
+    except OSError as error:
+        return [f"Core dumps of child processes are not off ({error.strerror})."]
     return []
 
 

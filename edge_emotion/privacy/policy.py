@@ -28,15 +28,20 @@ def covers(locked_for: Settings, wanted: Settings) -> bool:
 
 
 def enforce(
-    settings: Settings, devices: bool, socket: str | None = None, log: str | None = None, speaks: bool = False
+    settings: Settings,
+    devices: bool,
+    socket: str | None = None,
+    log: str | None = None,
+    speaks: bool = False,
+    marker: Path | None = None,
 ) -> Status:
     """Lock down as the mode asks, and say what holds. Call it before any thread starts.
 
-    The folder of `socket` is only ever deleted from, and the folder `log` may be written. `speaks` leaves
-    a loudspeaker open where the other devices are not.
+    In the folder of `socket` only sockets can be made, and in that of `marker` only empty files. The folder `log`
+    may be written. `speaks` leaves a loudspeaker open where the other devices are not.
     """
     if settings.privacy == "open":
-        return Status(0.0, "privacy", "open", "Privacy mode open: the kernel enforces nothing.")
+        return _status("open", "Privacy mode open: the kernel enforces nothing.", settings)
     rights = dict(DEVICES) if devices else {}
     if speaks and os.path.isdir("/dev/snd"):
         rights["/dev/snd"] = landlock.WRITE
@@ -45,21 +50,44 @@ def enforce(
         rights |= {**DEVICES, "/proc/self/task": landlock.CHANGE}
     if cached := (on_gpu or (devices and is_pipeline(settings.camera))) and _made(cache_folder()):
         rights[str(cache_folder())] = landlock.CHANGE
-    if socket:
-        folder = os.path.dirname(os.path.abspath(socket))
-        rights[folder] = rights.get(folder, 0) | landlock.REMOVE
+    for file, right in ((socket, landlock.MAKE_SOCKET), (marker, landlock.MAKE_FILE)):
+        if file:
+            folder = os.path.dirname(os.path.abspath(file))
+            rights[folder] = rights.get(folder, 0) | right | landlock.REMOVE
     if log:
         rights[log] = landlock.CHANGE
     gaps = apply_lock(rights, settings.allow_network, settings.strict)
     if settings.allow_network:
         gaps += ("The network is open, as allow_network asks.",)
     if gaps:
-        return Status(0.0, "privacy", "partial", f"Privacy mode {settings.privacy}, in part. {' '.join(gaps)}")
+        return _status("partial", f"Privacy mode {settings.privacy}, in part. {' '.join(gaps)}", settings)
     but = " and ".join(name for name, used in (("the event log", log), ("the cache", cached)) if used)
     holds = f"no network, no core dumps, and no writing of files{but and f' but {but}'}"
+    return _status("ok", f"Privacy mode {settings.privacy}: {holds}.", settings)
+
+
+def restated(status: Status, old: Settings, new: Settings) -> Status:
+    """The status that `enforce` gave for the old settings, as it reads for the new. The lock-down stays the same."""
+    return _status(status.state, status.message.removesuffix(_limits(old)), new, status.time)
+
+
+def _status(state: str, lock_down: str, settings: Settings, time: float = 0.0) -> Status:
+    return Status(time, "privacy", state, lock_down + _limits(settings))
+
+
+def _limits(settings: Settings) -> str:
+    """What the settings keep the device from seeing, hearing or telling. Each sentence follows a space."""
+    sentences = []
     if settings.privacy == "aggregate":
-        holds += f"; only counts and shares come out, of at least {settings.min_visitors} visitors"
-    return Status(0.0, "privacy", "ok", f"Privacy mode {settings.privacy}: {holds}.")
+        sentences.append(f"Only counts and shares come out, of at least {settings.min_visitors} visitors.")
+    if settings.mask:
+        regions = " and ".join(f"[{', '.join(f'{each:g}' for each in region)}]" for region in settings.mask)
+        sentences.append(f"The picture is masked at {regions}.")
+    if settings.camera is False:
+        sentences.append("The camera is off.")
+    if settings.mic is False:
+        sentences.append("The microphone is off.")
+    return "".join(f" {sentence}" for sentence in sentences)
 
 
 def _made(folder: Path) -> bool:

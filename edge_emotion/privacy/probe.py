@@ -17,7 +17,7 @@ from typing import Any
 
 from edge_emotion.events import Check
 from edge_emotion.privacy import kernel
-from edge_emotion.privacy.lock import DEVICES, apply_lock
+from edge_emotion.privacy.lock import DEVICES, DUMP_FILTER, apply_lock
 
 
 def check_privacy() -> list[Check]:
@@ -50,6 +50,14 @@ def _dump_core() -> None:
         raise PermissionError
 
 
+def _dump_memory_of_child() -> None:
+    """A child is dumpable whatever its parent is, so ask one which kinds of memory its dump would hold."""
+    program = f"print(open({str(DUMP_FILTER)!r}).read())"
+    child = subprocess.run([sys.executable, "-I", "-S", "-c", program], capture_output=True, text=True)
+    if not DUMP_FILTER.exists() or child.stdout.strip() == "00000000":
+        raise PermissionError
+
+
 def _probe(folder: str) -> list[tuple[str, bool, str]]:
     internet = partial(_make_socket, socket.AF_INET, socket.SOCK_STREAM)
     child = [sys.executable, "-I", "-S", "-c", "import os, _socket; _socket.socket(); os._exit(0)"]
@@ -78,9 +86,11 @@ def _probe(folder: str) -> list[tuple[str, bool, str]]:
         "writing to a file": partial(_write, os.path.join(folder, "0"), os.O_APPEND),
         "new file in another thread": partial(in_thread, new_file),
     }
-    groups: dict[str, Any] = {"network": network, "writing": writing, "core": {"core dump": _dump_core}}
+    core = {"core dump": _dump_core, "core dump of a child process": _dump_memory_of_child}
+    groups: dict[str, Any] = {"network": network, "writing": writing, "core": core}
     before = {name: _works(attempt) for group in groups.values() for name, attempt in group.items()}
-    gaps, results = apply_lock(DEVICES), []
+    gaps = apply_lock(DEVICES)
+    results = []
     for topic, group in groups.items():
         cause = " ".join(gap for gap in gaps if topic in gap.lower())
         for name, attempt in group.items():

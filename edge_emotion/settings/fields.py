@@ -101,7 +101,8 @@ class Settings:
     voice_hz: float = _setting(5.0, "number", "Readings of the voice, per second.", 1, 10)
 
     socket: str | None = _setting(None, "path", "The daemon's Unix socket. By default, that of the installed service.")
-    socket_group: str | None = _setting(None, "name", "Let this group use the socket too, not only the daemon's user.")
+    socket_group: str | None = _setting(None, "name", "Let this group use the socket and read the event log.")
+    keep_pause: bool = _setting(False, "switch", "Let a pause outlast any restart. It always outlasts a crash.")
     log_dir: str | None = _setting(None, "path", "Keep a log of events in this folder. By default, there is none.")
     log_readings: bool = _setting(False, "switch", "Log the ten readings a second too.")
     log_transcripts: bool = _setting(False, "switch", "Log what was said too, if transcripts are on.")
@@ -118,4 +119,4 @@ class Settings:
 
 
 SETTINGS: Mapping[str, Field[Any]] = {each.name: each for each in fields(Settings)}
-DAEMON_SETTINGS = tuple(name for name in SETTINGS if name.startswith(("socket", "log_")))
+DAEMON_SETTINGS = tuple(name for name in SETTINGS if name.startswith(("socket", "keep_pause", "log_")))

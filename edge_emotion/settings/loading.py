@@ -4,6 +4,7 @@ import difflib
 import math
 import numbers
 import os
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import Field
@@ -12,6 +13,7 @@ from typing import Any
 
 from edge_emotion.errors import SettingsError
 from edge_emotion.settings.fields import PROFILES, SETTINGS, Settings
+from edge_emotion.settings.redaction import redacted
 from edge_emotion.settings.text_files import read_text_file
 
 if sys.version_info >= (3, 11):
@@ -26,9 +28,19 @@ MAX_REGIONS = 64
 
 def load_settings(config: str | os.PathLike[str] | None = None, **given: Any) -> Settings:
     """The defaults, overridden by the file, overridden by what is given."""
+    return merge_settings(config, given)
+
+
+def merge_settings(
+    config: str | os.PathLike[str] | None, given: Mapping[str, Any], refuse_empty: bool = False
+) -> Settings:
+    """As `load_settings`. The daemon refuses an empty file: the defaults would lift its mask and its privacy mode."""
     if not isinstance(config, str | os.PathLike | None):
-        raise SettingsError(f"config must be the path of a TOML file, not {config!r:.80}.")
-    stored = _checked(read_toml(Path(config)), f" in {os.fspath(config)}") if config is not None else {}
+        raise SettingsError(f"config must be the path of a TOML file, not {redacted(config)!r:.80}.")
+    stored = {}
+    if config is not None:
+        _refuse_url("config", os.fspath(config))
+        stored = _checked(read_toml(Path(config), refuse_empty=refuse_empty), f" in {os.fspath(config)}")
     for name, value in stored.items():
         if config is not None and SETTINGS[name].metadata["kind"] == "path":
             stored[name] = str(Path(config).parent / os.path.expanduser(value))
@@ -80,12 +92,21 @@ def _checked(values: Mapping[str, Any], where: str) -> dict[str, Any]:
             )
             if isinstance(value, dict):
                 hint = "Settings stand at the top of the file, in no [section]."
-            raise SettingsError(f"Unknown setting {name!r}{where}. {hint}")
+            raise SettingsError(f"Unknown setting {redacted(name)!r}{where}. {hint}")
+        if SETTINGS[name].metadata["kind"] == "path" or name == "mic":
+            _refuse_url(f"{name}{where}", value)
         try:
             checked[name] = None if value is None and SETTINGS[name].default is None else _value(SETTINGS[name], value)
         except (TypeError, ValueError, OverflowError):
-            raise SettingsError(f"{name}{where} must be {_expected(SETTINGS[name])}, not {value!r:.80}.") from None
+            shown = f"{redacted(value)!r:.80}"
+            raise SettingsError(f"{name}{where} must be {_expected(SETTINGS[name])}, not {shown}.") from None
     return checked
+
+
+def _refuse_url(name: str, value: object) -> None:
+    """Taken for a path or a name, it would be quoted in a later error, password and all."""
+    if isinstance(value, str) and re.match(r"\s*[A-Za-z][\w+.-]+://", value):
+        raise SettingsError(f"{name} cannot be a URL ({redacted(value)}). Only `camera` takes one.")
 
 
 def _value(setting: Field[Any], value: Any) -> Any:
@@ -124,7 +145,9 @@ def _region(value: Any) -> tuple[float, ...]:
 
 
 def _expected(setting: Field[Any]) -> str:
-    kind, low, high = (setting.metadata[key] for key in ("kind", "low", "high"))
+    kind = setting.metadata["kind"]
+    low = setting.metadata["low"]
+    high = setting.metadata["high"]
     if isinstance(kind, tuple):
         return f"one of {', '.join(kind)}"
     span = f"from {low} to {high}" if high < math.inf else f"of at least {low}"
@@ -140,10 +163,16 @@ def _expected(setting: Field[Any]) -> str:
     }[kind]
 
 
-def read_toml(file: Path, kind: str = "settings file") -> dict[str, Any]:
+def read_toml(file: Path, kind: str = "settings file", refuse_empty: bool = False) -> dict[str, Any]:
     """Its values, less `version`, which is checked."""
+    text = read_text_file(file, kind, MAX_FILE_BYTES, SettingsError)
+    if refuse_empty and not text and file.is_file():
+        raise SettingsError(
+            f"The {kind} {file} is empty, as a full disk or a power cut can leave it. Restore it, or to run with the"
+            f" defaults write `version = {FORMAT}` in it."
+        )
     try:
-        values = tomllib.loads(read_text_file(file, kind, MAX_FILE_BYTES, SettingsError))
+        values = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise SettingsError(
             f"{file} is not valid TOML: {error}. Write one `name = value` a line, with text in straight quotes,"
@@ -151,5 +180,7 @@ def read_toml(file: Path, kind: str = "settings file") -> dict[str, Any]:
         ) from None
     version = values.pop("version", FORMAT)
     if version not in (FORMAT, str(FORMAT)):
-        raise SettingsError(f"{file} has version {version!r}, and this release reads {FORMAT}. Upgrade edge-emotion.")
+        raise SettingsError(
+            f"{file} has version {redacted(version)!r}, and this release reads {FORMAT}. Upgrade edge-emotion."
+        )
     return values

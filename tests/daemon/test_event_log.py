@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_emotion.daemon.event_log import DAY, LogFiles
+from edge_emotion.daemon.log_files import DAY, LogFiles
 from tests.support.daemon import daemon
 from tests.support.results import of_type, status, wait_for
 

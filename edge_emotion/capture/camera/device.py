@@ -1,6 +1,5 @@
 """A camera, drained on its own thread so that frames never queue up."""
 
-import re
 import time
 from collections import deque
 from contextlib import closing
@@ -16,6 +15,7 @@ from edge_emotion.capture.packets import check_picture_size
 from edge_emotion.capture.rings import FrameRing
 from edge_emotion.errors import DeviceError
 from edge_emotion.settings import is_pipeline
+from edge_emotion.settings.redaction import camera_name
 
 
 class Reader(Protocol):
@@ -29,8 +29,11 @@ class Reader(Protocol):
 
 
 class Camera(Device):
+    """One opening of a camera. Its newest frame is in `frames`."""
+
     def __init__(self, finder: CameraFinder) -> None:
-        self._finder, self.frames = finder, FrameRing()
+        self._finder = finder
+        self.frames = FrameRing()
         self.wanted_from = 0.0
         """Frames before this time are not made into pictures, which is most of their cost."""
         self.passed: deque[float] = deque(maxlen=64)
@@ -38,7 +41,7 @@ class Camera(Device):
         self._pipeline: gstreamer.GStreamerReader | None = None
         if is_pipeline(finder.wanted):
             self.patience_seconds = gstreamer.START_SECONDS
-        super().__init__(_without_secrets(str(finder.wanted)))
+        super().__init__(camera_name(finder.wanted))
 
     def stop(self) -> None:
         super().stop()
@@ -72,12 +75,6 @@ class Camera(Device):
                     self.passed.append(now)
                 elif (picture := reader.retrieve(self.frames.free_slot)) is not None:
                     check_picture_size(picture.shape[1], picture.shape[0])
-                    self.heard_from, self.started = now, True
+                    self.heard_from = now
+                    self.started = True
                     self.frames.put(picture, now)
-
-
-def _without_secrets(camera: str) -> str:
-    """The name goes into events, and a URL or a pipeline may hold a password or a token."""
-    if "!" in camera and is_pipeline(camera):
-        return f"{camera.split()[0].partition('!')[0]} (GStreamer)"
-    return re.sub(r"(?<=://).*@|\?.*", "", camera) if "://" in camera else camera

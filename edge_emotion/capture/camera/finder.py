@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from edge_emotion.errors import DeviceError
+from edge_emotion.settings.redaction import camera_name
 
 VIDEO_CLASS = Path("/sys/class/video4linux")
 
@@ -24,6 +25,8 @@ def list_cameras() -> list[dict[str, Any]]:
 
 
 class CameraFinder:
+    """Finds the wanted camera, and later the same one again by its name."""
+
     def __init__(self, wanted: int | str) -> None:
         self.wanted = 0 if wanted is True else wanted
         self._name: str | None = None
@@ -32,7 +35,8 @@ class CameraFinder:
 
     def find(self) -> int | str:
         """What to open now."""
-        wanted, cameras = self.wanted, list_cameras()
+        wanted = self.wanted
+        cameras = list_cameras()
         if self._name is not None:
             found = [each for each in cameras if each["name"] == self._name and each not in self._others]
         elif isinstance(wanted, str) and "/" not in wanted and not os.path.exists(wanted):
@@ -43,7 +47,7 @@ class CameraFinder:
                 return wanted
         if not found:
             raise DeviceError(
-                f"Camera {self._name or wanted} is missing: none has that name. Plug it in, or run"
+                f"Camera {self._name or camera_name(wanted)} is missing: none has that name. Plug it in, or run"
                 " `edge-emotion devices`."
                 + (
                     " A GStreamer pipeline needs a `!`, as in `videotestsrc ! queue`."
@@ -51,5 +55,6 @@ class CameraFinder:
                     else ""
                 )
             )
-        self._name, self._others = found[0]["name"], [each for each in cameras if each is not found[0]]
+        self._name = found[0]["name"]
+        self._others = [each for each in cameras if each is not found[0]]
         return found[0]["index"]

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from edge_emotion.errors import DeviceError
+from edge_emotion.settings.redaction import camera_name
 
 TIMEOUT_MILLISECONDS = 5000
 # FFmpeg would otherwise study seconds of a stream before it gives a frame. RTSP over UDP loses packets.
@@ -17,13 +18,14 @@ FFMPEG_OPTIONS = "analyzeduration;100000|rtsp_transport;tcp"
 
 class OpenCvReader:
     def __init__(self, place: int | str, name: str) -> None:
-        node, is_url = f"/dev/video{place}" if isinstance(place, int) else place, "://" in str(place)
+        node = f"/dev/video{place}" if isinstance(place, int) else place
+        is_url = "://" in node
         if node != node.encode(errors="ignore").decode():  # It would crash OpenCV.
             raise DeviceError(f"Camera {name} has a name that is not UTF-8. Rename it, or make a link to it.")
         on_disk = not is_url and (sys.platform == "linux" or isinstance(place, str))
         if on_disk and not os.path.exists(node):
             raise DeviceError(
-                f"Camera {name} is missing: there is no {node}. Plug it in, or run `edge-emotion devices`."
+                f"Camera {name} is missing: there is no {camera_name(node)}. Plug it in, or run `edge-emotion devices`."
             )
         if on_disk and not os.access(node, os.R_OK):
             raise DeviceError(
@@ -42,7 +44,7 @@ class OpenCvReader:
         else:
             self._capture = cv2.VideoCapture(place, cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY)
             cause = (
-                f"is busy or is no camera. See what uses it with `fuser {node}`. A ribbon camera needs"
+                f"is busy or is no camera. See what uses it with `fuser {camera_name(node)}`. A ribbon camera needs"
                 " --camera libcamera on a Raspberry Pi, and --camera argus on a Jetson"
             )
         if not self._capture.isOpened():

@@ -28,12 +28,12 @@ def daemon(config: str | None, **flags: Any) -> None:
     from edge_emotion.daemon.daemon import Daemon
     from edge_emotion.daemon.event_log import EventLog, prepare_folder
     from edge_emotion.daemon.listener import Listener, default_socket
-    from edge_emotion.daemon.server import Server
+    from edge_emotion.daemon.pause_marker import PauseMarker
     from edge_emotion.daemon.systemd.notify import Notifier
     from edge_emotion.pipeline.loop import Loop
 
     def load() -> Settings:
-        settings = settings_from(config, dict(flags))
+        settings = settings_from(config, dict(flags), refuse_empty=True)
         check_sources(settings)
         # Clients come and go on the wall clock, so a recording keeps its own pace unless told not to.
         return replace(settings, realtime=settings.realtime is not False, socket=settings.socket or default_socket())
@@ -44,9 +44,9 @@ def daemon(config: str | None, **flags: Any) -> None:
     with ExitStack() as stack:
         listener = stack.enter_context(closing(Listener(str(settings.socket), settings.socket_group)))
         if settings.log_dir:
-            prepare_folder(settings.log_dir)
-        privacy = lock_command(settings, settings.live, settings.socket, settings.log_dir)
+            prepare_folder(settings.log_dir, settings.socket_group)
+        marker = PauseMarker(settings)
+        privacy = lock_command(settings, settings.live, settings.socket, settings.log_dir, marker=marker.path)
         loop = stack.enter_context(closing(Loop(settings, own_process=True, patient=True)))
         log = stack.enter_context(closing(EventLog(settings))) if settings.log_dir else None
-        server = stack.enter_context(closing(Server(listener.socket)))
-        Daemon(loop, server, log, load).run(privacy, signals)
+        Daemon(loop, listener, log, marker, load).run(privacy, signals)

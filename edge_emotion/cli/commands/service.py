@@ -101,6 +101,8 @@ def _request(name: str, text: str) -> None:
             click.echo(printable(f"  {status['source']:<11}{status['state']:<9}{status['message']}"))
 
 
-_request("status", "Show the state of the daemon, its devices and its lock-down.")
-_request("pause", "Close the devices and wipe the buffers, until resume or a restart.")
+_request("status", "Show the state of the daemon, its devices, its mask and its lock-down.")
+_request(
+    "pause", "Close the devices and wipe the buffers, until resume. With keep_pause off, a clean restart ends it too."
+)
 _request("resume", "Open the devices again.")

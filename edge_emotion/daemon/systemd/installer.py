@@ -58,14 +58,33 @@ def _with_command(unit: str) -> str:
     return re.sub(r"(?m)^ExecStart=\S+", lambda _: f"ExecStart={_quoted(sys.executable)} -m edge_emotion", unit)
 
 
+def _write_whole(file: Path, text: str) -> None:
+    """A full disk or a power cut leaves the old file or the new one, and never an empty one."""
+    draft = file.with_name(f".{file.name}.new")
+    try:
+        with draft.open("w", encoding="utf-8") as opened:
+            opened.write(text)
+            opened.flush()
+            os.fsync(opened.fileno())
+        draft.replace(file)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 class Installer:
+    """Writes and removes the daemon's unit, its account and its settings file, and tells systemd."""
+
     def __init__(self, user: bool, root: Path | None, dry_run: bool, say: Callable[[str], None]) -> None:
-        self._user, self._root, self._dry_run, self._say = user, root, dry_run, say
+        self._user = user
+        self._root = root
+        self._dry_run = dry_run
+        self._say = say
         base = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") if user else Path("/etc")
         base = root / base.relative_to("/") if root else base
         self._unit = base / "systemd" / ("user" if user else "system") / UNIT
         self._drop_in = self._unit.with_name(f"{UNIT}.d") / "jetson.conf"
-        self._account, self._settings = base / "sysusers.d/edge-emotion.conf", base / "edge-emotion/settings.toml"
+        self._account = base / "sysusers.d/edge-emotion.conf"
+        self._settings = base / "edge-emotion/settings.toml"
         self._systemctl = ["systemctl", "--user"] if user else ["systemctl"]
         if not dry_run and not root:
             if not user and os.geteuid() != 0:
@@ -92,7 +111,7 @@ class Installer:
         self._run(*self._systemctl, "daemon-reload")
         self._run(*self._systemctl, "enable", UNIT)
         self._run(*self._systemctl, "restart", UNIT)
-        join = "" if self._user else " To let a user read events: sudo usermod -aG edge-emotion NAME"
+        join = "" if self._user else " To let a user read events and the log: sudo usermod -aG edge-emotion NAME"
         done = "The files are written" if self._root else "It is running; see it with `edge-emotion watch`"
         self._say("Nothing was changed." if self._dry_run else f"{done}.{join}")
 
@@ -119,9 +138,10 @@ class Installer:
         mask = os.umask(0o022)
         try:
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(text, "utf-8")
+            _write_whole(file, text)
         except OSError as error:
-            raise ServiceError(f"{file} cannot be written: {error.strerror}. Check its folder's permissions.") from None
+            remedy = "Check its folder's permissions, and that the disk has room."
+            raise ServiceError(f"{file} cannot be written: {error.strerror}. {remedy}") from None
         finally:
             os.umask(mask)
 

@@ -9,6 +9,8 @@ from edge_emotion.outputs.escaping import printable
 
 
 class Notifier:
+    """Tells systemd of readiness and status, and pings its watchdog."""
+
     def __init__(self) -> None:
         address = os.environ.get("NOTIFY_SOCKET", "")
         self._address = "\0" + address[1:] if address.startswith("@") else address

@@ -1,0 +1,141 @@
+"""The event log's files: whole lines, within a size and an age, whatever the clock does."""
+
+import os
+import re
+import time
+from contextlib import suppress
+from datetime import datetime, timezone
+from pathlib import Path
+
+from edge_emotion.daemon.permissions import share_with_group
+
+PARTS = 10
+"""The log is cut into about this many files, so that dropping the oldest loses a tenth."""
+DAY = 86_400
+MAX_GAP_SECONDS = 180 * DAY
+"""A device may be switched off for a season. A longer gap between two files is taken for a wrong clock."""
+_NAME = re.compile(r"events-(\d{8}T\d{6}\.\d{6})Z\.jsonl")
+_STAMP = "%Y%m%dT%H%M%S.%f"
+
+
+class LogFiles:
+    """Appends to the newest file and deletes the oldest. Files with other names are left alone.
+
+    Times are Unix times, and come as arguments. With a `group`, its members may read the files.
+    """
+
+    def __init__(self, folder: Path, megabytes: float, days: float, group: int | None = None) -> None:
+        self._folder = folder
+        self.megabytes = megabytes
+        self.days = days
+        self._group = group
+        self._path: Path | None = None
+        """The file that is open."""
+        self._descriptor = -1
+        self._began = 0.0
+        self._size = 0
+        self._future_since: dict[Path, float] = {}
+        """For each file that is dated after the present, when it was first seen so, by `time.monotonic()`."""
+        # Every file, as the last one written is not the newest by name if the clock was once ahead.
+        for _, file in self._files():
+            with suppress(OSError):
+                _cut_torn_line(file)
+                self._share(file)
+
+    def _files(self) -> list[tuple[float, Path]]:
+        """Each with the time of its first event, oldest first."""
+        found = []
+        for file in self._folder.glob("events-*.jsonl"):
+            if name := _NAME.fullmatch(file.name):
+                with suppress(ValueError):
+                    found.append((datetime.strptime(name[1], _STAMP).replace(tzinfo=timezone.utc).timestamp(), file))
+        return sorted(found)
+
+    def _share(self, file: Path) -> None:
+        if self._group is not None:
+            share_with_group(file, self._group, 0o640)
+
+    def append(self, line: bytes, now: float) -> None:
+        """Raises `OSError` if the line cannot be written whole, and leaves none of it."""
+        full = self._size + len(line) > self.megabytes * 1e6 / PARTS
+        gone = self._path and not self._path.exists()  # Cleared or collected by the operator.
+        if full or gone or not 0 <= now - self._began < min(DAY, self.days * DAY / PARTS):
+            self.close()
+        if self._path is None:
+            self._make_room()
+            self._open(now)
+        try:
+            written = 0
+            while written < len(line):
+                written += os.write(self._descriptor, line[written:])
+        except OSError:
+            os.ftruncate(self._descriptor, self._size)
+            raise
+        self._size += len(line)
+
+    def _open(self, now: float) -> None:
+        path = self._folder / f"events-{datetime.fromtimestamp(now, timezone.utc):{_STAMP}}Z.jsonl"
+        self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+        self._path = path
+        self._began = now
+        self._size = os.fstat(self._descriptor).st_size
+        with suppress(OSError):  # A FAT memory card has no owners.
+            self._share(path)
+
+    def expire(self, now: float) -> None:
+        """Delete each file whose first event is too old, then the oldest until the current one has room to fill."""
+        for file, age in self._ages(now).items():
+            if age > self.days * DAY:
+                with suppress(OSError):
+                    file.unlink()
+        self._make_room()
+        if self._path and not self._path.exists():
+            self.close()
+
+    def _ages(self, now: float) -> dict[Path, float]:
+        """Each file's age in seconds, not counting a gap that only a wrong clock explains."""
+        files = self._files()
+        # A file from the future is at least as old as the time for which it has been watched.
+        watching = time.monotonic()
+        self._future_since = {file: self._future_since.get(file, watching) for began, file in files if began > now}
+        ages = {file: watching - since for file, since in self._future_since.items()}
+        age = 0.0
+        later = now
+        for began, file in reversed(files):
+            if began <= now:
+                age += later - began if later - began <= MAX_GAP_SECONDS else 0.0
+                ages[file] = age
+                later = began
+        return ages
+
+    def _make_room(self) -> None:
+        room = self.megabytes * 1e6 * (1 - 1 / PARTS)
+        for _, file in reversed(self._files()):
+            if file != self._path:
+                with suppress(OSError):
+                    room -= file.stat().st_size
+                    if room < 0:
+                        file.unlink()
+
+    def close(self) -> None:
+        if self._path is None:
+            return
+        with suppress(OSError):
+            os.fsync(self._descriptor)
+            if not self._size:
+                self._path.unlink()
+        self._path = None
+        os.close(self._descriptor)
+
+
+def _cut_torn_line(file: Path) -> None:
+    """A power cut can leave half a line, or zeros, at the end."""
+    with file.open("r+b") as opened:
+        size = end = opened.seek(0, os.SEEK_END)
+        while end:
+            start = opened.seek(max(end - 4096, 0))
+            end = start + opened.read(end - start).rfind(b"\n") + 1
+            if end > start:
+                break
+        if end < size:
+            opened.truncate(end)
