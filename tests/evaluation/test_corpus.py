@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 
@@ -123,3 +124,22 @@ def test_meld_turns_have_their_context_and_are_joined_to_questions(manifest):
     for row in (read(meld).rows[0], *asked.rows):
         assert (row.text, row.context, row.truth) == ("It\u2019s mine.", ("Whose is it?",), ("angry",))
     assert [row.name for row in asked.missing] == ["DFEW/video/200.mp4"]
+
+
+@pytest.mark.parametrize("stray", ['"Oh no', '"Well" she said', 'a 5" screen'])
+def test_a_stray_quote_in_tab_separated_text_changes_no_other_row(manifest, stray):
+    written = ['"She said ""hi"""', stray, "Fine", 'as tall as 6"', '"Two\nlines"']
+    file = manifest("text\tlabel\n" + "".join(f"{text}\tsad\n" for text in written))
+    assert [row.text for row in read(file).rows] == ['She said "hi"', stray, "Fine", 'as tall as 6"', "Two\nlines"]
+
+
+def test_a_long_cell_is_read_and_the_hosts_limit_on_cells_is_left_alone(manifest):
+    limit = csv.field_size_limit()
+    (row,) = read(manifest(f'text,label,notes\nHi,sad,"{"x" * (limit + 1)}"  \n')).rows
+    assert len(row.columns["notes"]) == limit + 1
+    assert csv.field_size_limit() == limit
+
+
+def test_a_row_in_windows_code_page_does_not_spoil_the_others(manifest):
+    file = manifest("text,label\nI\u2019m so happy 😀,happy\n".encode() + "café,neutral\n".encode("cp1252"))
+    assert [row.text for row in read(file).rows] == ["I\u2019m so happy 😀", "café"]

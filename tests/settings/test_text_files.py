@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from edge_emotion import InputError
 from edge_emotion.settings.text_files import decode_argument, read_lines, read_secret, read_text_file
 
-WESTERN = ["é", "Zoë", "£5", "€", "…", "“no”", "I can\u2019t", "Ça va", "Größe", "¿Qué?", "sí…”", "ÀÉ", "½ ° ±", ":)"]
+WESTERN = ["é", "Zoë", "£5", "€", "…", "“no”", "I can\u2019t", "Ça va", "Größe", "¿Qué?", "así…", "ÀÉ", "½ ° ±", ":)"]
 ANY = [*WESTERN, "😭😭", "😊", "Я рад", "上", "我很生气"]
 
 

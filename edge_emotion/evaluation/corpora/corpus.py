@@ -3,14 +3,14 @@
 import random
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from edge_emotion.errors import InputError, SettingsError
-from edge_emotion.evaluation.corpora import benchmarks, manifests
-from edge_emotion.evaluation.corpora.records import parse_csv, parse_json, read_text
+from edge_emotion.evaluation.corpora.formats import read_rows
 from edge_emotion.evaluation.corpora.rows import Row
+from edge_emotion.evaluation.corpora.selection import Selection
 from edge_emotion.evaluation.corpora.vocabulary import label_map, meaning, plain, split_name
 from edge_emotion.events import LABELS
 
@@ -18,22 +18,9 @@ MAX_OWN_LABELS = 100
 
 
 @dataclass(frozen=True)
-class Selection:
-    """How to read a corpus, and which of its rows to take. Each field is the flag of that name."""
-
-    split: str | None = None
-    where: Mapping[str, str] = field(default_factory=dict)
-    limit: int | None = None
-    seed: int = 0
-    root: Path | None = None
-    column: Mapping[str, str] = field(default_factory=dict)
-    map: Mapping[str, str] = field(default_factory=dict)
-    own_labels: bool = False
-    texts: Path | None = None
-
-
-@dataclass(frozen=True)
 class Corpus:
+    """The rows to score, and a count of those that were left out."""
+
     rows: list[Row]
     """Those to read. Each has its `truth`."""
     missing: list[Row]
@@ -46,9 +33,10 @@ class Corpus:
 
 
 def read_corpus(paths: Sequence[Path], selection: Selection | None = None) -> Corpus:
+    """Read one or more manifests or folders as one corpus."""
     selection = selection or Selection()
     mapped = label_map(selection.map)
-    everything = [row for path in paths for row in _rows(path, selection, mapped)]
+    everything = [row for path in paths for row in read_rows(path, selection)]
     if not everything:
         raise InputError(f"{', '.join(map(str, paths))} has no rows. Add a row for each clip or text.")
     chosen = _chosen(everything, selection)
@@ -88,35 +76,14 @@ def check_column(rows: Sequence[Row], name: str, flag: str) -> None:
         raise SettingsError(f"{flag} needs a column {name!r}, and the corpus has none. It has: {known}.")
 
 
-def _rows(path: Path, selection: Selection, mapped: Mapping[str, str]) -> list[Row]:
-    if path.is_dir():
-        questions = [file for file in sorted(path.glob("*.json")) if '"label_set"' in read_text(file)]
-        if not questions:
-            return manifests.folder_rows(path, mapped)
-        return [row for file in questions for row in _rows(file, selection, mapped)]
-    text, root, names = read_text(path), selection.root or path.parent, manifests.column_names(selection.column)
-    if not text.strip():
-        return []
-    content = parse_json(path, text)
-    if content is None:
-        content = parse_csv(path, text, lambda header: manifests.is_header(header, names))
-    if content is None and (content := benchmarks.merr_index(text)) is None:
-        raise manifests.no_header(path)
-    if isinstance(content, dict):
-        return benchmarks.merr_rows(content, root)
-    if benchmarks.is_mme(content):
-        return benchmarks.mme_rows(path, content, root, benchmarks.transcripts(selection.texts, path))
-    rows = manifests.table_rows(path, content, root, names) if content else []
-    return benchmarks.with_meld_turns(rows, content) if benchmarks.is_meld(content) else rows
-
-
 def _chosen(rows: list[Row], selection: Selection) -> list[Row]:
     wanted = {"split": selection.split, **selection.where} if selection.split else selection.where
     for name, values in wanted.items():
         check_column(rows, name, "--split" if name == "split" else "--where")
         column = plain(name)
         form = split_name if column == "split" else plain
-        allowed, found = set(map(form, values.split(","))), [form(row.columns.get(column, "")) for row in rows]
+        allowed = set(map(form, values.split(",")))
+        found = [form(row.columns.get(column, "")) for row in rows]
         if absent := sorted(allowed.difference(found)):
             there = ", ".join(sorted(set(filter(None, found)))[:20])
             raise SettingsError(f"No row has the {name} {absent[0]!r}. Choose from: {there}.")

@@ -1,17 +1,17 @@
 """Dialogues with a labelled speaker and human replies: AvaMERG's JSON, and EmpatheticDialogues in both its forms."""
 
-import json
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from edge_emotion.errors import InputError
-from edge_emotion.evaluation.corpora.records import parse_csv, read_text
+from edge_emotion.evaluation.corpora.records import CorpusFile
 from edge_emotion.evaluation.corpora.vocabulary import plain
+from edge_emotion.settings.text_files import decode_lines
 
 _OWN_COLUMNS = {"dialog id", "actor", "text"}
 _PUBLISHERS_COLUMNS = {"conv id", "utterance idx", "context", "utterance"}
@@ -25,6 +25,8 @@ _SNIFFED_BYTES = 20_000
 
 @dataclass(frozen=True)
 class Exchange:
+    """The turns of a dialogue up to some point, the human reply to them, and the speaker's emotion."""
+
     turns: tuple[str, ...]
     """They alternate, and end with the speaker's."""
     human: str
@@ -33,6 +35,8 @@ class Exchange:
 
 @dataclass(frozen=True)
 class Dialogue:
+    """One conversation. `split` is None where the corpus's files are its splits."""
+
     id: str
     exchanges: list[Exchange]
     split: str | None
@@ -43,68 +47,85 @@ def _files(path: Path) -> list[Path]:
 
 
 def is_dialogues(path: Path) -> bool:
-    """By the beginning of the file, or of a folder's first."""
+    """Whether a file, or a folder's first file, begins as dialogues do."""
     try:
         files = _files(path)
         if not (files and files[0].is_file()):
             return False
         with files[0].open("rb") as file:
-            return bool(_SIGNS.search(file.read(_SNIFFED_BYTES).replace(b"\0", b"").decode("latin-1")))
+            return bool(_SIGNS.search("\n".join(decode_lines(file.read(_SNIFFED_BYTES)))))
     except OSError:
         return False
 
 
 def read_dialogues(path: Path) -> Iterator[Dialogue]:
-    for file in _files(path):
-        text = read_text(file)
-        is_json = file.suffix.lower() == ".json" or text.lstrip().startswith(("{", "["))
-        found = _avamerg(file, text) if is_json else _empathetic(file, text)
-        yield from (dialogue for dialogue in found if dialogue.exchanges)
+    """Yield the dialogues of a file or folder that have at least one reply."""
+    for each in _files(path):
+        file = CorpusFile(each, lambda header: set(header) >= _OWN_COLUMNS or set(header) >= _PUBLISHERS_COLUMNS)
+        reader = next((reader for reader in READERS.values() if reader.recognizes(file)), None)
+        if reader is None:
+            raise InputError(
+                f"{each} has neither the columns Dialog_ID, Actor and Text, nor the publisher's."
+                " Correct its header, or move it away."
+            )
+        yield from (dialogue for dialogue in reader.read(file) if dialogue.exchanges)
 
 
 def order_of(id: str) -> int:
+    """A number that is as good as random, and the same on every run."""
     return zlib.crc32(id.encode(errors="replace"))
 
 
-def _empathetic(file: Path, text: str) -> Iterator[Dialogue]:
-    if text.startswith("conv_id,"):
-        # The publisher quotes nothing, leaves stray quotes, and gives some rows a cell more than the header.
-        text = "\n".join(",".join(line.split(",")[:6]) for line in text.replace('"', "'").split("\n"))
-    records = parse_csv(file, text, lambda header: set(header) >= _OWN_COLUMNS or set(header) >= _PUBLISHERS_COLUMNS)
-    if records is None:
-        raise InputError(
-            f"{file} has neither the columns Dialog_ID, Actor and Text, nor the publisher's."
-            " Mend its header, or move it away."
-        )
-    said, labels = defaultdict(list), {}
-    for _, row in records:
+def _read_empathetic(file: CorpusFile, quoted: bool = True) -> Iterator[Dialogue]:
+    said = defaultdict(list)
+    labels = {}
+    for _, row in (file.records if quoted else file.table(quoted=False)) or []:
         if "conv id" in row:
             said[row["conv id"]].append(row["utterance"].replace("_comma_", ","))
             labels[row["conv id"]] = plain(row["context"])
         elif plain(row["actor"]) in ("speaker", "listener"):
             said[row["dialog id"]].append(row["text"])
-            labels[row["dialog id"]] = plain(file.stem)
+            labels[row["dialog id"]] = plain(file.path.stem)
     for id, turns in said.items():
         exchanges = [Exchange(tuple(turns[:place]), turns[place], labels[id]) for place in range(1, len(turns), 2)]
         yield Dialogue(id, exchanges, {0: "test", 1: "valid"}.get(order_of(id) % 10, "train"))
 
 
-def _avamerg(file: Path, text: str) -> Iterator[Dialogue]:
-    try:
-        lines = re.match(r"\{.*\}\s*\n", text)
-        content = [json.loads(line) for line in text.split("\n") if line.strip()] if lines else json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{file} is not valid JSON: {error}. Mend that place.") from None
-    for number, record in enumerate(content if isinstance(content, list) else [content], 1):
+def _is_as_published(file: CorpusFile) -> bool:
+    return file.text.startswith("conv_id,") and file.table(quoted=False) is not None
+
+
+def _read_as_published(file: CorpusFile) -> Iterator[Dialogue]:
+    """The publisher quotes nothing, leaves stray quotes, and gives some rows a cell more than the header."""
+    return _read_empathetic(file, quoted=False)
+
+
+def _read_avamerg(file: CorpusFile) -> Iterator[Dialogue]:
+    for number, (_, record) in enumerate(file.json_values, 1):
         try:
             yield Dialogue(str(record.get("conversation_id", number)), list(map(_exchange, record["turns"])), None)
         except (KeyError, TypeError, AttributeError, IndexError) as error:
             raise InputError(
-                f"{file}, dialogue {number}, is not in AvaMERG's format ({type(error).__name__}: {error}). Each turn"
-                " needs dialogue_history, response, and chain_of_empathy with speaker_emotion."
+                f"{file.path}, dialogue {number}, is not in AvaMERG's format ({type(error).__name__}: {error}). Each"
+                " turn needs dialogue_history, response, and chain_of_empathy with speaker_emotion."
             ) from None
 
 
 def _exchange(turn: dict[str, Any]) -> Exchange:
     turns = [each["utterance"].strip() for each in turn["dialogue_history"]] or [turn["context"].strip()]
     return Exchange(tuple(turns), turn["response"].strip(), plain(turn["chain_of_empathy"]["speaker_emotion"]))
+
+
+class Reader(NamedTuple):
+    """How to recognize one format of dialogues, and how to read it."""
+
+    recognizes: Callable[[CorpusFile], bool]
+    read: Callable[[CorpusFile], Iterator[Dialogue]]
+
+
+READERS = {
+    "AvaMERG": Reader(lambda file: file.is_json, _read_avamerg),
+    "EmpatheticDialogues as published": Reader(_is_as_published, _read_as_published),
+    "EmpatheticDialogues as a table": Reader(lambda file: file.records is not None, _read_empathetic),
+}
+"""The first that recognizes a file reads it."""

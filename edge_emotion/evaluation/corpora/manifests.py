@@ -7,9 +7,10 @@ from typing import Any
 
 from edge_emotion.capture.files.folders import media_files
 from edge_emotion.errors import InputError, SettingsError
-from edge_emotion.evaluation.corpora.records import Record
+from edge_emotion.evaluation.corpora.records import CorpusFile
 from edge_emotion.evaluation.corpora.rows import Row, locate, not_found
-from edge_emotion.evaluation.corpora.vocabulary import SPLITS, meaning, plain
+from edge_emotion.evaluation.corpora.selection import Selection
+from edge_emotion.evaluation.corpora.vocabulary import SPLITS, label_map, meaning, plain
 from edge_emotion.events import LABELS, Failure
 
 NAMES = {
@@ -33,6 +34,7 @@ def column_names(pairs: Mapping[str, str]) -> dict[str, tuple[str, ...]]:
 
 
 def roles_in(header: Collection[str], names: Mapping[str, tuple[str, ...]]) -> dict[str, str]:
+    """Find the column that serves each role."""
     return {role: found[0] for role, options in names.items() if (found := [n for n in options if n in header])}
 
 
@@ -46,15 +48,24 @@ def cell(value: Any, joiner: str = ", ") -> str:
     return joiner.join(map(str, value)) if isinstance(value, list) else "" if value is None else str(value).strip()
 
 
-def table_rows(file: Path, records: list[Record], root: Path, names: Mapping[str, tuple[str, ...]]) -> list[Row]:
-    header = {name for _, fields in records for name in fields}
+def is_manifest(file: CorpusFile) -> bool:
+    return file.records is not None
+
+
+def read_manifest(file: CorpusFile, selection: Selection) -> list[Row]:
+    """Read a table or JSON objects that have a label, and a path or a text."""
+    if not file.records:
+        return []
+    names = column_names(selection.column)
+    header = {name for _, fields in file.records for name in fields}
     roles = roles_in(header, names)
     for role, options in names.items():
         if options != NAMES[role] and role not in roles:
-            raise InputError(f"{file} has no column {options[0]!r}. It has: {', '.join(sorted(header))}.")
+            raise InputError(f"{file.path} has no column {options[0]!r}. It has: {', '.join(sorted(header))}.")
     if not is_header(header, names):
-        raise no_header(file)
-    return [_row(f"{file.name}, {place}", fields, roles, root) for place, fields in records]
+        raise no_header(file.path)
+    root = selection.root_for(file.path)
+    return [_row(f"{file.path.name}, {place}", fields, roles, root) for place, fields in file.records]
 
 
 def no_header(file: Path) -> InputError:
@@ -78,8 +89,9 @@ def _row(place: str, fields: dict[str, Any], roles: Mapping[str, str], root: Pat
     return Row(name, given["label"], path, audio, given.get("text") or None, context, columns, missing=missing)
 
 
-def folder_rows(folder: Path, mapped: Mapping[str, str]) -> list[Row]:
-    """`happy/a.wav`, `test/happy/a.wav`, or with a speaker, `anna/happy/a.wav` or `happy/anna/a.wav`."""
+def read_folder(folder: Path, selection: Selection) -> list[Row]:
+    """Read a folder for each label: `happy/a.wav`, `test/happy/a.wav`. Any other level is the speaker."""
+    mapped = label_map(selection.map)
     rows = []
     for file in media_files(os.fspath(folder)):
         if isinstance(file, Failure):
