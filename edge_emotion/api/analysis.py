@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from edge_emotion.capture.conditioning import rotated
 from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
 from edge_emotion.errors import SettingsError
@@ -89,7 +90,10 @@ class Analyzer:
     def _read_crop(self, file: MediaFile, summary_builder: SummaryBuilder) -> list[Event]:
         for packet in file:
             if isinstance(packet, Frame):
-                grey, summary_builder.frames = masked(packet.grey(), self._settings.mask), summary_builder.frames + 1
+                grey, summary_builder.frames = (
+                    masked(rotated(packet.grey(), self._settings.rotate), self._settings.mask),
+                    summary_builder.frames + 1,
+                )
                 if evidence := read_crop(self._bundle.model(specs.EXPRESSION), grey):
                     units = self._units.measure(grey, None, evidence) if self._units else None
                     summary_builder.see(0.0, [Sighting((0.0, 0.0, 1.0, 1.0), 0.0, evidence, units)])

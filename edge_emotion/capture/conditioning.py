@@ -31,6 +31,12 @@ def to_grey(picture: np.ndarray) -> np.ndarray:
     return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
 
 
+def rotated(picture: np.ndarray, degrees: int) -> np.ndarray:
+    """The picture turned clockwise by 0, 90, 180 or 270 degrees."""
+    turns = {90: cv2.ROTATE_90_CLOCKWISE, 180: cv2.ROTATE_180, 270: cv2.ROTATE_90_COUNTERCLOCKWISE}
+    return cv2.rotate(picture, turns[degrees]) if degrees else picture
+
+
 def check_samples(samples: np.ndarray) -> None:
     valid = isinstance(samples, np.ndarray) and samples.ndim in (1, 2)
     valid = valid and (samples.dtype.kind == "f" or samples.dtype in (np.int16, np.int32, np.uint8))

@@ -18,6 +18,7 @@ _TYPES: dict[str, tuple[Any, str]] = {
     "path": (PATH, "PATH"),
     "number": (float, "NUMBER"),
     "count": (int, "N"),
+    "rotation": (int, "90|180|270"),
     "name": (str, "NAME"),
 }
 

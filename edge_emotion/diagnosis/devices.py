@@ -3,8 +3,11 @@
 import os
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from edge_emotion.capture.camera.device import Camera
 from edge_emotion.capture.camera.finder import CameraFinder
@@ -12,6 +15,8 @@ from edge_emotion.capture.dead_input import PictureCheck, check_sound
 from edge_emotion.capture.microphone.device import Microphone
 from edge_emotion.capture.microphone.finder import MicrophoneFinder
 from edge_emotion.capture.reconnector import NOTICE_SECONDS, Reconnector
+from edge_emotion.diagnosis.rotation import check_rotation
+from edge_emotion.errors import ModelError
 from edge_emotion.events import Check
 from edge_emotion.pipeline.thermal import celsius
 from edge_emotion.settings import Settings
@@ -34,9 +39,14 @@ def check_permissions() -> Iterator[Check]:
 def check_devices(settings: Settings) -> Iterator[Check]:
     """A device that was not named may be absent, as `stream` goes on without it."""
     check_picture = PictureCheck()
+    last_picture: np.ndarray | None = None
 
     def picture_faults(camera: Camera) -> list[str | None]:
-        return [check_picture(frame[0])] if (frame := camera.frames.take()) else []
+        nonlocal last_picture
+        if (frame := camera.frames.take()) is None:
+            return []
+        last_picture = frame[0].copy()  # The camera wipes its own when it closes.
+        return [check_picture(last_picture)]
 
     def sound_faults(microphone: Microphone) -> list[str | None]:
         return [check_sound(sound.samples)] if (sound := microphone.take()) else []
@@ -44,6 +54,10 @@ def check_devices(settings: Settings) -> Iterator[Check]:
     if settings.camera is not False:
         reconnector: Reconnector[Any] = Reconnector("camera", lambda: Camera(CameraFinder(settings.camera)))
         yield _try(reconnector, picture_faults, named=settings.camera is not True)
+        if last_picture is not None:
+            with suppress(ModelError):  # The checks of the models have reported it.
+                yield check_rotation(last_picture, settings)
+            last_picture.fill(0)
     if settings.mic is not False:
         reconnector = Reconnector("microphone", lambda: Microphone(MicrophoneFinder(settings.mic, rescan=False)))
         yield _try(reconnector, sound_faults, named=settings.mic is not True)

@@ -1,11 +1,11 @@
-"""The pipeline's stage for pictures: choose the frames to look at, mask them, and find and read the faces."""
+"""The pipeline's stage for pictures: choose the frames to look at, turn and mask them, and find and read the faces."""
 
 from collections import deque
 from collections.abc import Callable
 
 import numpy as np
 
-from edge_emotion.capture.conditioning import to_grey
+from edge_emotion.capture.conditioning import rotated, to_grey
 from edge_emotion.capture.dead_input import is_black
 from edge_emotion.evidence import Sighting
 from edge_emotion.perception.face.reader import FaceReader
@@ -45,7 +45,7 @@ class FaceStage:
             return []
         grey = to_grey(picture() if callable(picture) else picture)
         self.black = self._settings.privacy == "aggregate" and is_black(grey)
-        grey = masked(grey, self._settings.mask)
+        grey = masked(rotated(grey, self._settings.rotate), self._settings.mask)
         if watcher:
             watcher(grey)
         return self._reader.look(grey, time, search, self._scheduler.due("expression", time))

@@ -7,6 +7,7 @@ from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
 BACKENDS = ("auto", "onnxruntime", "openvino", "litert", "tensorrt", "cuda")
+ROTATIONS = ("0", "90", "180", "270")
 GPU_BACKENDS = ("tensorrt", "cuda")
 PROFILES: dict[str, dict[str, float]] = {
     "eco": {"detect_hz": 1.5, "follow_hz": 10.0, "expression_hz": 5.0, "voice_hz": 2.5},
@@ -21,7 +22,7 @@ def is_pipeline(camera: object) -> bool:
 
 
 def _setting(default: Any, kind: str | tuple[str, ...], text: str, low: float = 0, high: float = math.inf) -> Any:
-    """`kind` is device, path, name, switch, number, count or regions, or the words to choose from."""
+    """`kind` is device, path, name, switch, number, count, rotation or regions, or the words to choose from."""
     return field(default=default, metadata={"kind": kind, "help": text, "low": low, "high": high})
 
 
@@ -33,6 +34,7 @@ class Settings:
         "Camera index, name, device path, URL, GStreamer pipeline, argus or libcamera. By default, camera 0.",
     )
     mic: int | str | bool = _setting(True, "device", "Microphone index or part of its name. By default, the system's.")
+    rotate: int = _setting(0, "rotation", "Turn the picture clockwise by this many degrees, before anything else.")
     input: str | None = _setting(None, "path", "Read this recording in place of the devices.")
     demo: bool = _setting(False, "switch", "Read the built-in synthetic sample in place of the devices.")
     realtime: bool | None = _setting(None, "switch", "Play a recording at its own pace, not as fast as it goes.")

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from edge_emotion.errors import SettingsError
-from edge_emotion.settings.fields import PROFILES, SETTINGS, Settings
+from edge_emotion.settings.fields import PROFILES, ROTATIONS, SETTINGS, Settings
 from edge_emotion.settings.redaction import redacted
 from edge_emotion.settings.text_files import read_text_file
 
@@ -126,6 +126,9 @@ def _value(setting: Field[Any], value: Any) -> Any:
         in_range = is_number and math.isfinite(value) and setting.metadata["low"] <= value <= setting.metadata["high"]
         if in_range and (kind == "number" or value == int(value)):
             return float(value) if kind == "number" else int(value)
+    elif kind == "rotation":
+        if (text := f"{value:g}" if is_number else str(value)) in ROTATIONS:
+            return int(text)
     elif kind == "regions":
         if isinstance(value, list | tuple) and len(value) <= MAX_REGIONS:
             one = len(value) == 4 and all(isinstance(each, numbers.Real) for each in value)
@@ -155,6 +158,7 @@ def _expected(setting: Field[Any]) -> str:
         "device": "an index from 0, a name, or false for none",
         "path": "a path",
         "name": "a name",
+        "rotation": "0, 90, 180 or 270 degrees, clockwise",
         "regions": f"up to {MAX_REGIONS} regions of x, y, width and height from 0 to 1,"
         " such as --mask 0.5,0,0.5,1 or mask = [[0.5, 0, 0.5, 1]]",
         "switch": "true or false",

@@ -17,7 +17,9 @@ from edge_emotion.outputs.jsonl import write_line
 @click.command()
 @corpus_options("Take only this split. By default, all but test.")
 @click.option("-o", "--output", metavar="FILE", default="adaptation.json", show_default=True, help="Where to save it.")
-@setting_options("format", "backend", "threads", "models", "min_confidence", "profile", "privacy", "strict", "mask")
+@setting_options(
+    "format", "backend", "threads", "models", "min_confidence", "profile", "privacy", "strict", "rotate", "mask"
+)
 def adapt(manifests: tuple[Path, ...], cropped: bool, output: str, config: str | None, **flags: Any) -> None:
     """Fit the face and voice models to a site's own labelled clips.
 

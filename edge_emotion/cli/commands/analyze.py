@@ -27,7 +27,7 @@ from edge_emotion.privacy.aggregation import Bucket
 @click.option("--plot", type=PATH, metavar="FILE.png", help="Draw each person's timeline.")
 @setting_options(
     *("format", "backend", "threads", "models", "adaptation", "store", "words", "transcripts", "explain"),
-    *("min_confidence", "privacy", "strict", "mask", "min_visitors"),
+    *("min_confidence", "privacy", "strict", "rotate", "mask", "min_visitors"),
 )
 def analyze(
     paths: tuple[str, ...], cropped: bool, export: str | None, plot: str | None, config: str | None, **flags: Any

@@ -18,7 +18,7 @@ VERDICTS = {True: "ok", False: "FAILED", None: "absent"}
 
 @click.command()
 @click.option("--privacy", "only_privacy", is_flag=True, help="Only show whether the lock-down holds on this machine.")
-@setting_options("camera", "mic", "format", "backend", "threads", "models", "store", "words")
+@setting_options("camera", "rotate", "mic", "format", "backend", "threads", "models", "store", "words")
 def doctor(only_privacy: bool, config: str | None, **flags: Any) -> None:
     """Check the models, runtimes, lock-down and devices. Each failure has its remedy, and makes the exit status 1.
 

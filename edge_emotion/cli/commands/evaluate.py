@@ -36,9 +36,10 @@ _KINDS = "; ".join(f"{name}={kind.default:g} ({kind.unit})" for name, kind in KI
 )
 @click.option("--report", metavar="FILE.html", help="Write one self-contained page with plots.")
 @click.option("--answers", metavar="FILE.json", help="Write each row's answer, in MME-Emotion's format.")
+@click.option("--scores", metavar="FILE.csv", help="Write each row's true label, answer and scores as a table.")
 @setting_options(
     *("format", "backend", "threads", "models", "adaptation", "store", "words"),
-    *("min_confidence", "profile", "privacy", "strict", "mask"),
+    *("min_confidence", "profile", "privacy", "strict", "rotate", "mask"),
 )
 def evaluate(
     manifests: tuple[Path, ...],
@@ -47,16 +48,18 @@ def evaluate(
     degrade: tuple[str, ...],
     report: str | None,
     answers: str | None,
+    scores: str | None,
     config: str | None,
     **flags: Any,
 ) -> None:
     """Score the product on a labelled corpus.
 
     MANIFEST is a CSV or JSON Lines file with `path` or `text`, and `label`; a folder with a folder for each label;
-    MERR annotations; MME-Emotion questions; or, to score replies, AvaMERG's or EmpatheticDialogues' dialogues.
+    annotations of the MERR data set; MME-Emotion questions; or, to score replies, the dialogues of AvaMERG or
+    EmpatheticDialogues.
 
     \b
-    edge-emotion evaluate clips.csv --split test --by sex,language
+    edge-emotion evaluate clips.csv --split test --by sex,language --scores scores.csv
     edge-emotion evaluate clips.csv --degrade noise=10,dark --report report.html
     edge-emotion evaluate ER_Wild.json --root videos/ --answers answers.json
     """
@@ -65,22 +68,25 @@ def evaluate(
     from edge_emotion.evaluation.evaluating import evaluate_corpus
     from edge_emotion.evaluation.report import notes, terminal
     from edge_emotion.evaluation.report.page import page
+    from edge_emotion.evaluation.score_table import score_table
     from edge_emotion.outputs.saving import PendingFile
 
-    selection, strengths = selection_from(flags), parse_degradation(degrade)
+    selection = selection_from(flags)
+    strengths = parse_degradation(degrade)
+    outputs = [path for path in (report, answers, scores) if path]
     settings = corpus_settings(config, flags)
     if any(map(dialogues.is_dialogues, manifests)) and not selection.column:
-        if manifests[1:] or any((by, degrade, report, answers, selection.where, selection.map)):
+        if manifests[1:] or any((by, degrade, outputs, selection.where, selection.map)):
             raise click.UsageError(
                 "For dialogues, give one file or folder, and only --split and --limit to choose rows."
             )
         return _evaluate_replies(manifests[0], selection, settings)
-    if report and answers and Path(report).resolve() == Path(answers).resolve():
-        raise click.UsageError("--report and --answers name the same file. Give each its own.")
+    if len({Path(path).resolve() for path in outputs}) < len(outputs):
+        raise click.UsageError("Two of --report, --answers and --scores name the same file. Give each its own.")
     groups = [name.strip() for each in by for name in each.split(",") if name.strip()]
     inputs = [*manifests, selection.texts, config, settings.adaptation]
     with ExitStack() as stack:
-        pending = {path: stack.enter_context(PendingFile(path, inputs)) for path in (report, answers) if path}
+        pending = {path: stack.enter_context(PendingFile(path, inputs)) for path in outputs}
         warn(lock_command(settings, devices=False))
         corpus = read_corpus(manifests, selection)
         say(early := list(notes.mixed_splits(corpus.rows)))
@@ -91,6 +97,8 @@ def evaluate(
             pending[report].save(page(result))
         if answers:
             pending[answers].save(json.dumps(scoring.answer_file(corpus, outcomes), indent=1) + "\n")
+        if scores:
+            pending[scores].save(score_table(corpus, outcomes))
     if settings.format == "pretty":
         terminal.show(terminal.evaluation_sheets(result))
     else:
@@ -100,7 +108,7 @@ def evaluate(
 
 def _options(selection: "Selection", settings: Settings, cropped: bool) -> dict[str, Any]:
     """What it takes to get the same figures again."""
-    names = ("models", "adaptation", "words", "min_confidence", "profile", "mask")
+    names = ("models", "adaptation", "words", "min_confidence", "profile", "rotate", "mask")
     asked = {**vars(selection), "cropped": cropped, **{name: getattr(settings, name) for name in names}}
     return {name: str(value) if isinstance(value, Path) else value for name, value in asked.items() if value}
 
