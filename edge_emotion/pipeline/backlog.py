@@ -11,10 +11,15 @@ MAX_WAITING = 4
 
 
 class Backlog(Generic[Job, Outcome]):
-    """The thread lives only while there is work. Without `threaded`, each job is done as it is added."""
+    """A queue of jobs for a worker thread, which lives only while there is work.
+
+    Without `threaded`, each job is done as it is added.
+    """
 
     def __init__(self, work: Callable[[Job], Outcome], threaded: bool, name: str) -> None:
-        self._work, self._threaded, self._name = work, threaded, name
+        self._work = work
+        self._threaded = threaded
+        self._name = name
         self._waiting: deque[Job] = deque()
         self._done: deque[tuple[Job, Outcome | Exception]] = deque()
         self._current: Job | None = None
@@ -22,11 +27,12 @@ class Backlog(Generic[Job, Outcome]):
         self._changed = threading.Condition()
 
     def add(self, job: Job) -> Job | None:
-        """Returns the job that was given up to make room, which is the oldest that had not begun."""
+        """Queue a job. If the queue is full, drop the oldest that has not begun, and return that one."""
         with self._changed:
             self._waiting.append(job)
             given_up = self._waiting.popleft() if len(self._waiting) > MAX_WAITING else None
-            idle, self._busy = not self._busy, True
+            idle = not self._busy
+            self._busy = True
         if not self._threaded:
             self._run()
         elif idle:

@@ -5,8 +5,9 @@ from edge_emotion.events import Status
 DEADLINE_SECONDS = 0.25
 """A live frame or reading that is older than this when its turn comes is dropped."""
 REVIEW_SECONDS = 1.0
-BUSY, CALM = 0.8, 0.4
-"""Shares of the time spent working. They are further apart than one step, so the rates do not swing."""
+BUSY = 0.8
+CALM = 0.4
+"""Slow down above the first share of time spent working, and speed up below the second. The gap prevents swings."""
 STEP = 1.5
 MAX_SLOWDOWN = 8.0
 STRAY_DROPS = 3
@@ -14,18 +15,26 @@ STRAY_DROPS = 3
 
 
 class Governor:
+    """Measures the share of the time spent working, and says by how much to slow the models down."""
+
     def __init__(self, time: float = 0.0, dropped: int = 0) -> None:
         self.slowdown = 1.0
         self._overloaded = False
-        self._since, self._worked, self._dropped = time, 0.0, dropped
+        self._since = time
+        self._worked = 0.0
+        self._dropped = dropped
 
     def review(self, time: float, worked: float, dropped: int) -> Status | None:
         """Take note of `worked` more seconds of work and the total of drops; give a status if there is news."""
         self._worked += worked
         if time - self._since < REVIEW_SECONDS:
             return None
-        load, drops, before = self._worked / (time - self._since), dropped - self._dropped, self.slowdown
-        self._since, self._worked, self._dropped = time, 0.0, dropped
+        load = self._worked / (time - self._since)
+        drops = dropped - self._dropped
+        before = self.slowdown
+        self._since = time
+        self._worked = 0.0
+        self._dropped = dropped
         if load > BUSY or (load > CALM and drops > STRAY_DROPS):
             self.slowdown = min(self.slowdown * STEP, MAX_SLOWDOWN)
         elif load < CALM:

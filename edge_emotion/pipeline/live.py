@@ -25,8 +25,11 @@ CHECK_SECONDS = 0.25
 
 
 class LiveFeed:
+    """Feeds a pipeline from the devices, reconnects them, and reports their state."""
+
     def __init__(self, settings: Settings, pipeline: Pipeline, own_process: bool) -> None:
-        self._pipeline, self._settings = pipeline, settings
+        self._pipeline = pipeline
+        self._settings = settings
         cameras = CameraFinder(settings.camera)
         microphones = MicrophoneFinder(settings.mic, rescan=own_process)
         self._camera = Reconnector("camera", lambda: Camera(cameras))
@@ -61,7 +64,7 @@ class LiveFeed:
             time.sleep(POLL_SECONDS)
             return self._pipeline.pass_paused(pace.now())
         self._check_devices()
-        events = self._news()
+        events = self._device_statuses()
         patience = FRAME_PATIENCE_SECONDS if self._camera.state == "ok" else 0.0
         rest = min(max(self._pipeline.next_reading + patience - pace.now(), 0.0), 2 * POLL_SECONDS)
         if camera := self._camera.device:
@@ -86,7 +89,8 @@ class LiveFeed:
         while camera.passed and camera.passed[0] < frame[1]:
             self._pipeline.count_frame(camera.passed.popleft() - pace.origin)
         picture, captured, replaced = frame
-        age, fault = time.monotonic() - captured, self._check_picture(picture)
+        age = time.monotonic() - captured
+        fault = self._check_picture(picture)
         self._camera.note(fault, captured)
         self._pipeline.count_dropped(replaced + (age >= DEADLINE_SECONDS))
         # Whoever is in a frozen picture may have left long ago.
@@ -101,13 +105,13 @@ class LiveFeed:
         for reconnector in self._reconnectors:
             reconnector.check(time.monotonic())
 
-    def _news(self) -> list[Event]:
+    def _device_statuses(self) -> list[Event]:
         news: list[Event] = []
         for reconnector in self._reconnectors:
             if reconnector.state and reconnector.state != self._reported.get(reconnector.kind):
                 self._reported[reconnector.kind] = reconnector.state
-                others = [other.kind for other in self._reconnectors if other.state == "ok" != reconnector.state]
-                going_on = f" Going on with the {others[0]} alone." if others else ""
+                working = [other.kind for other in self._reconnectors if other.state == "ok"]
+                going_on = f" Going on with the {working[0]} alone." if working and reconnector.state != "ok" else ""
                 news.append(
                     Status(self._pipeline.time, reconnector.kind, reconnector.state, reconnector.message + going_on)
                 )
@@ -119,10 +123,12 @@ class LiveFeed:
 
     def pause(self) -> bool:
         """Close the devices. Returns whether their drivers have let go."""
-        self._paused, self._reported = True, {}
+        self._paused = True
+        self._reported = {}
         for reconnector in self._reconnectors:
             reconnector.stop()
-        return all([reconnector.released(RELEASE_SECONDS) for reconnector in self._reconnectors])  # noqa: C419
+        released = [reconnector.released(RELEASE_SECONDS) for reconnector in self._reconnectors]
+        return all(released)
 
     def resume(self) -> None:
         self._paused = False

@@ -9,6 +9,8 @@ from edge_emotion.settings.loading import check_transcripts
 
 
 class Feed(Protocol):
+    """A source that pushes its media into a pipeline: the devices, or a file."""
+
     def require_input(self) -> None: ...
     def step(self) -> list[Event] | None: ...
     def catch_up(self) -> None: ...
@@ -18,12 +20,16 @@ class Feed(Protocol):
 
 
 class Loop:
-    """Each method returns the events that it gave rise to. Use it from one thread at a time."""
+    """Runs a pipeline on the source that the settings name, for `stream` and the daemon.
+
+    Each method returns the events that it gave rise to. Use it from one thread at a time.
+    """
 
     def __init__(self, settings: Settings, own_process: bool = False, patient: bool = False) -> None:
         """A `patient` loop starts even if no device is there yet."""
         check_transcripts(settings)
-        self.settings, self._own_process = settings, own_process
+        self.settings = settings
+        self._own_process = own_process
         self.paused = self.ended = False
         self._pipeline = Pipeline(settings)
         self._feed = self._feed_for(settings, self._pipeline)
@@ -35,7 +41,7 @@ class Loop:
             raise
 
     def _feed_for(self, settings: Settings, pipeline: Pipeline) -> Feed:
-        """Each is imported only if it is used: FFmpeg alone takes a seventh of our memory."""
+        """Make the feed. Each kind is imported only if it is used: FFmpeg alone takes a seventh of our memory."""
         if settings.live:
             from edge_emotion.pipeline.live import LiveFeed
 
@@ -58,7 +64,7 @@ class Loop:
         return Status(0.0, "backend", "ok", f"Running on {backend.name} {backend.version}.")
 
     def step(self) -> list[Event]:
-        """Takes about a tenth of a second at most."""
+        """Feed the pipeline what has come. It takes about a tenth of a second at most."""
         events = self._feed.step()
         return self.close() if events is None else events
 
@@ -71,7 +77,8 @@ class Loop:
     def pause(self) -> list[Event]:
         if self.paused or self.ended:
             return []
-        self.paused, released = True, self._feed.pause()
+        self.paused = True
+        released = self._feed.pause()
         devices = "the devices are closed" if released else "nothing is read, a device that hangs is being closed,"
         status = Status(self.time, "stream", "paused", f"Paused: {devices} and the buffers are wiped.")
         return [*self._pipeline.forget(), status]
@@ -90,7 +97,9 @@ class Loop:
         feed = self._feed_for(settings, pipeline)
         self._feed.close()
         events = pipeline.take_over(self._pipeline)
-        self.settings, self._pipeline, self._feed = settings, pipeline, feed
+        self.settings = settings
+        self._pipeline = pipeline
+        self._feed = feed
         if self.paused:
             feed.pause()
         return events

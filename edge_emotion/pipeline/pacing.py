@@ -12,6 +12,8 @@ from edge_emotion.pipeline.thermal import Thermostat
 
 
 class Clock(Protocol):
+    """The `time` module, or a test's stand-in for it."""
+
     def monotonic(self) -> float: ...
     def sleep(self, seconds: float, /) -> None: ...
 

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from pathlib import Path
 
 from edge_emotion.capture.files.media_file import MediaFile
@@ -19,10 +19,11 @@ POLL_SECONDS = 0.05
 
 
 class RecordingFeed:
-    """A file as a stream's source. Time stands still while it is paused."""
+    """Feeds a pipeline from a file. Time stands still while it is paused."""
 
     def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
-        self._settings, self._pipeline = settings, pipeline
+        self._settings = settings
+        self._pipeline = pipeline
         self._file = self._open()
         self._pace: Pace | None = None
         self._steps = self._laps()
@@ -32,8 +33,9 @@ class RecordingFeed:
         settings = self._settings
         return MediaFile(settings.input or DEMO, picture=settings.camera is not False, sound=settings.mic is not False)
 
-    def _laps(self) -> Iterator[list[Event]]:
-        settings, pipeline = self._settings, self._pipeline
+    def _laps(self) -> Generator[list[Event], None, None]:
+        settings = self._settings
+        pipeline = self._pipeline
         if settings.demo:
             yield [Status(pipeline.time, "input", "synthetic", DEMO_NOTICE)]
         self._pace = Pace(pipeline, hot_celsius=settings.hot_celsius) if settings.realtime else None
@@ -45,7 +47,7 @@ class RecordingFeed:
         yield pipeline.flush()
 
     def require_input(self) -> None:
-        """Opening the file has seen to that."""
+        """Nothing to wait for: the file is open."""
 
     def step(self) -> list[Event] | None:
         if self._paused:
@@ -67,6 +69,7 @@ class RecordingFeed:
             self._pace.restart()
 
     def close(self) -> None:
+        self._steps.close()  # It refers to this feed, and that cycle would keep the pipeline's models.
         self._file.close()
 
 

@@ -11,6 +11,8 @@ EARLY_SECONDS = 0.004
 
 
 class Scheduler:
+    """Gives each model its turns at its own rate, and says when a reading is due."""
+
     def __init__(self, rates_hz: Mapping[str, float]) -> None:
         self._rates_hz = rates_hz
         self._next = dict.fromkeys(rates_hz, -math.inf)

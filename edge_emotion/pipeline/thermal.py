@@ -8,7 +8,8 @@ from edge_emotion.events import Status
 
 ZONES = Path("/sys/class/thermal")
 LOOK_SECONDS = 5.0
-STEP_CELSIUS, COOL_CELSIUS = 8, 4
+STEP_CELSIUS = 8
+COOL_CELSIUS = 4
 """The rates halve at the limit and again one step above it, and come back when it is this much cooler."""
 
 
@@ -23,14 +24,18 @@ def celsius() -> float | None:
 
 
 class Thermostat:
+    """Reads the board's temperature now and then, and says by how much to slow the models down."""
+
     def __init__(self, hot_celsius: float) -> None:
-        self._hot, self._looked = hot_celsius, -math.inf
+        self._hot = hot_celsius
+        self._looked = -math.inf
         self.slowdown = 1
 
     def review(self, time: float) -> Status | None:
         if time - self._looked < LOOK_SECONDS:
             return None
-        self._looked, before = time, self.slowdown
+        self._looked = time
+        before = self.slowdown
         if (now := celsius()) is None:
             return None
         self.slowdown = max(self._slowdown_at(now), min(before, self._slowdown_at(now + COOL_CELSIUS)))

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,11 +24,14 @@ from edge_emotion.tracking.tracker import Tracker
 if TYPE_CHECKING:
     from edge_emotion.perception.words.reader import WordsReader
 
-MAX_UNTOLD = 64
+MAX_PENDING = 64
+"""The most utterances that can wait for the next reading."""
 
 
 @dataclass(frozen=True, repr=False)
 class Utterance:
+    """One thing that someone said, and how its words read. It has no repr, so that it cannot end up in a log."""
+
     text: str
     start: float
     end: float
@@ -38,10 +41,14 @@ class Utterance:
 
 
 class WordsModels:
-    """They are slow to load, so pipelines may share them. With `words` off, nothing loads until text is pushed."""
+    """The transcriber and the text model, which pipelines may share, as they are slow to load.
+
+    With `words` off, nothing loads until text is pushed.
+    """
 
     def __init__(self, settings: Settings, bundle: Bundle) -> None:
-        self._bundle, self._min_confidence = bundle, settings.min_confidence
+        self._bundle = bundle
+        self._min_confidence = settings.min_confidence
         self.transcriber = Transcriber(settings.store, settings.threads) if settings.words else None
         if settings.words:
             _ = self.reader
@@ -53,7 +60,17 @@ class WordsModels:
         return WordsReader(self._bundle, self._min_confidence)
 
 
+@dataclass(frozen=True, repr=False)
+class _Job:
+    """An utterance's sound, waiting for the transcriber."""
+
+    piece: Piece
+    speaker: Track | None
+
+
 class WordsStage:
+    """Cuts utterances from the sound, has them transcribed and read, and gives the result to their speakers."""
+
     def __init__(
         self,
         settings: Settings,
@@ -62,16 +79,22 @@ class WordsStage:
         tracker: Tracker,
         summary_builder: SummaryBuilder | None,
     ) -> None:
-        self._settings, self._models, self._tracker, self._summary_builder = settings, models, tracker, summary_builder
+        self._settings = settings
+        self._models = models
+        self._tracker = tracker
+        self._summary_builder = summary_builder
         self._utterances = Utterances(sound)
         # A recording that is not paced waits for its words, and so gives the same events on every run.
         threaded = not summary_builder and (settings.live if settings.realtime is None else settings.realtime)
-        self._backlog = Backlog(self._transcribe, threaded, "Transcriber")
-        self._untold: deque[tuple[Utterance, Words | None, Track | None]] = deque(maxlen=MAX_UNTOLD)
-        self._given_up, self._reported, self._behind = 0, 0, False
+        # The work does not refer to this stage. A reference cycle would keep the models after the pipeline is gone.
+        self._backlog = Backlog(partial(_transcribe, settings, models), threaded, "Transcriber")
+        self._pending: deque[tuple[Utterance, Words | None, Track | None]] = deque(maxlen=MAX_PENDING)
+        self._dropped = 0
+        self._dropped_reported = 0
+        self._behind = False
 
     def hear(self, time: float, speech: Speech | None) -> None:
-        """Take the voice channel's turn, after the tracker has."""
+        """Follow the speech gate, and submit any utterance that has ended. Call it after `Tracker.hear`."""
         if self._models.transcriber:
             self._submit(time, self._utterances.follow(time, speech))
 
@@ -82,34 +105,27 @@ class WordsStage:
         self._utterances.drop()
 
     def read(self, text: str, context: Sequence[str], start: float, end: float) -> tuple[Utterance, Words | None]:
-        """Any thread may call this."""
-        reading, words = self._models.reader.read(text, context), None
-        if reading.scores:
-            shown = self._settings.explain and self._settings.transcripts and reading.label != "neutral"
-            weightiest = tuple(self._models.reader.weightiest(text, context)) if shown else ()
-            scores = np.array([reading.scores[label] for label in LABELS])
-            words = Words(Evidence(scores / scores.sum(), 1.0), weightiest, complaint_score(reading))
-        return Utterance(text, round(start, 2), round(end, 2), None, reading), words
+        return _read(self._settings, self._models, text, context, start, end)
 
     def add(self, utterance: Utterance, words: Words | None, speaker: Track | None) -> None:
-        self._untold.append((utterance, words, speaker))
+        self._pending.append((utterance, words, speaker))
 
     @property
     def ready(self) -> bool:
         """Whether words are waiting for the next reading."""
-        return bool(self._untold) or self._backlog.ready
+        return bool(self._pending) or self._backlog.ready
 
     def wait(self) -> None:
         self._backlog.wait()
 
     def hand_out(self, time: float) -> None:
         """Before a reading: give the words that are ready to those who said them."""
-        for (_, speaker), heard in self._backlog.take():
-            if speaker:
-                speaker.awaited -= 1
+        for job, heard in self._backlog.take():
+            if job.speaker:
+                job.speaker.awaited -= 1
             if heard:
-                self.add(*heard, speaker)
-        for utterance, words, speaker in self._untold:
+                self.add(*heard, job.speaker)
+        for utterance, words, speaker in self._pending:
             if speaker and words:
                 speaker.read(time, words)
             if self._summary_builder:
@@ -117,45 +133,62 @@ class WordsStage:
 
     def report(self, time: float) -> tuple[list[Utterance], list[Event]]:
         """The utterances that were handed out, and their events. Call it after the tracker has given out ids."""
-        said = [replace(utterance, id=speaker.id if speaker else None) for utterance, _, speaker in self._untold]
-        self._untold.clear()
-        events = self._news(time)
+        said = [replace(utterance, id=speaker.id if speaker else None) for utterance, _, speaker in self._pending]
+        self._pending.clear()
+        events = self._overload_status(time)
         if self._settings.transcripts:
             events += [Transcript(time, it.id, it.start, it.end, it.text, it.reading.label) for it in said]
         return said, events
 
     def forget(self) -> None:
         self._utterances.drop()
-        self._untold.clear()
-        for piece, _ in self._backlog.clear():
-            piece.samples.fill(0)
+        self._pending.clear()
+        for job in self._backlog.clear():
+            job.piece.samples.fill(0)
 
     def _submit(self, time: float, piece: Piece | None) -> None:
         if piece is None:
             return
         if speaker := self._tracker.speaker_of(piece.start, piece.end, time):
             speaker.awaited += 1
-        if given_up := self._backlog.add((piece, speaker)):
-            self._given_up += 1
-            given_up[0].samples.fill(0)
-            if given_up[1]:
-                given_up[1].awaited -= 1
+        if dropped := self._backlog.add(_Job(piece, speaker)):
+            self._dropped += 1
+            dropped.piece.samples.fill(0)
+            if dropped.speaker:
+                dropped.speaker.awaited -= 1
 
-    def _transcribe(self, job: tuple[Piece, Track | None]) -> tuple[Utterance, Words | None] | None:
-        assert self._models.transcriber
-        text = self._models.transcriber.transcribe(job[0].samples)
-        job[0].samples.fill(0)
-        return self.read(text, (), job[0].start, job[0].end) if text else None
-
-    def _news(self, time: float) -> list[Event]:
-        if self._given_up > self._reported:
-            self._reported, self._behind = self._given_up, True
+    def _overload_status(self, time: float) -> list[Event]:
+        if self._dropped > self._dropped_reported:
+            self._dropped_reported = self._dropped
+            self._behind = True
             message = (
-                f"Transcription is not keeping up: {self._given_up} utterances were left out so far."
+                f"Transcription is not keeping up: {self._dropped} utterances were left out so far."
                 " Free the processor, or raise `threads`."
             )
-            return [Status(time, "words", "overloaded", message, self._given_up)]
+            return [Status(time, "words", "overloaded", message, self._dropped)]
         if self._behind and self._backlog.idle:
             self._behind = False
-            return [Status(time, "words", "ok", "Transcription is keeping up again.", self._given_up)]
+            return [Status(time, "words", "ok", "Transcription is keeping up again.", self._dropped)]
         return []
+
+
+def _transcribe(settings: Settings, models: WordsModels, job: _Job) -> tuple[Utterance, Words | None] | None:
+    """The worker thread's job. The sound is wiped as soon as it has been transcribed."""
+    assert models.transcriber
+    text = models.transcriber.transcribe(job.piece.samples)
+    job.piece.samples.fill(0)
+    return _read(settings, models, text, (), job.piece.start, job.piece.end) if text else None
+
+
+def _read(
+    settings: Settings, models: WordsModels, text: str, context: Sequence[str], start: float, end: float
+) -> tuple[Utterance, Words | None]:
+    """Run the text model. There is no evidence in a text that has no words, or is in another language."""
+    reading = models.reader.read(text, context)
+    words = None
+    if reading.scores:
+        shown = settings.explain and settings.transcripts and reading.label != "neutral"
+        weightiest = tuple(models.reader.weightiest(text, context)) if shown else ()
+        scores = np.array([reading.scores[label] for label in LABELS])
+        words = Words(Evidence(scores / scores.sum(), 1.0), weightiest, complaint_score(reading))
+    return Utterance(text, round(start, 2), round(end, 2), None, reading), words

@@ -31,7 +31,7 @@ def paced(monkeypatch, cost, path=DEMO):
 
 def test_pacing_alone_changes_no_event(monkeypatch):
     with stream(input=DEMO) as events:
-        fast = timeless(events)[:-1]  # The last is the leave that ends a stream.
+        fast = timeless(event for event in events if event.type not in ("visit", "leave"))  # These end a stream.
     assert timeless(event for event, _ in paced(monkeypatch, lambda now: 0.002)) == fast
 
 

@@ -28,10 +28,13 @@ def check_text(text: object) -> None:
 
 
 class WordsReader:
+    """Runs the text model, and turns its outputs into a `TextReading`."""
+
     def __init__(self, bundle: Bundle, min_confidence: float = Settings.min_confidence) -> None:
         """A bundle with no text model of its own uses the shipped one."""
         bundle = bundle.for_text()
-        self._model, self._min_confidence = bundle.model(specs.TEXT), min_confidence
+        self._model = bundle.model(specs.TEXT)
+        self._min_confidence = min_confidence
         self._entry = bundle.manifest["models"][specs.TEXT.name]
         self._tokenizer = Tokenizer(bundle.verified(self._entry["files"]["vocabulary"]).decode().splitlines())
 
@@ -80,7 +83,8 @@ class WordsReader:
     def weightiest(self, text: str, context: Sequence[str] = (), count: int = 3) -> list[str]:
         """The words whose removal lowers the top score most. It costs a reading for each word."""
         whole = self._emotion(self.logits(text, context))
-        top, losses = whole.argmax(), {}
+        top = whole.argmax()
+        losses = {}
         for word in list(dict.fromkeys(re.findall(r"\w+(?:['\u2019]\w+)?", text)))[:MAX_WEIGHED_WORDS]:
             rest = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", "", text)
             losses[word] = whole[top] - self._emotion(self.logits(rest, context))[top]

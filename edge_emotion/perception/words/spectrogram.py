@@ -6,7 +6,8 @@ import numpy as np
 
 from edge_emotion.perception.voice.features import HOP, SAMPLE_RATE
 
-FFT_SIZE, BANDS = 400, 80
+FFT_SIZE = 400
+BANDS = 80
 RANGE = 8.0
 """In powers of ten below the peak."""
 

@@ -10,7 +10,8 @@ import numpy as np
 SPECIAL = ("[PAD]", "[UNK]", "[CLS]", "[SEP]")
 PAD, UNKNOWN, START, END = range(len(SPECIAL))
 MAX_TOKENS = 128
-CONTEXT_TOKENS, CONTEXT_TURNS = 56, 4
+CONTEXT_TOKENS = 56
+CONTEXT_TURNS = 4
 LONGEST_PIECE = 18
 # U+0092 is how a Windows apostrophe looks after a wrong decoding.
 _ALIKE = dict.fromkeys("\u2018\u2019\u02bc\x92`", "'") | dict.fromkeys("\u201c\u201d\x93\x94", '"')
@@ -80,7 +81,8 @@ class Tokenizer:
     def windows(self, text: str, context: Sequence[str] = ()) -> list[np.ndarray]:
         """Each is (2, length): tokens, and 1 where they are context. A long text takes several, of even length."""
         before = [each for turn in context[: -CONTEXT_TURNS - 1 : -1] for each in (*self.tokens(turn), END)]
-        tokens, windows = self.tokens(text), []
+        tokens = self.tokens(text)
+        windows = []
         size = -(-len(tokens) // -(-len(tokens) // (MAX_TOKENS - 2))) if tokens else 1
         for start in range(0, max(len(tokens), 1), size):
             own = [START, *tokens[start : start + size], END]

@@ -16,7 +16,9 @@ from edge_emotion.settings.environment import require
 FRAMES = 3000
 """All 30 s that Whisper was trained on. With less, it takes a third of the time and says short sentences twice."""
 PROMPT = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
-MIN_ENGLISH, MAX_NO_SPEECH, MIN_LOG_PROBABILITY = 0.5, 0.6, -0.9
+MIN_ENGLISH = 0.5
+MAX_NO_SPEECH = 0.6
+MIN_LOG_PROBABILITY = -0.9
 """Made to read noise or another language as English, Whisper invents a sentence. These three give that away."""
 BEAM = 4
 MAX_COMPRESSION = 2.4

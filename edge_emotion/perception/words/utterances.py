@@ -11,7 +11,8 @@ from edge_emotion.perception.voice.timeline import SoundTimeline
 
 LEAD_SECONDS = 1.5
 """The gate opens late, so this much before the speech that it found is taken too."""
-MAX_SECONDS, SEARCH_SECONDS = 12.0, 4.0
+MAX_SECONDS = 12.0
+SEARCH_SECONDS = 4.0
 """Talk that goes on for this long is cut at the quietest moment of its last seconds."""
 KEEP_SECONDS = 20.0
 """How much sound the timeline must hold: the longest piece, with room for a late turn."""
@@ -23,6 +24,8 @@ BLOCK = SAMPLE_RATE // 50
 
 @dataclass(frozen=True, repr=False)
 class Piece:
+    """The sound of one utterance."""
+
     samples: np.ndarray
     start: float
     end: float
@@ -30,6 +33,8 @@ class Piece:
 
 
 class Utterances:
+    """Follows the speech gate, and cuts a `Piece` from the timeline when an utterance ends."""
+
     def __init__(self, sound: SoundTimeline) -> None:
         self._sound = sound
         self._start: float | None = None
@@ -55,13 +60,16 @@ class Utterances:
 
     def drop(self) -> None:
         """Give up the utterance in progress, and all the sound so far."""
-        self._start, self._taken = None, max(self._taken, self._sound.end)
+        self._start = None
+        self._taken = max(self._taken, self._sound.end)
 
     def _take(self, end: float) -> Piece | None:
-        start, self._start = self._start, None
+        start = self._start
+        self._start = None
         if start is None or end - start < MIN_SECONDS:
             return None
-        start, self._taken = max(start, end - KEEP_SECONDS), end
+        start = max(start, end - KEEP_SECONDS)
+        self._taken = end
         samples = self._sound.samples(start, end)
         power = _power(samples)
         # Within 30 dB of the peak, and clear of the background.

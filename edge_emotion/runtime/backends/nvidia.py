@@ -18,7 +18,11 @@ _CUDA = ("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC"})
 
 
 class Cuda(OnnxRuntime):
-    name, file_kind, provider = "cuda", "gpu", _CUDA[0]
+    """Runs the floating-point models on an NVIDIA GPU."""
+
+    name = "cuda"
+    file_kind = "gpu"
+    provider = _CUDA[0]
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,7 +37,10 @@ class Cuda(OnnxRuntime):
 
 
 class TensorRt(Cuda):
-    name, provider = "tensorrt", "TensorrtExecutionProvider"
+    """Builds a TensorRT engine from each model, and caches it on disk."""
+
+    name = "tensorrt"
+    provider = "TensorrtExecutionProvider"
 
     def _providers(self, content: bytes) -> list[tuple[str, dict[str, Any]]]:
         folder = engine_folder(content, self.version)

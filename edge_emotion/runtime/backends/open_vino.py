@@ -10,7 +10,10 @@ from edge_emotion.runtime.backends import Run, cannot_run, not_installed
 
 
 class OpenVino:
-    name, file_kind = "openvino", "onnx"
+    """Runs `.onnx` files on the CPU through OpenVINO."""
+
+    name = "openvino"
+    file_kind = "onnx"
 
     def __init__(self) -> None:
         switch_off_openvino_telemetry()
@@ -18,7 +21,8 @@ class OpenVino:
             import openvino
         except ImportError as error:
             raise not_installed(self.name, error, "openvino") from None
-        self._runtime, self.version = openvino, openvino.get_version().partition("-")[0]
+        self._runtime = openvino
+        self.version = openvino.get_version().partition("-")[0]
 
     @cached_property
     def _core(self) -> Any:
@@ -36,7 +40,8 @@ class OpenVino:
         try:
             request = self._core.compile_model(self._core.read_model(content), "CPU", options).create_infer_request()
             # Views of its own buffers, so that a run converts and allocates nothing.
-            source, results = request.get_input_tensor().data, [request.get_tensor(name).data for name in outputs]
+            source = request.get_input_tensor().data
+            results = [request.get_tensor(name).data for name in outputs]
         except RuntimeError as error:
             raise cannot_run(self.name, error) from None
 

@@ -13,6 +13,8 @@ NAMES = ("words", "speech")
 
 @dataclass(frozen=True)
 class Pullable:
+    """A model that `models pull` can fetch, and how to convert it."""
+
     name: str
     title: str
     """What it is, whose, and on what terms."""

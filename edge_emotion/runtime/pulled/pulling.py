@@ -17,7 +17,9 @@ from edge_emotion.settings.environment import require
 
 def pull(model: Pullable, store: Path, source: Path | None = None, say: Callable[[str], object] = str) -> bool:
     """From the hub, or from the folder `source`. Returns False if it was there and intact already."""
-    folder, staged, downloads = store / model.name, store / f".{model.name}.new", store / f".{model.name}.download"
+    folder = store / model.name
+    staged = store / f".{model.name}.new"
+    downloads = store / f".{model.name}.download"
     if not fault_in(folder, model):
         return False
     if os.path.isdir(folder) and os.listdir(folder) and not os.path.exists(folder / RECORD):

@@ -15,7 +15,8 @@ from edge_emotion.settings.environment import require
 def download(model: Pullable, folder: Path, say: Callable[[str], object]) -> dict[str, Path]:
     """Files that an earlier try left in `folder` are not fetched again."""
     switch_off_hub_telemetry()
-    hub, files = require("huggingface_hub", model.extra), {}
+    hub = require("huggingface_hub", model.extra)
+    files = {}
     for path, expected in model.files.items():
         file = files[path] = folder / path
         if file.is_file() and checksum(file) == expected:
@@ -47,7 +48,8 @@ def pulled_copy(model: Pullable, source: Path) -> Path | None:
 
 def copied_files(model: Pullable, source: Path) -> dict[str, Path]:
     """The hub's files, as in the repository or side by side, in `source` or in a folder named after the model."""
-    folders, files = (source / model.name, source / model.repository.rpartition("/")[2], source), {}
+    folders = (source / model.name, source / model.repository.rpartition("/")[2], source)
+    files = {}
     for path, expected in model.files.items():
         places = [folder / name for folder in folders for name in (path, os.path.basename(path))]
         found = [file for file in places if os.path.isfile(file) and os.access(file, os.R_OK)]

@@ -45,10 +45,12 @@ class _Weights:
         """Several projections become one. That of the keys has no bias."""
         weights = [self.take(f"{name}.weight") for name in names]
         biases = [self.take(f"{name}.bias", np.zeros(len(weights[0]), np.float32)) for name in names]
-        layer.weight, layer.bias = np.concatenate(weights), np.concatenate(biases)
+        layer.weight = np.concatenate(weights)
+        layer.bias = np.concatenate(biases)
 
     def fill_norm(self, norm: Any, name: str) -> None:
-        norm.gamma, norm.beta = self.take(f"{name}.weight"), self.take(f"{name}.bias")
+        norm.gamma = self.take(f"{name}.weight")
+        norm.beta = self.take(f"{name}.bias")
 
     def fill_attention(self, attention: Any, name: str, *groups: str) -> None:
         for linear, group in zip(attention.linear, groups, strict=True):
@@ -92,7 +94,8 @@ def read_tensors(file: Path) -> dict[str, np.ndarray]:
     """Every tensor as float32. The file's checksum must have been verified."""
     with file.open("rb") as opened:
         size = int.from_bytes(opened.read(8), "little")
-        header, tensors = json.loads(opened.read(size)), {}
+        header = json.loads(opened.read(size))
+        tensors = {}
         header.pop("__metadata__", None)
         for name, entry in header.items():
             start, stop = entry["data_offsets"]
