@@ -17,6 +17,8 @@ PATIENCE_SECONDS = 20.0
 FORGET_SECONDS = 30.0
 CLEARLY_SEEN = 0.7
 """A resting face leans to sad, and plain talk to angry, so only a clear expression counts."""
+GLANCE_SECONDS = 2.0
+"""Someone who faced the device this shortly before they spoke is still talking to it."""
 MAX_UTTERANCES = 16
 
 
@@ -40,21 +42,43 @@ class Turns:
         self._waiting_since, self._forget_at = 0.0, math.inf
         self._partner: str | None = None
         """The face that the conversation is with."""
+        self._last_faced: dict[str, float] = {}
+        """When each person who is present last faced the device."""
 
     def take(self, event: Event) -> None:
         if isinstance(event, Leave) and event.id == self._partner:
             self._forget_at = event.time
         elif isinstance(event, Reading):
             self._people = {person.id: person for person in event.people}
-            speaking = any(person.speaking for person in event.people)
+            self._last_faced = {
+                person.id: event.time if person.facing else self._last_faced.get(person.id, -math.inf)
+                for person in event.people
+            }
+            speaking = any(person.speaking and not self._is_bystander(person.id, event.time) for person in event.people)
             if speaking:
                 self._began, self._last_speech = self._began if self._speaking else event.time, event.time
             self._speaking = speaking
 
     def hear(self, utterance: Utterance, time: float) -> None:
-        self._waiting_since = self._waiting_since if self._said else time
+        """Take what someone said. A bystander gets no reply, unless they speak of a crisis."""
+        urgent = bool(crisis_in(utterance.text))
+        if self._is_bystander(utterance.id, utterance.start) and not urgent:
+            return
+        if not self._said:
+            self._waiting_since = time
         self._said.append(utterance)
-        self._urgent |= bool(crisis_in(utterance.text))
+        self._urgent |= urgent
+
+    def _is_bystander(self, id: str | None, since: float) -> bool:
+        """Whether this person is in view and has not faced the device lately, while someone else faces it.
+
+        A voice with no face is never a bystander's: it may belong to someone whose lips cannot be seen.
+        """
+        speaker = self._people.get(id or "")
+        if speaker is None or speaker.facing is not False:
+            return False
+        looked_away = self._last_faced[speaker.id] < since - GLANCE_SECONDS
+        return looked_away and any(person.facing for person in self._people.values())
 
     @property
     def waiting(self) -> bool:

@@ -16,6 +16,7 @@ from edge_emotion.events import (
     Enter,
     Event,
     Gesture,
+    Head,
     Leave,
     Mood,
     Person,
@@ -28,9 +29,11 @@ from edge_emotion.events import (
 from edge_emotion.outputs.escaping import printable
 
 COLOURS = dict(zip(LABELS, ("white", "green", "blue", "red", "magenta", "yellow", "cyan"), strict=True))
-CARD_WIDTH, CARD_HEIGHT = 40, 11
+CARD_WIDTH = 40
+CARD_HEIGHT = 12
 QUIETEST_DB = -70
 SAID_SECONDS = 8.0
+MAX_LISTED_SOUNDS = 5
 DID = {"nod": "nodded", "shake": "shook their head", "laugh": "laughed", "cry": "cried", "sigh": "sighed"}
 
 
@@ -51,30 +54,39 @@ def _channels(result: Person | Summary, names: tuple[str, ...] = tuple(CHANNELS)
     return text.append(" (conflict)", "bold red") if result.conflict else text
 
 
-def _doing(person: Person) -> str:
-    return " ".join(word for word, on in (("unseen", not person.box), ("speaking", person.speaking)) if on)
+def _doing(person: Person, upset: bool) -> str:
+    states = {"unseen": not person.box, "facing": person.facing, "speaking": person.speaking, "upset": upset}
+    return " ".join(word for word, holds in states.items() if holds)
 
 
-def _card(person: Person, plain: bool) -> Panel:
+def _pose(head: Head) -> str:
+    return f"yaw {round(head.yaw):+}  pitch {round(head.pitch):+}  roll {round(head.roll):+}"
+
+
+def _card(person: Person, upset: bool, plain: bool) -> Panel:
     rows = []
     for label in LABELS:
         score = person.scores[label] if person.scores else 0.0
         name = Text(f"{label:<9}", "bold" if label == person.label else "")
         rows.append(name + _bar(score, CARD_WIDTH - 18, COLOURS[label], plain) + f" {score:4.0%}")
-    mood = f"valence {person.valence:+.2f}  arousal {person.arousal:+.2f}" if person.scores else ""
-    body = Text("\n", no_wrap=True, overflow="crop").join([*rows, Text(mood), _channels(person, NONVERBAL)])
+    dimensions = f"valence {person.valence:+.2f}  arousal {person.arousal:+.2f}" if person.scores else ""
+    body = Text("\n", no_wrap=True, overflow="crop").join(
+        [*rows, Text(dimensions), Text(_pose(person.head) if person.head else ""), _channels(person, NONVERBAL)]
+    )
     title = Text(f"{person.id}  ", "bold") + _verdict(person)
     said = f"words {person.words.label or 'unsure'}" if person.words else ""
-    below = ", ".join(filter(None, [said, _doing(person)]))
+    below = ", ".join(filter(None, [said, _doing(person, upset)]))
     return Panel(body, title=title, title_align="left", subtitle=below or None, width=CARD_WIDTH)
 
 
-def _row(person: Person, plain: bool) -> Text:
+def _row(person: Person, upset: bool, plain: bool) -> Text:
     """A person on one line, for when the cards do not fit."""
     verdict = _verdict(person)
     verdict.align("left", 22)
     bar = _bar(person.confidence or 0, 12, COLOURS[person.label or "neutral"], plain)
-    return Text.assemble(f"{person.id:<5}", bar, " ", verdict, _channels(person), f" {_doing(person)}", no_wrap=True)
+    return Text.assemble(
+        f"{person.id:<5}", bar, " ", verdict, _channels(person), f" {_doing(person, upset)}", no_wrap=True
+    )
 
 
 def _news(event: Event) -> str | None:
@@ -103,8 +115,13 @@ class LiveView:
         self._said: Transcript | None = None
         self._statuses: dict[str, Status] = {}
         self._recent: deque[str] = deque(maxlen=3)
+        self._upset: set[str] = set()
 
     def take(self, event: Event) -> None:
+        if isinstance(event, Mood) and event.state == "upset":
+            self._upset.add(event.id)
+        elif isinstance(event, Mood | Leave):
+            self._upset.discard(event.id)
         if isinstance(event, Reading):
             self._reading = event
         elif isinstance(event, Status):
@@ -151,16 +168,15 @@ class LiveView:
             line + "mic " + _bar(1 - reading.level_db / QUIETEST_DB, 12, "green", plain) + f" {reading.level_db:.0f} dB"
         )
 
-    @staticmethod
-    def _people(people: tuple[Person, ...], width: int, height: int, plain: bool) -> RenderableType:
+    def _people(self, people: tuple[Person, ...], width: int, height: int, plain: bool) -> RenderableType:
         if not people:
             return Text("Nobody in view, and no speech.", "dim")
         across = width // CARD_WIDTH
         if len(people) > across * (height // CARD_HEIGHT):
-            return Group(*(_row(person, plain) for person in people))
+            return Group(*(_row(person, person.id in self._upset, plain) for person in people))
         grid = Table.grid()
         for start in range(0, len(people), across):
-            grid.add_row(*(_card(person, plain) for person in people[start : start + across]))
+            grid.add_row(*(_card(person, person.id in self._upset, plain) for person in people[start : start + across]))
         return grid
 
 
@@ -191,6 +207,12 @@ def summary_line(summary: Summary) -> Text:
     faces = f"{summary.faces} faces, the largest read; " if summary.faces > 1 else ""
     details = Text(faces) + _channels(summary)
     line = Text.assemble(printable(summary.path), "  ", _verdict(summary), "  " if details else "", details)
+    if summary.head:
+        line.append(f"  {_pose(summary.head)}", "dim")
+    if summary.sounds:
+        named = [f"{sound.name} at {sound.time:.1f} s" for sound in summary.sounds[:MAX_LISTED_SOUNDS]]
+        more = len(summary.sounds) - len(named)
+        line.append(f"  {', '.join(named)}" + (f" and {more} more" if more else ""))
     if summary.warning:
         line.append(f"  {summary.warning}", "yellow")
     if summary.transcript:

@@ -10,16 +10,16 @@ RELEASE_DEGREES = 10.0
 """Someone who faces the device may turn this much past `facing_degrees` and still count."""
 PITCH_WEIGHT = 0.7
 """Pitch counts for less than yaw: it differs more between faces at rest, and with a person's height."""
-TURN_TO_SECONDS = 0.3
+TURN_TO_SECONDS = 0.4
 TURN_AWAY_SECONDS = 0.6
-"""How long a turn must last. A glance aside, or one swing of a head shake, is shorter."""
+"""How long a turn must last. A look that sweeps past the device, or a glance aside, is shorter."""
 HIDDEN_SECONDS = 0.3
 """A face that has been out of sight for longer has no pose, and counts as turned away."""
 
 
 def head_of(pose: Pose) -> Head:
     """A pose as it is reported: to a tenth of a degree."""
-    return Head(*(round(float(angle), 1) for angle in pose))
+    return Head(*(round(float(angle), 1) + 0.0 for angle in pose))  # Adding zero turns -0.0 into 0.0.
 
 
 class FacingDetector:

@@ -20,6 +20,8 @@ REVERSAL_DEGREES = 2.5
 STROKE_MARGIN = 0.15
 """A stroke is timed without this share of its length at each end, where the head may have rested."""
 MAX_STROKE_SECONDS = 0.42
+MAX_STROKE_DEGREES = 70.0
+"""A slower or a longer stroke is someone looking around."""
 MAX_REST_SECONDS = 0.3
 """Someone who looks at something and back rests there for longer than this."""
 MIN_EVENNESS = 0.4
@@ -44,9 +46,9 @@ class Pattern:
 
 
 PATTERNS = (
-    Pattern("nod", PITCH, strokes=3, degrees=6.0),
-    Pattern("nod", PITCH, strokes=2, degrees=11.0, down_first=True),  # People who talk make many smaller single dips.
-    Pattern("shake", YAW, strokes=3, degrees=9.0),
+    Pattern("nod", PITCH, strokes=3, degrees=7.0),
+    Pattern("nod", PITCH, strokes=2, degrees=10.0, down_first=True),  # People who talk make many smaller single dips.
+    Pattern("shake", YAW, strokes=3, degrees=10.0),
 )
 
 
@@ -125,6 +127,7 @@ def _fits(pattern: Pattern, strokes: Sequence[Stroke], now: float) -> bool:
     lengths = [abs(stroke.degrees) for stroke in strokes]
     return (
         sum(lengths) / len(lengths) >= pattern.degrees
+        and max(lengths) <= MAX_STROKE_DEGREES
         and min(lengths) >= MIN_EVENNESS * max(lengths)
         and all(stroke.end - stroke.start <= MAX_STROKE_SECONDS for stroke in strokes)
         and all(after.start - before.end <= MAX_REST_SECONDS for before, after in pairwise(strokes))

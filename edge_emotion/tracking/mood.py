@@ -12,8 +12,8 @@ from edge_emotion.events import Mood, Person, TextReading
 from edge_emotion.evidence import ramp
 
 UPSET_LABELS = ("angry", "disgust")
-COMPLAINT_LABELS = ("annoyance", "disapproval")
-"""Of the text model's fine labels."""
+DISAPPROVAL_WEIGHT = 0.45
+"""The text model gives a polite "no thanks" 0.9 for disapproval, so that alone must come many times to count."""
 FADE_SECONDS = 60.0
 """The time constant with which every level fades."""
 CALM_RATE = 0.1
@@ -28,7 +28,7 @@ SETTLED_LEVEL = 0.5
 """What a level is cut to when a person settles."""
 MAX_STEP_SECONDS = 0.2
 """The most that one reading can count for."""
-COMPLAINT_SCORES = (0.35, 0.6)
+COMPLAINT_SCORES = (0.35, 0.55)
 """Words start to count as a complaint at the first score, and count in full at the second."""
 COMPLAINT_LEVEL = 0.7
 """What one full complaint adds. A second within about 50 s makes a person upset."""
@@ -45,15 +45,16 @@ class Sensitivity:
     """How long it must count in full to make a person upset."""
 
 
-SENSITIVITY = {"picture": Sensitivity(0.5, 0.8, 3.0), "sound": Sensitivity(0.5, 0.8, 3.0)}
+SENSITIVITY = {"picture": Sensitivity(0.5, 0.75, 3.0), "sound": Sensitivity(0.5, 0.75, 2.0)}
 """By the channel's medium. Chosen on `valid` with `python -m tools.scoring.attention mood_sweep`."""
 
 
 def complaint_score(reading: TextReading) -> float:
-    """From 0 to 1. The text model has no output for complaints, so anger, disgust, annoyance or disapproval stand in."""
+    """From 0 to 1. The text model has no output for complaints: anger, disgust, annoyance and disapproval stand in."""
     if not (reading.scores and reading.fine):
         return 0.0
-    return max(sum(reading.scores[label] for label in UPSET_LABELS), *(reading.fine[name] for name in COMPLAINT_LABELS))
+    anger = sum(reading.scores[label] for label in UPSET_LABELS)
+    return max(anger, reading.fine["annoyance"], DISAPPROVAL_WEIGHT * reading.fine["disapproval"])
 
 
 class MoodDetector:

@@ -8,7 +8,7 @@ from edge_emotion.evidence import Sighting, Speech, Words
 from edge_emotion.tracking.attention import head_of
 from edge_emotion.tracking.explanation import explained, word_cues
 from edge_emotion.tracking.fusion import charge, fuse, result_fields, top_label
-from edge_emotion.tracking.movement import WholeMovement
+from edge_emotion.tracking.movement import RestingFace, WholeMovement
 from edge_emotion.tracking.prosody import WholeProsody
 from edge_emotion.tracking.sounds import SoundOnsets
 from edge_emotion.tracking.window import Mean
@@ -26,6 +26,7 @@ class SummaryBuilder:
         self.movement, self._prosody = WholeMovement(), WholeProsody()
         self._most_charged: Words | None = None
         self.transcript: str | None = None
+        self._resting_face = RestingFace()
         self._pose_sum = np.zeros(3)
         self._poses = 0
         self._onsets = SoundOnsets()
@@ -40,7 +41,7 @@ class SummaryBuilder:
         for name, evidence in largest.channels.items():
             self.means[name].add(evidence)
         if largest.units is not None:
-            self.movement.add(self.frames - 1, largest.units)
+            self.movement.add(self.frames - 1, self._resting_face.relative(largest.units, largest.expression))
         if largest.head:
             self._pose_sum += largest.head
             self._poses += 1

@@ -10,7 +10,7 @@ from edge_emotion.tracking.fusion import fuse, result_fields
 from edge_emotion.tracking.gestures import GestureDetector
 from edge_emotion.tracking.identity import Motion
 from edge_emotion.tracking.mood import MoodDetector
-from edge_emotion.tracking.movement import Movement
+from edge_emotion.tracking.movement import Movement, RestingFace
 from edge_emotion.tracking.prosody import ProsodyBaseline
 from edge_emotion.tracking.speaker import Mouth
 from edge_emotion.tracking.visits import VisitBuilder
@@ -33,6 +33,7 @@ class Track:
         self.visit = VisitBuilder(settings)
         self.attention = FacingDetector(settings)
         self.mood = MoodDetector()
+        self._resting_face = RestingFace()
         self._gestures = GestureDetector()
         self._unreported: list[tuple[type[Gesture | Sound], str]] = []
         """The gestures and sounds since the last reading, each as its kind of event and its name."""
@@ -56,7 +57,7 @@ class Track:
         for name, evidence in sighting.channels.items():
             self._windows[name].add(time, evidence)
         if sighting.units is not None:
-            self._movement.add(time, sighting.units)
+            self._movement.add(time, self._resting_face.relative(sighting.units, sighting.expression))
         if sighting.head:
             self.attention.see(time, sighting.head)
             if gesture := self._gestures.see(time, sighting.head):

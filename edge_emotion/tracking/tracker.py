@@ -53,9 +53,10 @@ class Tracker:
     def see(self, time: float, sightings: list[Sighting]) -> None:
         """Take every face of one frame."""
         self._first_look = time if self._first_look is None else self._first_look
-        self._looked = time
         faces = self._faces()
-        matches = match([track.motion for track in faces if track.motion], time, [each.box for each in sightings])
+        motions = [track.motion for track in faces if track.motion]
+        matches = match(motions, time, [each.box for each in sightings], self._looked)
+        self._looked = time
         for index, known in matches.items():
             faces[known].see(time, sightings[index])
         for index, sighting in enumerate(sightings):

@@ -25,7 +25,7 @@ class Tag(NamedTuple):
 
 def _text(person: Person) -> str:
     verdict = f"{person.label} {person.confidence:.0%}" if person.label else (person.reason or "").replace("_", " ")
-    return f"{person.id} {verdict}"
+    return f"{person.id} {verdict}" + (", turned away" if person.facing is False else "")
 
 
 class Scene:
