@@ -61,15 +61,15 @@ class Daemon:
             self._pause("It was paused when it last ran. Resume it with `edge-emotion service resume`.")
         self._systemd.send(READY=1)
         try:
+            self._obey_signals(signals)
             while not signals.stop and not self._loop.ended:
                 self._log_uptime(working_state(self._loop.settings, self._loop.paused, self._statuses))
-                while signals.orders and not self._loop.ended:
-                    self._obey(signals.orders.popleft())
                 self._check_files()
                 self._server.serve(self._greeting, self._answer)
                 self._publish(self._loop.step())
                 if self._log:
                     self._publish(self._log.news(self._loop.time))
+                self._obey_signals(signals)
                 self._systemd.still_alive()
             self._marker.stop_cleanly()
         finally:
@@ -117,6 +117,10 @@ class Daemon:
     def _greeting(self) -> list[bytes]:
         return [encode(status.to_dict()) for status in sorted(self._statuses.values(), key=lambda each: each.time)]
 
+    def _obey_signals(self, signals: Signals) -> None:
+        while signals.orders and not self._loop.ended:
+            self._obey(signals.orders.popleft())
+
     def _obey(self, order: str) -> None:
         if order == "reload":
             self._systemd.send(RELOADING=1, MONOTONIC_USEC=time.monotonic_ns() // 1000)
@@ -137,7 +141,10 @@ class Daemon:
     def _mark(self, paused: bool) -> str:
         """Set or clear the pause marker. Returns a sentence if that fails, which must not stop the order itself."""
         try:
-            self._marker.set() if paused else self._marker.clear()
+            if paused:
+                self._marker.set()
+            else:
+                self._marker.clear()
         except OSError as error:
             if paused:
                 return f"A crash would end this pause, as {self._marker.path} cannot be made: {error.strerror}."

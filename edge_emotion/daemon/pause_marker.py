@@ -15,12 +15,16 @@ class PauseMarker:
     def __init__(self, settings: Settings) -> None:
         socket = os.path.abspath(str(settings.socket))
         self._outlasts_stop = settings.keep_pause
+        self.path = Path(f"{socket}.paused")
         # The socket's folder is usually emptied at each boot, and systemd empties it at each exit too.
         if settings.keep_pause or "RUNTIME_DIRECTORY" in os.environ:
-            name = hashlib.sha256(os.fsencode(socket)).hexdigest()[:12]
-            self.path = _prepared(_state_folder()) / f"{name}.paused"
-        else:
-            self.path = Path(f"{socket}.paused")
+            folder = _state_folder()
+            if not (fault := _prepare(folder)):
+                self.path = folder / f"{hashlib.sha256(os.fsencode(socket)).hexdigest()[:12]}.paused"
+            elif settings.keep_pause:
+                raise ServiceError(
+                    f"keep_pause needs the folder {folder}: {fault}. Set STATE_DIRECTORY to one that may be written."
+                )
 
     @property
     def is_set(self) -> bool:
@@ -58,14 +62,10 @@ def _state_folder() -> Path:
     return Path(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")) / "edge-emotion"
 
 
-def _prepared(folder: Path) -> Path:
+def _prepare(folder: Path) -> str | None:
+    """Make the folder. Returns the reason if it cannot be used."""
     try:
         folder.mkdir(0o700, parents=True, exist_ok=True)
-        cause = None if os.access(folder, os.W_OK | os.X_OK) else "Permission denied"
     except OSError as error:
-        cause = error.strerror
-    if cause:
-        raise ServiceError(
-            f"A pause cannot be remembered in {folder}: {cause}. Set STATE_DIRECTORY to a folder that may be written."
-        )
-    return folder
+        return error.strerror
+    return None if os.access(folder, os.W_OK | os.X_OK) else "Permission denied"

@@ -7,7 +7,9 @@ import struct
 import sys
 from dataclasses import dataclass
 
-PR_GET_DUMPABLE, PR_SET_DUMPABLE, PR_SET_NO_NEW_PRIVS = 3, 4, 38
+PR_GET_DUMPABLE = 3
+PR_SET_DUMPABLE = 4
+PR_SET_NO_NEW_PRIVS = 38
 
 
 @dataclass(frozen=True)
@@ -27,12 +29,16 @@ ARCHITECTURES = {
     "x86_64": Architecture(0xC000003E, 41, 53, 157, 317, 101, 311),
     "aarch64": Architecture(0xC00000B7, 198, 199, 167, 277, 117, 271),
 }
-IO_URING_SETUP, IO_URING_ENTER, IO_URING_REGISTER, PIDFD_GETFD = 425, 426, 427, 438
+IO_URING_SETUP = 425
+IO_URING_ENTER = 426
+IO_URING_REGISTER = 427
+PIDFD_GETFD = 438
 
 
 def architecture() -> Architecture:
     # A 32-bit Python on a 64-bit kernel, as on some Raspberry Pi systems, has other numbers than the machine's.
-    bits, machine = 8 * struct.calcsize("P"), platform.machine()
+    bits = 8 * struct.calcsize("P")
+    machine = platform.machine()
     if sys.platform != "linux" or bits != 64 or machine not in ARCHITECTURES:
         raise OSError(0, f"it needs 64-bit Linux on x86-64 or aarch64, not {bits}-bit {sys.platform} on {machine}")
     return ARCHITECTURES[machine]

@@ -7,8 +7,13 @@ from collections.abc import Mapping
 
 from edge_emotion.privacy import kernel
 
-CREATE_RULESET, ADD_RULE, RESTRICT_SELF = 444, 445, 446
-ASK_VERSION, PATH_BENEATH, ALL_THREADS = 1, 1, 8
+# The system calls, and their flags.
+CREATE_RULESET = 444
+ADD_RULE = 445
+RESTRICT_SELF = 446
+ASK_VERSION = 1
+PATH_BENEATH = 1
+ALL_THREADS = 8
 ALL_THREADS_VERSION = 8
 """Before this version of Landlock, a rule binds only the calling thread and those that it starts."""
 

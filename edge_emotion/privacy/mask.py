@@ -12,7 +12,8 @@ def masked(grey: np.ndarray, regions: Sequence[Box]) -> np.ndarray:
     """A copy with the regions blank, rounded outwards. The original may be the host's, and is left alone."""
     if not regions:
         return grey
-    grey, (height, width) = grey.copy(), grey.shape
+    grey = grey.copy()
+    height, width = grey.shape
     for x, y, across, down in regions:
         rows = slice(math.floor(y * height), math.ceil((y + down) * height))
         grey[rows, math.floor(x * width) : math.ceil((x + across) * width)] = 128

@@ -7,19 +7,30 @@ import struct
 
 from edge_emotion.privacy import kernel
 
-LOAD, IF_EQUAL, IF_AT_LEAST, RETURN = 0x20, 0x15, 0x35, 0x06
-NUMBER, ARCHITECTURE, FIRST_ARGUMENT = 0, 4, 16
-"""Offsets in the kernel's `seccomp_data`."""
-ALLOW, REFUSE = 0x7FFF0000, 0x00050000 | errno.EPERM
+# The operations of classic BPF.
+LOAD = 0x20
+IF_EQUAL = 0x15
+IF_AT_LEAST = 0x35
+RETURN = 0x06
+# Offsets in the kernel's `seccomp_data`.
+NUMBER = 0
+ARCHITECTURE = 4
+FIRST_ARGUMENT = 16
+# What a filter returns.
+ALLOW = 0x7FFF0000
+REFUSE = 0x00050000 | errno.EPERM
+
 X32_CALLS = 0x40000000
-SET_MODE_FILTER, ALL_THREADS = 1, 1
+SET_MODE_FILTER = 1
+ALL_THREADS = 1
 
 Instruction = tuple[int, int, int, int]
 """The operation, how far to jump if true and if false, and the operand."""
 
 
 def program(numbers: kernel.Architecture) -> list[Instruction]:
-    refuse, allow = (RETURN, 0, 0, REFUSE), (RETURN, 0, 0, ALLOW)
+    refuse = (RETURN, 0, 0, REFUSE)
+    allow = (RETURN, 0, 0, ALLOW)
     # io_uring opens sockets without the socket call, and the others reach into a process that has a network.
     ways_round = [kernel.IO_URING_SETUP, kernel.IO_URING_ENTER, kernel.IO_URING_REGISTER]
     ways_round += [kernel.PIDFD_GETFD, numbers.ptrace, numbers.process_vm_writev]

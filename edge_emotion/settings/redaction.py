@@ -28,7 +28,7 @@ def _host_and_port(authority: str, rest: str) -> str:
         return HIDDEN
     # In `admin:12/34@camera`, what stands where the host should is the user and half of the password.
     surely_a_host = "." in found["host"] or found["host"] == "localhost" or found["host"].startswith("[")
-    return found[0] if surely_a_host or "@" not in rest else HIDDEN
+    return found[0] if "@" not in rest or (surely_a_host and "@" not in authority) else HIDDEN
 
 
 def redacted(value: object) -> object:

@@ -1,15 +1,23 @@
+import grp
 import json
+import os
+import stat
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge_emotion import Status
+from edge_emotion.daemon.event_log import SteadyClock
 from edge_emotion.daemon.log_files import DAY, LogFiles
+from edge_emotion.daemon.uptime import Heartbeat, working_state
+from edge_emotion.settings import Settings
 from tests.support.daemon import daemon
-from tests.support.results import of_type, status, wait_for
+from tests.support.results import of_type, someone, status, wait_for
 
 NOW = 1_800_000_000
 LOGGING = ("--demo", "--loop", "--log-readings", "--log-dir")
@@ -91,3 +99,97 @@ def test_a_file_that_the_operator_cleared_is_followed_by_a_new_one(tmp_path):
     next(tmp_path.iterdir()).unlink()
     files.append(b"2\n", NOW + 1)
     assert logged(tmp_path) == [2]
+
+
+def a_week_of_files(folder):
+    files = LogFiles(folder, megabytes=1, days=30)
+    for day in range(7):
+        files.append(b"%d\n" % day, NOW + day * DAY)
+    return files
+
+
+@pytest.mark.parametrize("days", [31, 100, 365, 7000])
+def test_a_wrong_step_of_the_clock_deletes_nothing(tmp_path, days):
+    files = a_week_of_files(tmp_path)
+    clock = SteadyClock(NOW + 7 * DAY, 0)
+    for hour in range(48):
+        wall = NOW + 7 * DAY + 3600 * hour + days * DAY * (1 <= hour < 20)
+        files.append(b"7\n", wall)
+        files.expire(clock.now(wall, 3600 * hour))
+    assert sorted(logged(tmp_path)) == [*range(7), *[7] * 48]
+
+
+def test_a_step_that_holds_for_a_day_is_believed_and_a_step_back_at_once():
+    clock = SteadyClock(NOW, 0)
+    assert clock.now(NOW + 40 * DAY + 30, 30) == NOW + 30
+    assert clock.now(NOW + 41 * DAY, DAY) == NOW + 41 * DAY
+    assert clock.now(NOW, DAY + 30) == NOW
+
+
+def test_with_a_clock_that_stays_a_year_ahead_the_log_outlasts_restarts_and_still_expires(tmp_path):
+    a_week_of_files(tmp_path).close()
+    for day in range(29):
+        files = LogFiles(tmp_path, 1, 30)
+        files.append(b"9\n", NOW + (372 + day) * DAY)
+        files.expire(NOW + (372 + day) * DAY)
+        files.close()
+        assert [each for each in logged(tmp_path) if each < 9] == list(range(max(day - 24, 0), 7))
+
+
+def test_after_two_months_switched_off_the_old_log_goes_at_once(tmp_path):
+    a_week_of_files(tmp_path).expire(NOW + 67 * DAY)
+    assert logged(tmp_path) == []
+
+
+def test_a_file_dated_in_the_future_goes_once_it_has_been_watched_for_the_logs_age(tmp_path, monkeypatch):
+    files = LogFiles(tmp_path, 1, 30)
+    files.append(b"1\n", NOW + 365 * DAY)
+    for day, kept in ((0, [1]), (29, [1]), (31, [])):
+        with monkeypatch.context() as patch:
+            patch.setattr(time, "monotonic", lambda day=day: day * DAY)
+            files.expire(NOW + day * DAY)
+        assert logged(tmp_path) == kept
+
+
+def test_an_uptime_line_comes_at_each_change_and_every_two_minutes():
+    heartbeat = Heartbeat()
+    beats = [beat for second in range(500) for beat in heartbeat.beat(second, "ok" if second < 300 else "paused")]
+    assert [(beat.time, beat.state) for beat in beats] == [
+        (0, "ok"),
+        (120, "ok"),
+        (240, "ok"),
+        (300, "paused"),
+        (420, "paused"),
+    ]
+
+
+def test_the_device_is_blind_when_what_counts_its_visitors_gives_nothing():
+    statuses = {"camera": Status(1, "camera", "frozen", ""), "microphone": Status(1, "microphone", "ok", "")}
+    assert working_state(Settings(), False, statuses) == "blind"
+    assert working_state(Settings(camera=False), False, statuses) == "ok"
+    assert working_state(Settings(), True, statuses) == "paused"
+
+
+def mode(path):
+    return stat.S_IMODE(path.stat().st_mode)
+
+
+@pytest.mark.slow
+def test_the_default_log_holds_visits_and_uptime_and_the_sockets_group_may_read_it(tmp_path):
+    group = grp.getgrgid(os.getgid()).gr_name
+    with daemon("--demo", "--loop", "--log-dir", tmp_path / "log", "--socket-group", group, umask=0o077) as process:
+        client = process.connect()
+        client.until(someone(lambda person: person["label"]))
+        client.ask("pause")
+        wait_for(lambda: any(b'"uptime", "state": "paused"' in file.read_bytes() for file in tmp_path.glob("log/*")))
+    events = logged(tmp_path / "log")
+    assert [visit["id"] for visit in of_type(events, "visit")] == ["p1"]
+    assert [event["state"] for event in events if event.get("source") == "uptime"] == ["ok", "paused", "stopped"]
+    assert [mode(path) for path in (tmp_path / "log", *tmp_path.glob("log/*"))] == [0o750, 0o640]
+
+
+@pytest.mark.parametrize(("group", "expected"), [(None, 0o600), (os.getgid(), 0o640)])
+def test_old_and_new_files_are_open_to_the_group_only_if_there_is_one(tmp_path, group, expected):
+    a_week_of_files(tmp_path).close()
+    LogFiles(tmp_path, 1, 30, group).append(b"7\n", NOW + 7 * DAY)
+    assert [mode(file) for file in tmp_path.iterdir()] == [expected] * 8

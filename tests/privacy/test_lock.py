@@ -27,6 +27,7 @@ def works(attempt, *arguments):
 def show(*values):
     print(json.dumps(values))
 """
+CORE_DUMPS = ("core dump", "core dump of a child process")
 NO_LANDLOCK = "from edge_emotion.privacy import landlock; landlock.CREATE_RULESET = 9999"
 """The kernel answers as one without Landlock does."""
 
@@ -65,6 +66,15 @@ show(before, thread.submit(works, socket.socket).result(), thread.submit(works, 
     assert (before, network) == (True, False)
     assert writes == any("1 threads" in gap for gap in gaps)
     assert writes or not old_kernel
+
+
+def test_a_child_could_dump_no_memory_and_locking_twice_leaves_no_gap(tmp_path):
+    code = """
+import subprocess
+ask = lambda: int(subprocess.check_output(["cat", "/proc/self/coredump_filter"]), 16)
+show(ask() > 0, edge_emotion.lock_down(), ask(), edge_emotion.lock_down())
+"""
+    assert python(code, tmp_path) == [True, [], 0, []]
 
 
 def test_a_socket_from_before_is_named(tmp_path):
@@ -107,12 +117,12 @@ def test_the_kernel_shows_the_lock_on_every_thread_of_the_daemon(mode, filters):
 def test_doctor_shows_that_the_lock_holds():
     done = run("doctor", "--privacy")
     assert done.returncode == 0
-    assert {"TCP socket", "io_uring", "new file", "core dump"} < {check["name"] for check in done.events if check["ok"]}
+    assert {"TCP socket", "io_uring", "new file", *CORE_DUMPS} < {check["name"] for check in done.events if check["ok"]}
 
 
 def test_doctor_fails_when_the_lock_does_nothing(tmp_path):
     code = "from edge_emotion.privacy import probe; probe.apply_lock = lambda *_: (); show(*probe._probe('.'))"
-    assert {"TCP socket", "new file", "core dump"} < {name for name, ok, _ in python(code, tmp_path) if not ok}
+    assert {"TCP socket", "new file", *CORE_DUMPS} < {name for name, ok, _ in python(code, tmp_path) if not ok}
 
 
 def verdict(program, architecture, number, argument):

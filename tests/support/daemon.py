@@ -59,7 +59,7 @@ def daemon(*arguments, path=None, prefix=(), **options):
             errors.seek(0)
             return errors.read()
 
-        process.path, process.connect = path, connect
+        process.path, process.connect, process.said = path, connect, said
         wait_for(lambda: process.poll() is not None or is_served(path))
         assert process.poll() is None, said()
         yield process

@@ -45,6 +45,8 @@ def source_pipeline(camera: str) -> str:
 
 
 class GStreamerReader:
+    """Starts the child, and reads its frames and its first error."""
+
     def __init__(self, camera: str, name: str) -> None:
         self._name = name
         try:
@@ -72,7 +74,8 @@ class GStreamerReader:
         self._error: str | None = None
         self._listener = threading.Thread(target=self._listen, name="Camera", daemon=True)
         self._listener.start()
-        self._frame, self._size = np.zeros(0, np.uint8), (0, 0)
+        self._frame = np.zeros(0, np.uint8)
+        self._size = (0, 0)
 
     def _listen(self) -> None:
         """Keep its first complaint. Later lines, and quoted values, may repeat a password."""

@@ -2,7 +2,10 @@
 
 import os
 import sys
+import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import cv2
@@ -14,9 +17,33 @@ from edge_emotion.settings.redaction import camera_name
 TIMEOUT_MILLISECONDS = 5000
 # FFmpeg would otherwise study seconds of a stream before it gives a frame. RTSP over UDP loses packets.
 FFMPEG_OPTIONS = "analyzeduration;100000|rtsp_transport;tcp"
+_OPTIONS_VARIABLE = "OPENCV_FFMPEG_CAPTURE_OPTIONS"
+_options_lock = threading.Lock()
+_options_users: set[threading.Thread] = set()
+
+
+@contextmanager
+def _ffmpeg_options() -> Iterator[None]:
+    """OpenCV takes these only from the environment, so they stand there just while a camera opens.
+
+    Options that the user or the host program has set are used instead, and left alone.
+    """
+    with _options_lock:
+        if ours := bool(_options_users) or _OPTIONS_VARIABLE not in os.environ:
+            os.environ[_OPTIONS_VARIABLE] = FFMPEG_OPTIONS
+            _options_users.add(threading.current_thread())
+    try:
+        yield
+    finally:
+        with _options_lock:
+            _options_users.discard(threading.current_thread())
+            if ours and not _options_users:
+                os.environ.pop(_OPTIONS_VARIABLE, None)
 
 
 class OpenCvReader:
+    """Opens a camera with V4L2, or a stream with FFmpeg, and says why if it cannot."""
+
     def __init__(self, place: int | str, name: str) -> None:
         node = f"/dev/video{place}" if isinstance(place, int) else place
         is_url = "://" in node
@@ -32,14 +59,14 @@ class OpenCvReader:
                 f"Camera {name} may not be read. Join the video group with `sudo usermod -aG video $USER`."
             )
         if is_url or os.path.isfile(node) or Path(node).is_fifo():
-            os.environ.setdefault("OPENCV_FFMPEG_CAPTURE_OPTIONS", FFMPEG_OPTIONS)
             waits = [
                 cv2.CAP_PROP_OPEN_TIMEOUT_MSEC,
                 TIMEOUT_MILLISECONDS,
                 cv2.CAP_PROP_READ_TIMEOUT_MSEC,
                 TIMEOUT_MILLISECONDS,
             ]
-            self._capture = cv2.VideoCapture(node, cv2.CAP_FFMPEG, [*waits, cv2.CAP_PROP_N_THREADS, 1])
+            with _ffmpeg_options():
+                self._capture = cv2.VideoCapture(node, cv2.CAP_FFMPEG, [*waits, cv2.CAP_PROP_N_THREADS, 1])
             cause = "cannot be opened. Check the address and any user and password in it, and that it serves video"
         else:
             self._capture = cv2.VideoCapture(place, cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY)

@@ -21,11 +21,19 @@ OPEN_STREAMS: set[object] = set()
 
 
 class Microphone(Device):
-    """An unplugged microphone gives no error. It just stops calling back, which shows in `heard_from`."""
+    """One opening of a microphone.
+
+    One that is unplugged gives no error. It just stops calling back, which shows in `heard_from`.
+    """
 
     def __init__(self, finder: MicrophoneFinder) -> None:
-        self._finder, self._ring, self._rate = finder, Ring(1), 1
-        self._read, self._end = 0, 0.0
+        self._finder = finder
+        self._ring = Ring(1)
+        self._rate = 1
+        self._read = 0
+        """How many samples have been taken."""
+        self._end = 0.0
+        """The time at which the last of those ends."""
         self._newest = (0, 0.0)
         """How many samples have come, and when the last of them did; replaced as one."""
         super().__init__("default" if finder.wanted is None else str(finder.wanted))
@@ -39,10 +47,13 @@ class Microphone(Device):
                 return
             if not OPEN_STREAMS:
                 self._finder.look_again()
-            found, sounddevice = self._finder.find(), sound_system()
-            self.name, self._rate = found["name"], found["sample_rate"]
+            found = self._finder.find()
+            sounddevice = sound_system()
+            self.name = found["name"]
+            self._rate = found["sample_rate"]
             self._ring = Ring(RING_SECONDS * self._rate, found["channels"])
-            block, stream = round(BLOCK_SECONDS * self._rate), None
+            block = round(BLOCK_SECONDS * self._rate)
+            stream = None
             try:
                 stream = sounddevice.InputStream(
                     self._rate, block, found["index"], found["channels"], "float32", callback=self._receive
@@ -65,7 +76,8 @@ class Microphone(Device):
     def _receive(self, samples: np.ndarray, *_: object) -> None:
         if not self._stop.is_set():
             self._ring.write(samples)
-            self.heard_from, self.started = time.monotonic(), True
+            self.heard_from = time.monotonic()
+            self.started = True
             self._newest = (self._ring.written, self.heard_from)
 
     def take(self) -> Sound | None:

@@ -54,10 +54,13 @@ def _lasting(name: str) -> str:
 
 
 class MicrophoneFinder:
+    """Finds the wanted microphone, and later the same one again by its name."""
+
     def __init__(self, wanted: int | str, rescan: bool) -> None:
         """PortAudio lists devices only as it starts. `rescan` restarts it, which ends all its streams in this
         process, so it is only for a process of our own."""
-        self.wanted, self._rescan = None if wanted is True else wanted, rescan
+        self.wanted = None if wanted is True else wanted
+        self._rescan = rescan
         self._name: str | None = None
 
     def find(self) -> dict[str, Any]:
