@@ -78,9 +78,25 @@ def answer(row: Row, shown: Scores | None, said: TextReading | None) -> tuple[tu
     said = said if said and said.scores else None
     if not shown and not said:
         return (), None
-    kind, labels = _kind(row.choices), list(map(meaning, row.choices))
-    if kind == "grade":
-        return _grade(_grades(row.choices), labels, shown, said), None
+    if _kind(row.choices) == "grade":
+        return _grade(_grades(row.choices), list(map(meaning, row.choices)), shown, said), None
+    scores = choice_scores(row, shown, said)
+    ranked = sorted(scores, key=lambda label: -scores[label])
+    if row.joiner or len(ranked) < 2:
+        return tuple(label for label in ranked[:3] if scores[label] >= ALSO_NAMED * scores[ranked[0]]), None
+    return (ranked[0],), scores[ranked[0]]
+
+
+def choice_scores(row: Row, shown: Scores | None, said: TextReading | None) -> dict[str, float]:
+    """Score each choice that we can express. Where only one may be chosen, the scores add up to 1.
+
+    A grade is chosen by its place on a line, so grades have no scores.
+    """
+    said = said if said and said.scores else None
+    kind = _kind(row.choices)
+    labels = list(map(meaning, row.choices))
+    if kind == "grade" or not (shown or said):
+        return {}
     if kind == "sentiment":
         scores = _mean(shown and _sentiment(shown), said and said.sentiment_scores)
     elif kind == "intent" and said:
@@ -90,10 +106,9 @@ def answer(row: Row, shown: Scores | None, said: TextReading | None) -> tuple[tu
         scores = {theirs: seven[ours] for theirs, ours in _from_seven(row.choices).items()}
         if said and said.fine:
             scores = {**{label: said.fine[FROM_WORDS[label]] for label in labels if label in FROM_WORDS}, **scores}
-    ranked = sorted((label for label in labels if label in scores), key=lambda label: -scores[label])
-    if row.joiner or len(ranked) < 2:
-        return tuple(label for label in ranked[:3] if scores[label] >= ALSO_NAMED * scores[ranked[0]]), None
-    return (ranked[0],), scores[ranked[0]] / (sum(scores[label] for label in ranked) or 1)
+    scores = {label: scores[label] for label in labels if label in scores}
+    total = 1 if row.joiner else sum(scores.values()) or 1
+    return {label: score / total for label, score in scores.items()}
 
 
 def _mean(*parts: Any) -> dict[str, float]:

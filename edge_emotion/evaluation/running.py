@@ -8,7 +8,7 @@ from edge_emotion.api.analysis import Analyzer
 from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.channels import CHANNELS
 from edge_emotion.errors import InputError
-from edge_emotion.evaluation.answers import answer
+from edge_emotion.evaluation.answers import answer, choice_scores
 from edge_emotion.evaluation.corpora.rows import Row
 from edge_emotion.evaluation.degradation.media import DegradedFile
 from edge_emotion.events import Channel, Status, Summary, TextReading
@@ -20,16 +20,22 @@ from edge_emotion.tracking.summary import SummaryBuilder
 
 @dataclass(frozen=True)
 class Verdict:
+    """What one channel, or all of them fused, answered for one row."""
+
     labels: tuple[str, ...] = ()
     """Empty for an abstention. Only some questions get more than one."""
     top: str | None = None
     """The label with the top score, given or not."""
     confidence: float | None = None
     """That score."""
+    scores: Mapping[str, float] = field(default_factory=dict)
+    """The score of each label that could be answered."""
 
 
 @dataclass(frozen=True)
 class Outcome:
+    """What came of reading one row: its verdicts, or the error that kept it from being read."""
+
     row: Row
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
     """For `fused`, and for each channel that the row has media or text for. Empty if it could not be read."""
@@ -122,9 +128,9 @@ def _verdict(row: Row, result: Summary | Channel | TextReading | None) -> Verdic
     if row.choices:
         return _answered(row, None, result) if isinstance(result, TextReading) else _answered(row, result.scores, None)
     top = result.label or max(result.scores, key=result.scores.__getitem__)
-    return Verdict((result.label,) if result.label else (), top, result.scores[top])
+    return Verdict((result.label,) if result.label else (), top, result.scores[top], result.scores)
 
 
 def _answered(row: Row, shown: Mapping[str, float] | None, said: TextReading | None) -> Verdict:
     labels, confidence = answer(row, shown, said)
-    return Verdict(labels, labels[0] if labels else None, confidence)
+    return Verdict(labels, labels[0] if labels else None, confidence, choice_scores(row, shown, said))
