@@ -61,7 +61,7 @@ def test_eight_faces_get_eight_ids_and_a_ninth_gets_none(smile):
 
 def test_an_id_survives_a_covered_lens_and_a_new_frame_size(smile):
     events = watch([smile] * 10 + [np.zeros_like(smile)] * 12 + [smile] * 5 + [smile[::2, ::2]] * 10)
-    assert [event.type for event in events if event.type != "reading"] == ["enter"]
+    assert [event.type for event in events if event.type not in ("reading", "attention")] == ["enter"]
     assert people(events)[-1].label == "happy"
 
 
@@ -153,8 +153,9 @@ def test_after_a_long_pause_the_person_has_left(smile):
     for time in (0, 0.1, 86_400, 86_400.1, 86_400.2):
         recognizer.push_frame(smile, time)
     events = recognizer.poll()
-    assert [(each.type, each.id) for each in events if each.type != "reading"] == [
+    assert [(each.type, each.id) for each in events if each.type not in ("reading", "attention")] == [
         ("enter", "p1"),
+        ("visit", "p1"),
         ("leave", "p1"),
         ("enter", "p2"),
     ]

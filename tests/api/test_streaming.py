@@ -33,7 +33,7 @@ def test_a_reading_has_the_published_fields(demo):
     assert (reading["schema"], reading["type"]) == (1, "reading")
     assert {"time", "latency_ms"} < set(reading)
     (person,) = reading["people"]
-    published = "id label reason confidence scores valence arousal box speaking conflict face voice words"
+    published = "id label reason confidence scores valence arousal box speaking conflict face voice words head facing"
     assert list(person) == published.split()
     assert tuple(person["scores"]) == tuple(person["face"]["scores"]) == LABELS
     assert person["face"]["weight"] + person["voice"]["weight"] == pytest.approx(1, abs=0.002)

@@ -107,7 +107,7 @@ def test_pause_wipes_the_rings_and_everyone_leaves():
         assert held() > others
         events.pause()
         assert held() <= others
-        assert [next(events).type, next(events).state] == ["leave", "paused"]
+        assert [next(events).type, next(events).type, next(events).state] == ["visit", "leave", "paused"]
         threading.Thread(target=events.resume).start()
         assert next(events).state == "ok"
         assert next(event for event in events if event.type == "enter").id == "p2"

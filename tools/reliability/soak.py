@@ -1,4 +1,7 @@
-"""python -m tools.reliability.soak: a day of source time through the real daemon, as fast as it goes."""
+"""python -m tools.reliability.soak: a day of source time through the real daemon, as fast as it goes.
+
+With --days 30, a month of unbroken sound through the pipeline, to see that the voice still fits the lips.
+"""
 
 import tempfile
 from contextlib import closing
@@ -13,9 +16,13 @@ from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
 from edge_emotion.clients.connection import Connection
 from edge_emotion.pipeline.recording import DEMO
+from tools.reliability.pieces import play_pieces
 from tools.reliability.process import Footprint, running_daemon
 
-FRAME_RATE, SIZE, SAMPLE_RATE, LAP_SECONDS = 5, (320, 120), 16_000, 60
+FRAME_RATE = 5
+SIZE = (320, 120)
+SAMPLE_RATE = 16_000
+LAP_SECONDS = 60
 
 
 def _write_lap(file: Path) -> None:
@@ -45,12 +52,41 @@ def _write_lap(file: Path) -> None:
 
 
 @click.command()
-@click.option("--hours", default=24.0, show_default=True)
-def soak(hours: float) -> None:
+@click.option("--hours", default=24.0, show_default=True, help="How much source time the daemon is given.")
+@click.option("--days", type=click.FloatRange(0.1), help="Soak the pipeline for this long instead, in hourly pieces.")
+def soak(hours: float, days: float | None) -> None:
+    """Run for a long stretch of source time, and report what grew or drifted."""
+    if days:
+        _soak_in_pieces(round(24 * days))
+    else:
+        _soak_daemon(hours)
+
+
+def _soak_in_pieces(hours: int) -> None:
+    pieces = play_pieces(hours)
+    first = last = next(pieces)
+    different = 0
+    for hour, last in enumerate(pieces, 2):
+        different += last.people != first.people
+        if hour % 24 == 0:
+            click.echo(f"day {hour // 24}: {last.footprint}", err=True)
+    for name, piece in (("first", first), ("last", last)):
+        click.echo(f"{name} hour: the voice fits the lips in {piece.lips_matched} readings; {piece.footprint}")
+    click.echo(f"{hours} h; {different} pieces were read differently from the first")
+    if different or not first.lips_matched:
+        raise click.ClickException(
+            "The same piece must be read in the same way at any age, with the voice on the face."
+        )
+
+
+def _soak_daemon(hours: float) -> None:
     """With the event log on, a client that reads, one that stalls, and a pause every quarter of an hour."""
     with tempfile.TemporaryDirectory() as name:
-        folder, footprints, entered, quarters = Path(name), [], 0, 0
-        socket, log = folder / "socket", ["--log-dir", folder / "log", "--log-megabytes", 0.1]
+        folder = Path(name)
+        footprints = []
+        entered = quarters = 0
+        socket = folder / "socket"
+        log = ["--log-dir", folder / "log", "--log-megabytes", 0.1]
         _write_lap(folder / "lap.mkv")
         with (
             running_daemon(socket, "--input", folder / "lap.mkv", "--loop", "--no-realtime", *log) as pid,
