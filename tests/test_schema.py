@@ -11,7 +11,7 @@ import pytest
 import edge_emotion
 from edge_emotion import Attention, Channel, Gesture, Mood, Person, Sound, stream
 from edge_emotion.clients.connection import as_event
-from edge_emotion.clients.dashboard.broadcaster import HEARTBEAT, RESET
+from edge_emotion.clients.dashboard.broadcaster import RESET, Broadcaster
 from edge_emotion.daemon import protocol
 from edge_emotion.events import Cue, Result, Transcript
 from edge_emotion.privacy.aggregation import Aggregator
@@ -98,7 +98,8 @@ def test_all_that_is_served_or_logged_is_valid(tmp_path):
         client.ask("status")
         client.until(lambda event: event["type"] == "aggregate")
     logged = [line for file in tmp_path.iterdir() for line in file.read_bytes().splitlines()]
-    for each in (*client.seen, link(), *map(json.loads, [*logged, protocol.MALFORMED, RESET, HEARTBEAT])):
+    heartbeat = Broadcaster().heartbeat()
+    for each in (*client.seen, link(), *map(json.loads, [*logged, protocol.MALFORMED, RESET, heartbeat])):
         check(each)
     assert logged
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from edge_emotion.cli.commands.bridge import NEEDS
-from edge_emotion.daemon.systemd.client_units import CLIENTS, ClientInstaller
+from edge_emotion.daemon.systemd.client_units import CLIENTS, ClientInstaller, client_unit
 from edge_emotion.daemon.systemd.installer import shipped
 from edge_emotion.settings.loading import load_settings
 from tests.support.results import run
@@ -80,8 +80,16 @@ def test_the_unit_of_each_client_is_valid_has_no_devices_and_an_exposure_of_at_m
     assert ("IPAddressAllow=localhost" in unit.read_text()) == (name in ("prometheus", "dashboard"))
 
 
-def test_the_clients_units_share_their_hardening():
-    assert len({shipped(f"edge-emotion-{name}.service").split("# From here on")[1] for name in CLIENTS}) == 1
+@pytest.mark.parametrize("name", CLIENTS)
+def test_a_users_unit_leaves_out_what_needs_namespaces(name):
+    unit = client_unit(name, [], user=True)
+    assert "NoNewPrivileges=yes" in unit and "WantedBy=default.target" in unit
+    assert not re.search("DynamicUser|Private|Protect|IPAddress", unit)
+
+
+def test_the_socket_and_the_log_are_used_in_place_and_not_as_credentials(tmp_path):
+    unit = added(tmp_path, "dashboard", "--socket", "s", "--log-dir", "log").read_text()
+    assert f"--log-dir {tmp_path}/log --socket {tmp_path}/s" in unit and "LoadCredential" not in unit
 
 
 def test_a_clients_options_stay_text_and_its_files_become_credentials(tmp_path):
