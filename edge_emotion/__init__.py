@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from edge_emotion.api.analysis import analyze
+    from edge_emotion.api.analysis import analyze, analyze_frames, analyze_utterances
     from edge_emotion.api.recognizer import Recognizer
     from edge_emotion.api.streaming import Stream, stream
     from edge_emotion.api.text import read_text
@@ -79,6 +79,8 @@ __all__ = [
     "Transcript",
     "Visit",
     "analyze",
+    "analyze_frames",
+    "analyze_utterances",
     "lock_down",
     "read_text",
     "reply",
@@ -86,6 +88,8 @@ __all__ = [
 ]
 _LOADED_ON_USE = {
     "analyze": "api.analysis",
+    "analyze_frames": "api.analysis",
+    "analyze_utterances": "api.analysis",
     "Conversation": "empathy.conversation",
     "reply": "empathy.conversation",
     "Reply": "empathy.result",

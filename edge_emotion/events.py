@@ -283,6 +283,8 @@ class Summary(Result):
     transcript: str | None = None
     head: Head | None = None
     sounds: tuple[TimedSound, ...] = ()
+    people: tuple[Person, ...] | None = None
+    """Every face in a picture, each with its box. None for a video or a sound."""
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,16 @@ NAMES = {"disgust": "contempt"}
 
 
 class MerrRecords:
+    """Collects one record for each file, for `analyze --export merr`."""
+
     def __init__(self) -> None:
         self.records: dict[str, dict[str, Any]] = {}
 
     def add(self, summary: Summary, peak: tuple[int, tuple[Cue, ...]] | None) -> None:
         """The key is the file's name without its ending, or its path if that is taken."""
         cues = summary.cues or ()
-        units, voice = _units(cues), voice_clause([cue for cue in cues if cue.channel == "voice"])
+        units = _units(cues)
+        voice = voice_clause([cue for cue in cues if cue.channel == "voice"])
         name = Path(summary.path).stem
         self.records[summary.path if name in self.records else name] = {
             "AU_list": units,

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -17,6 +18,8 @@ MAX_POINTS = 2000
 
 @dataclass
 class Timeline:
+    """One person's readings in one file."""
+
     path: str
     id: str | None
     """None for a file with no readings of anyone, which is shown by its summary."""
@@ -30,47 +33,71 @@ class Timeline:
         if not self.points or time - self.points[-1][0] > self.step - 0.01:
             self.points.append((time, person))
         if len(self.points) > MAX_POINTS:
-            self.points, self.step = self.points[::2], 2 * self.step
+            self.points = self.points[::2]
+            self.step *= 2
 
 
 class Timelines:
+    """The timelines of all files so far, up to `MAX_PEOPLE`."""
+
     def __init__(self) -> None:
         self.lines: list[Timeline] = []
         self.left_out = 0
         self._current: dict[str, Timeline] = {}
         self._unlisted: set[str] = set()
-        self._time, self._more = 0.0, 0
+        self._time = 0.0
+        self._more = 0
+        """How many people of the current file there was no room for."""
 
     def take(self, reading: Reading) -> None:
-        self._time, unlisted = reading.time, set()
+        self._time = reading.time
+        unlisted = set()
         for person in reading.people:
             if person.id in self._current or len(self.lines) + len(self._current) < MAX_PEOPLE:
                 self._current.setdefault(person.id, Timeline("", person.id)).add(reading.time, person)
             else:
                 unlisted.add(person.id)
-        self._more, self._unlisted = self._more + len(unlisted - self._unlisted), unlisted
+        self._more += len(unlisted - self._unlisted)
+        self._unlisted = unlisted
 
     def end_file(self, summary: Summary | None) -> None:
         """None if the file could not be read."""
         if summary:
             lines = list(self._current.values()) or [Timeline("", None, [(0.0, summary)], self._time + 0.1)]
             for line in lines:
-                line.path, line.duration = summary.path, self._time + 0.1
+                line.path = summary.path
+                line.duration = self._time + 0.1
             if len(self.lines) < MAX_PEOPLE:
                 self.lines += lines
                 self.left_out += self._more
             else:
                 self.left_out += max(self._more, 1)
-        self._current, self._unlisted, self._time, self._more = {}, set(), 0.0, 0
+        self._current = {}
+        self._unlisted = set()
+        self._time = 0.0
+        self._more = 0
 
 
 Colour = tuple[int, int, int]
 _RGB = [(190, 190, 190), (0, 158, 115), (0, 114, 178), (213, 94, 0), (204, 121, 167), (230, 159, 0), (86, 180, 233)]
 """Okabe and Ito's, which most colour-blind people can tell apart."""
 COLOURS: dict[str, Colour] = {label: (b, g, r) for label, (r, g, b) in zip(LABELS, _RGB, strict=True)}
-INK, FAINT, EMPTY = (40, 40, 40), (110, 110, 110), (246, 246, 246)
-WIDTH, LEFT, SPAN = 1200, 90, 1080
-TITLE, LABEL, SCORES, STRIP, GAP, AXIS = 34, 24, 120, 12, 4, 30
+INK = (40, 40, 40)
+FAINT = (110, 110, 110)
+RULE = (205, 205, 205)
+EMPTY = (246, 246, 246)
+WIDTH = 1200
+LEFT = 90
+SPAN = 1080
+TITLE = 34
+LABEL = 24
+SCORES = 120
+CURVE = 70
+STRIP = 12
+GAP = 4
+AXIS = 30
+"""The heights of a panel's parts, in pixels."""
+CURVES = ("valence", "arousal")
 
 
 def draw(timelines: Timelines) -> bytes:
@@ -96,7 +123,8 @@ def _write(canvas: np.ndarray, text: str, x: int, y: int, colour: Colour = INK) 
 
 
 def _legend() -> np.ndarray:
-    canvas, x = _blank(40), LEFT
+    canvas = _blank(40)
+    x = LEFT
     for label, colour in {**COLOURS, "no label": EMPTY}.items():
         canvas[16:30, x : x + 14] = colour
         _write(canvas, label, x + 20, 28)
@@ -105,7 +133,7 @@ def _legend() -> np.ndarray:
 
 
 def _panel(line: Timeline) -> np.ndarray:
-    """The label, the scores stacked, and a strip for each channel's own label and for speech."""
+    """The label, the scores stacked, valence, arousal, and a strip for each channel's own label and for speech."""
     times = np.array([time for time, _ in line.points])
     moments = (np.arange(SPAN) + 0.5) / SPAN * line.duration
     latest = np.searchsorted(times, moments, "right") - 1
@@ -117,7 +145,7 @@ def _panel(line: Timeline) -> np.ndarray:
     }
     strips["speaking"] = [INK if isinstance(each, Person) and each.speaking else None for each in columns]
     strips = {name: colours for name, colours in strips.items() if any(colours)}
-    canvas = _blank(TITLE + LABEL + GAP + SCORES + len(strips) * (GAP + STRIP) + AXIS)
+    canvas = _blank(TITLE + LABEL + GAP + SCORES + len(CURVES) * (GAP + CURVE) + len(strips) * (GAP + STRIP) + AXIS)
     _write(canvas, _title(line), LEFT, TITLE - 9)
 
     labels = [each.label if each else None for each in columns]
@@ -135,6 +163,9 @@ def _panel(line: Timeline) -> np.ndarray:
             for label, high, low in zip(LABELS, edges, edges[1:], strict=False):
                 canvas[high:low, LEFT + x] = COLOURS[label]
     top += SCORES
+    for name in CURVES:
+        _curve(canvas, name, top + GAP, [getattr(each, name, None) for each in columns])
+        top += GAP + CURVE
     for name, colours in strips.items():
         _strip(canvas, name, top + GAP, STRIP, colours)
         top += GAP + STRIP
@@ -156,10 +187,26 @@ def _strip(canvas: np.ndarray, name: str, top: int, height: int, colours: list[C
     _write(canvas, name, LEFT - 8 - _width(name), top + height // 2 + 4, FAINT)
 
 
+def _curve(canvas: np.ndarray, name: str, top: int, values: list[float | None]) -> None:
+    """A line from -1 at the bottom to 1 at the top, with a gap wherever there is no value."""
+    _strip(canvas, name, top, CURVE, [None] * SPAN)
+    middle = top + CURVE // 2
+    canvas[middle, LEFT : LEFT + SPAN] = RULE
+    for text, y in (("+1", top + 11), ("0", middle + 4), ("-1", top + CURVE - 2)):
+        _write(canvas, text, LEFT + SPAN + 4, y, FAINT)
+    points = [
+        None if value is None else (LEFT + x, round(middle - value * CURVE / 2)) for x, value in enumerate(values)
+    ]
+    for start, end in pairwise(points):
+        if start and end:
+            cv2.line(canvas, start, end, INK, 2)
+
+
 def _axis(canvas: np.ndarray, top: int, seconds: float) -> None:
     power = 10 ** math.floor(math.log10(seconds / 12))
     step = next(power * factor for factor in (1, 2, 5, 10) if seconds / (power * factor) <= 15)
     for time in np.arange(0, seconds, step):
-        x, text = LEFT + round(time / seconds * SPAN), f"{round(time, 3):g} s"
+        x = LEFT + round(time / seconds * SPAN)
+        text = f"{round(time, 3):g} s"
         canvas[top : top + 5, x] = FAINT
         _write(canvas, text, x - _width(text) // 2, top + 19, FAINT)

@@ -9,6 +9,8 @@ from rich.progress import MofNCompleteColumn, Progress
 
 
 class FileProgress:
+    """Use it as a context manager, around the work on all files."""
+
     def __init__(self, files: int) -> None:
         self._bar = Progress(
             *Progress.get_default_columns(),
@@ -18,7 +20,8 @@ class FileProgress:
             redirect_stdout=False,
             disable=not sys.stderr.isatty(),
         )
-        self._task, self._done = self._bar.add_task("Analyzing", total=files), 0
+        self._task = self._bar.add_task("Analyzing", total=files)
+        self._done = 0
 
     def within_file(self, share: float) -> None:
         self._bar.update(self._task, completed=self._done + share)

@@ -8,6 +8,7 @@ import numpy as np
 from edge_emotion.capture.conditioning import rotated, to_grey
 from edge_emotion.capture.dead_input import is_black
 from edge_emotion.evidence import Sighting
+from edge_emotion.perception.face.preprocess import Region
 from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.perception.face.units import UnitsReader
 from edge_emotion.pipeline.scheduler import Scheduler
@@ -49,6 +50,11 @@ class FaceStage:
         if watcher:
             watcher(grey)
         return self._reader.look(grey, time, search, self._scheduler.due("expression", time))
+
+    @property
+    def regions(self) -> list[Region]:
+        """Where each face lies. Those of the latest sightings come first, in the same order."""
+        return self._reader.regions
 
     @property
     def next_look(self) -> float:

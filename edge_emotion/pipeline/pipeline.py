@@ -11,12 +11,15 @@ import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from time import perf_counter
+from typing import NamedTuple
 
 import numpy as np
 
 from edge_emotion.capture.conditioning import to_float
 from edge_emotion.errors import InputError
 from edge_emotion.events import Event, Reading, Status
+from edge_emotion.evidence import Sighting, Speech
+from edge_emotion.perception.face.preprocess import Region
 from edge_emotion.pipeline.faces import FaceStage, Picture, PictureWatcher
 from edge_emotion.pipeline.scheduler import READINGS_PER_SECOND, Scheduler
 from edge_emotion.pipeline.voice import VoiceStage
@@ -34,6 +37,14 @@ FRAME_LEAD_SECONDS = 0.075
 """A frame may still count for a reading that was due this little before it."""
 SCHEDULED = ("detect", "follow", "expression", "voice")
 """The steps that take turns, each at the rate of its `_hz` setting."""
+
+
+class FollowedFace(NamedTuple):
+    """One face in one frame: whose it is, what was read of it, and where it lies in the picture's pixels."""
+
+    track: Track
+    sighting: Sighting
+    region: Region
 
 
 class Pipeline:
@@ -63,6 +74,8 @@ class Pipeline:
         self._summary_builder = summary_builder
         self._picture_watcher: PictureWatcher | None = None
         self._utterance_watcher: Callable[[Utterance], None] | None = None
+        self._face_watcher: Callable[[float, list[FollowedFace]], None] | None = None
+        self._speech_watcher: Callable[[float, Speech | None], None] | None = None
         self._deaf = False
         self._dropped = 0
         self._time = 0.0
@@ -83,6 +96,8 @@ class Pipeline:
             return events  # A reading that is due waits for the next look, and is the fresher for it.
         self._captured = captured
         self._tracker.see(time, sightings)
+        if self._face_watcher:
+            self._face_watcher(time, self._followed(sightings))
         if self._summary_builder:
             self._summary_builder.see(time, sightings)
         return events + self.advance(time)
@@ -135,6 +150,8 @@ class Pipeline:
     def _listen(self, time: float) -> None:
         speech = self._voice.listen(time)
         self._tracker.hear(time, speech)
+        if self._speech_watcher:
+            self._speech_watcher(time, speech)
         if self._summary_builder:
             self._summary_builder.hear(time, speech)
         if self._deaf:
@@ -155,6 +172,13 @@ class Pipeline:
                 self._words.end_utterance(self._time)
             self._voice.sound.write(samples, sample_rate, time)
         return [Status(round(self._time, 3), "microphone", "bad_samples", warning)] if warning else []
+
+    def _followed(self, sightings: list[Sighting]) -> list[FollowedFace]:
+        return [
+            FollowedFace(track, sighting, region)
+            for sighting, region in zip(sightings, self._faces.regions, strict=False)
+            if (track := self._tracker.track_of(sighting))
+        ]
 
     def _person_named(self, id: str | None) -> Track | None:
         if id is None:
@@ -221,6 +245,14 @@ class Pipeline:
     def watch_utterances(self, watcher: Callable[[Utterance], None] | None) -> None:
         """Tell `watcher` each utterance as it joins a reading, on the caller's thread, whatever `transcripts` says."""
         self._utterance_watcher = watcher
+
+    def watch_faces(self, watcher: Callable[[float, list[FollowedFace]], None] | None) -> None:
+        """Tell `watcher` the time and the faces of each frame that is looked at."""
+        self._face_watcher = watcher
+
+    def watch_speech(self, watcher: Callable[[float, Speech | None], None] | None) -> None:
+        """Tell `watcher` the time and the result of each of the voice model's turns."""
+        self._speech_watcher = watcher
 
     def set_deaf(self, deaf: bool) -> None:
         """While deaf, sound is dropped as it comes, so that the device does not read its own voice."""

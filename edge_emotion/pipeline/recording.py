@@ -2,11 +2,12 @@
 
 import math
 import time
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
+from typing import Protocol
 
 from edge_emotion.capture.files.media_file import MediaFile
-from edge_emotion.capture.packets import Frame
+from edge_emotion.capture.packets import Frame, Sound
 from edge_emotion.events import Event, Status
 from edge_emotion.pipeline.governor import DEADLINE_SECONDS
 from edge_emotion.pipeline.pacing import Pace
@@ -16,6 +17,22 @@ from edge_emotion.settings import Settings
 DEMO = Path(__file__).parents[1] / "demo.mp4"
 DEMO_NOTICE = "This sample is synthetic: a drawn face and machine-made speech. It goes through the real models."
 POLL_SECONDS = 0.05
+
+
+class Recording(Protocol):
+    """Frames and sound in order of time: a `MediaFile`, or an array that stands for one."""
+
+    @property
+    def has_video(self) -> bool: ...
+    @property
+    def has_audio(self) -> bool: ...
+    @property
+    def is_picture(self) -> bool: ...
+    @property
+    def duration(self) -> float: ...
+    @property
+    def damage(self) -> str | None: ...
+    def __iter__(self) -> Iterator[Frame | Sound]: ...
 
 
 class RecordingFeed:
@@ -74,11 +91,16 @@ class RecordingFeed:
 
 
 def play(
-    file: MediaFile, pipeline: Pipeline, until: float | None = None, pace: Pace | None = None
+    file: Recording,
+    pipeline: Pipeline,
+    until: float | None = None,
+    pace: Pace | None = None,
+    watch: Callable[[Frame | Sound], None] | None = None,
 ) -> Iterator[list[Event]]:
     """The events of each packet, with the file beginning at the pipeline's next reading.
 
     With no `pace`, go as fast as possible and drop nothing. With one, treat the file as a live source.
+    `watch` is shown each packet before the pipeline gets it.
     """
     start = end = pipeline.next_reading
     limit = until or math.inf
@@ -87,6 +109,8 @@ def play(
         if due >= limit:
             end = limit
             break
+        if watch:
+            watch(packet)
         if pace:
             yield from _wait_out_gap(pipeline, pace, due - FRAME_LEAD_SECONDS)
         age = pace.wait_for(due) if pace else 0.0

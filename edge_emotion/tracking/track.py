@@ -29,6 +29,8 @@ class Track:
         self.first = self.last = time
         self.motion: Motion | None = None
         """None for a voice with no visible speaker."""
+        self.sighting: Sighting | None = None
+        """The latest."""
         self.mouth = Mouth()
         self.visit = VisitBuilder(settings)
         self.attention = FacingDetector(settings)
@@ -50,6 +52,7 @@ class Track:
         self._movement, self._prosody = Movement(), ProsodyBaseline()
 
     def see(self, time: float, sighting: Sighting) -> None:
+        self.sighting = sighting
         self.last = time
         self.motion = self.motion or Motion(time, sighting.box)
         self.motion.update(time, sighting.box)

@@ -129,6 +129,10 @@ class Tracker:
         likeliest = [track for track in in_view if track.attention.facing] or in_view
         return likeliest[0] if len(likeliest) == 1 else self._unseen_speaker(now)
 
+    def track_of(self, sighting: Sighting) -> Track | None:
+        """Whom a face of the latest frame was given to. None if there was no room for it."""
+        return next((track for track in self._tracks if track.sighting is sighting), None)
+
     def named(self, id: str) -> Track | None:
         return next((track for track in self._tracks if track.id == id), None)
 

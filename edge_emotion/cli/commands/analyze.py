@@ -4,6 +4,7 @@ import json
 import os
 import sys
 from collections import Counter
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -19,58 +20,65 @@ from edge_emotion.outputs.events import warn
 from edge_emotion.outputs.jsonl import write_line
 from edge_emotion.privacy.aggregation import Bucket
 
+OUTPUT_FLAGS = ("plot", "table", "utterances", "annotate")
+
 
 @click.command()
 @click.argument("paths", type=PATH, metavar="PATH...", nargs=-1, required=True)
 @click.option("--cropped", is_flag=True, help="Each picture is already a face crop, so skip the detector.")
+@click.option("--table", type=PATH, metavar="FILE.csv", help="Write a row for each face in each frame that is read.")
+@click.option("--utterances", type=PATH, metavar="FILE.csv", help="Write a row for each utterance.")
+@click.option("--annotate", type=PATH, metavar="DIR", help="Write a marked copy of each video and picture here.")
+@click.option("--plot", type=PATH, metavar="FILE.png", help="Draw each person's labels, scores, valence and arousal.")
 @click.option("--export", type=click.Choice(["merr"]), help="Print one JSON object of MERR records, not summaries.")
-@click.option("--plot", type=PATH, metavar="FILE.png", help="Draw each person's timeline.")
 @setting_options(
     *("format", "backend", "threads", "models", "adaptation", "store", "words", "transcripts", "explain"),
-    *("min_confidence", "privacy", "strict", "rotate", "mask", "min_visitors"),
+    *("profile", "window_seconds", "min_confidence", "privacy", "strict", "rotate", "mask", "min_visitors"),
 )
-def analyze(
-    paths: tuple[str, ...], cropped: bool, export: str | None, plot: str | None, config: str | None, **flags: Any
-) -> None:
+def analyze(paths: tuple[str, ...], cropped: bool, export: str | None, config: str | None, **flags: Any) -> None:
     """Give one summary for each video, audio file or picture. Folders are searched.
 
     \b
     edge-emotion analyze clip.mp4 photos/
-    edge-emotion analyze clip.mp4 --explain --plot timeline.png
+    edge-emotion analyze clips/ --profile accurate --table frames.csv --utterances speech.csv
+    edge-emotion analyze clip.mp4 --annotate marked/ --plot timeline.png
     edge-emotion analyze clips/ --words --transcripts --export merr > merr.json
     """
     from edge_emotion.api.analysis import Analyzer
+    from edge_emotion.cli.analyze_outputs import AnalyzeOutputs
     from edge_emotion.outputs.merr import MerrRecords
-    from edge_emotion.outputs.plot import Timelines, draw
     from edge_emotion.outputs.progress import FileProgress
-    from edge_emotion.outputs.saving import PendingFile
     from edge_emotion.tracking.summary import SummaryBuilder
 
+    output_paths = {name: flags.pop(name) for name in OUTPUT_FLAGS}
     settings = settings_from(config, flags)
-    if settings.privacy == "aggregate" and (export or plot):
-        raise click.UsageError("Privacy mode aggregate tells nothing of one file, so it has no --export or --plot.")
-    settings, pretty = replace(settings, explain=settings.explain or bool(export)), settings.format == "pretty"
-    if plot and not plot.lower().endswith(".png"):
-        raise click.UsageError(f"A plot is a PNG picture, so its name must end in .png, unlike {printable(plot)}.")
-    plot_file = click.get_current_context().with_resource(PendingFile(plot, paths)) if plot else None
-    timelines, merr = Timelines(), MerrRecords()
+    settings = replace(settings, explain=settings.explain or bool(export))
+    pretty = settings.format == "pretty"
+    _check_outputs({"export": export, **output_paths}, settings.privacy)
+    files = _find_files(paths, output_paths["plot"])
+    stack = click.get_current_context().with_resource(ExitStack())
+    outputs = AnalyzeOutputs(settings, [file for file in files if isinstance(file, str)], stack, **output_paths)
     warn(lock_command(settings, devices=False))
+
+    analyzer = Analyzer(settings)
     bucket = Bucket() if settings.privacy == "aggregate" else None
-    analyzer, files, failed = Analyzer(settings), [file for path in paths for file in media_files(path)], False
-    files = [file for file in files if not (plot_file and isinstance(file, str) and plot_file.is_same(file))]
+    merr = MerrRecords()
+    failed = False
+
+    def read(path: str, summary_builder: SummaryBuilder) -> Summary | Failure:
+        try:
+            for result in analyzer.read(path, outputs.wanted, cropped, summary_builder, progress.within_file):
+                outputs.take(result)
+        except InputError as error:
+            return Failure(path, str(error))
+        assert isinstance(result, Summary)
+        return result
+
     with FileProgress(len(files)) as progress:
         for file in files:
-            summary_builder, watch = SummaryBuilder(), timelines.take if plot else None
-            try:
-                result = (
-                    file
-                    if isinstance(file, Failure)
-                    else analyzer.analyze(file, cropped, progress.within_file, summary_builder, watch)
-                )
-            except InputError as error:
-                result = Failure(str(file), str(error))
+            summary_builder = SummaryBuilder()
+            result = file if isinstance(file, Failure) else read(file, summary_builder)
             failed |= isinstance(result, Failure)
-            timelines.end_file(result if isinstance(result, Summary) else None)
             with progress.next_file():
                 if isinstance(result, Failure) or not (bucket or export):
                     _report(result, pretty or bool(export))
@@ -82,9 +90,32 @@ def analyze(
         _report(bucket.result(0.0, 0.0, settings.min_visitors), pretty)
     if export:
         click.echo(json.dumps(merr.records, indent=2 if pretty else None))
-    if plot_file and (timelines.lines or not os.path.exists(plot_file.path)):
-        plot_file.save(draw(timelines))
+    outputs.save()
     sys.exit(1 if failed else 0)
+
+
+def _check_outputs(outputs: dict[str, str | None], privacy: str) -> None:
+    for name, value in outputs.items():
+        if value is not None and privacy == "aggregate":
+            raise click.UsageError(
+                f"Privacy mode aggregate tells nothing of one file, so it has no --{name}. Choose --privacy local."
+            )
+        if value == "":
+            raise click.UsageError(f"--{name} was given an empty path. Name where it is to go.")
+    if (plot := outputs["plot"]) and not plot.lower().endswith(".png"):
+        raise click.UsageError(f"A plot is a PNG picture, so its name must end in .png, unlike {printable(plot)}.")
+
+
+def _find_files(paths: tuple[str, ...], plot: str | None) -> list[str | Failure]:
+    """The plot of an earlier run is no input, if it is only found by searching a folder."""
+    files = [file for path in paths for file in media_files(path)]
+    if not (plot and os.path.exists(plot)):
+        return files
+    return [
+        file
+        for file in files
+        if isinstance(file, Failure) or file in paths or not (os.path.exists(file) and os.path.samefile(file, plot))
+    ]
 
 
 def _report(result: Summary | Failure | Aggregate, pretty: bool) -> None:

@@ -69,7 +69,8 @@ def _stack(bar: Bar, left: float, width: float, top: float) -> str:
 
 def share_bar(label: str, share: float) -> str:
     """One bar that lies on its side, in the colour of a label."""
-    return f'<svg aria-hidden="true" width="100%" height="14"><rect class="{label}" width="{share:.1%}" height="14"/></svg>'
+    bar = f'<rect class="{label}" width="{share:.1%}" height="14"/>'
+    return f'<svg aria-hidden="true" width="100%" height="14">{bar}</svg>'
 
 
 def legend(names: dict[str, str]) -> str:

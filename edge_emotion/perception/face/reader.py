@@ -73,6 +73,11 @@ class FaceReader:
     def following(self) -> bool:
         return bool(self._trails)
 
+    @property
+    def regions(self) -> list[Region]:
+        """Where each face lies. Those of the latest sightings come first, in the same order."""
+        return [trail.face.region for trail in self._trails]
+
     def wipe(self) -> None:
         """Forget every face, and overwrite the thumbnails that were kept."""
         for trail in self._trails:

@@ -1,0 +1,75 @@
+"""The files that `analyze` writes beside its summaries: tables, marked copies and a plot."""
+
+import os
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+import click
+
+from edge_emotion.api.analysis import Opened, Result, Wanted
+from edge_emotion.events import Reading, Summary
+from edge_emotion.outputs.escaping import printable
+from edge_emotion.outputs.marked.copies import MarkedCopies
+from edge_emotion.outputs.plot import Timelines, draw
+from edge_emotion.outputs.saving import PendingFile, PendingFolder, check_distinct
+from edge_emotion.outputs.tables import FrameTable, UtteranceTable
+from edge_emotion.settings import Settings
+
+
+class AnalyzeOutputs:
+    """Make it before the lock-down, since it starts the processes that write. It fails at once on a bad path."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        inputs: Sequence[str],
+        stack: ExitStack,
+        plot: str | None,
+        table: str | None,
+        utterances: str | None,
+        annotate: str | None,
+    ) -> None:
+        check_distinct({"--plot": plot, "--table": table, "--utterances": utterances, "--annotate": annotate})
+        self.wanted = Wanted(
+            frames=bool(table or annotate), units=bool(table), utterances=bool(utterances), sound=bool(annotate)
+        )
+        self._folder = stack.enter_context(PendingFolder(annotate)) if annotate else None
+        self._files = {
+            path: stack.enter_context(PendingFile(path, inputs)) for path in (plot, table, utterances) if path
+        }
+        self._plot = plot
+        self._timelines = Timelines()
+        self._any_read = False
+        self._writers: list[FrameTable | UtteranceTable | MarkedCopies] = []
+        if table:
+            self._writers.append(FrameTable(self._files[table]))
+        if utterances:
+            self._writers.append(UtteranceTable(self._files[utterances], settings.transcripts))
+        if self._folder:
+            copies = MarkedCopies(self._folder, settings, inputs, self._files)
+            stack.callback(copies.abandon)
+            self._writers.append(copies)
+
+    def take(self, result: Result) -> None:
+        for writer in self._writers:
+            writer.take(result)
+        if isinstance(result, Opened):
+            self._timelines.end_file(None)  # Drops the readings of a file that failed midway.
+            if self.wanted.frames and not result.has_video:
+                note = (
+                    f"{result.path} has no picture, so it gets no frames or marked copy. --utterances reads its sound."
+                )
+                click.echo(printable(note), err=True)
+        elif isinstance(result, Summary):
+            self._any_read = True
+            self._timelines.end_file(result)
+        elif isinstance(result, Reading) and self._plot:
+            self._timelines.take(result)
+
+    def save(self) -> None:
+        """If no input could be read, a file that was there is left as it was."""
+        for path, file in self._files.items():
+            if self._any_read or not os.path.exists(path):
+                file.save(draw(self._timelines) if path == self._plot else b"")
+        if self._folder:
+            self._folder.wait()
