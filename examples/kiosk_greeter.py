@@ -16,7 +16,6 @@ ANSWERS = {
     "surprise": "Not what you expected? Touch the arrow to go back.",
     "nod": "I take that as a yes.",
     "shake": "I take that as a no.",
-    "upset": "If I am not helping, touch the bell and a person will come.",
 }
 
 
@@ -54,6 +53,12 @@ class Greeter:
             print("Goodbye.")
 
 
+def offer_help(mood: Mood) -> None:
+    """Whoever it is: someone who is upset may look away, or be heard and not seen."""
+    if mood.state == "upset":
+        print("If I am not helping, touch the bell and a person will come.")
+
+
 def warn(status: Status) -> None:
     if status.state != "ok":
         print(status.message, file=sys.stderr)
@@ -69,7 +74,7 @@ events.on(Reading, greeter.choose_visitor)
 events.on(Attention, greeter.follow_attention)
 events.on(Change, lambda change: greeter.answer(change.id, change.label))
 events.on(Gesture, lambda gesture: greeter.answer(gesture.id, gesture.name))
-events.on(Mood, lambda mood: greeter.answer(mood.id, mood.state))
+events.on(Mood, offer_help)
 events.on(Leave, greeter.say_goodbye)
 events.on(Status, warn)
 with suppress(KeyboardInterrupt):

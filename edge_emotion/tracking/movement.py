@@ -8,7 +8,7 @@ from edge_emotion.events import LABELS, Cue
 from edge_emotion.evidence import UNITS, Evidence
 
 SHOWN = 1.0
-"""The units model's outputs are scaled so that this is a clear movement."""
+"""The strength of a clear movement."""
 FRESH_SECONDS = 1.1
 """A little over the longest time between two measurements that the settings allow."""
 MIN_SHARE = 0.25
@@ -17,8 +17,15 @@ RESTING_SCORE = 0.6
 """The score for `neutral` from which a face counts as resting."""
 MIN_RESTING, MAX_RESTING = 5, 300
 """A resting face is known after a second of measurements, and is the median of the last minute of them."""
-MAX_OFFSET = 0.75
+MAX_OFFSET = 1.0
 """The most that a resting face may differ from a typical one, so that a held scowl is never taken for rest."""
+CLEAR_FROM_TYPICAL = np.array([0.9 if unit == "AU04" else 1.0 for unit in UNITS])
+CLEAR_FROM_RESTING = np.array([0.5 if unit == "AU04" else 0.75 for unit in UNITS])
+"""The units model's output that makes a clear movement, from a typical neutral face and from the person's own.
+
+Most of the spread among neutral faces is their build, so less is needed once that is known. The model understates
+lowered brows the most.
+"""
 
 
 def face_cues(strengths: np.ndarray) -> tuple[Cue, ...]:
@@ -34,15 +41,17 @@ class RestingFace:
     def __init__(self) -> None:
         self._measurements: deque[np.ndarray] = deque(maxlen=MAX_RESTING)
         self._offsets = np.zeros(len(UNITS))
+        self._clear = CLEAR_FROM_TYPICAL
 
     def relative(self, strengths: np.ndarray, expression: Evidence | None) -> np.ndarray:
-        """The strengths less the resting face's. Until that is known, they are against a typical neutral face."""
+        """The model's outputs as strengths from the resting face, or from a typical one until that is known."""
         if expression and expression.scores[LABELS.index("neutral")] >= RESTING_SCORE:
             self._measurements.append(strengths)
             if len(self._measurements) >= MIN_RESTING:
                 ordered = np.sort(np.array(self._measurements), axis=0)
                 self._offsets = ordered[len(ordered) // 2].clip(-MAX_OFFSET, MAX_OFFSET)
-        return strengths - self._offsets
+                self._clear = CLEAR_FROM_RESTING
+        return (strengths - self._offsets) / self._clear
 
 
 class Movement:

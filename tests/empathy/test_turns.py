@@ -1,3 +1,7 @@
+from dataclasses import replace
+
+import pytest
+
 from edge_emotion.empathy.turns import Turn, Turns
 from edge_emotion.events import Channel, Leave, Person, Reading, TextReading
 from edge_emotion.pipeline.words import Utterance
@@ -57,3 +61,33 @@ def test_a_conversation_is_over_after_silence_or_when_the_face_leaves_or_another
     play(turns := answered(), 4, 5, id="p2")
     hear(turns, "hi", 5, id="p2")
     assert turns.over(6)
+
+
+def pair(turns, time, first_faces, second_speaks=False):
+    """A reading in which p2 looks away."""
+    first = Person("p1", None, None, None, None, None, None, (0, 0, 0.5, 1), False, False, None, None)
+    second = replace(first, id="p2", facing=False, speaking=second_speaks)
+    turns.take(Reading(time, 0, (replace(first, facing=first_faces), second), None, None, 0))
+
+
+@pytest.mark.parametrize(
+    ("first_faces", "speaker", "text", "answered"),
+    [
+        (True, "p2", "look at that shop", False),
+        (True, "p2", "call an ambulance", True),
+        (True, None, "hello", True),
+        (False, "p2", "hello", True),
+    ],
+)
+def test_a_bystander_gets_no_reply_while_another_faces_the_device(first_faces, speaker, text, answered):
+    turns = Turns()
+    pair(turns, 3, first_faces)
+    hear(turns, text, 2, id=speaker)
+    assert bool(turns.due(3)) == answered
+
+
+def test_a_bystanders_talk_does_not_hold_back_the_reply_to_the_one_who_faces():
+    turns = Turns()
+    pair(turns, 3, first_faces=True, second_speaks=True)
+    hear(turns, "hello", 2)
+    assert turns.due(3) == Turn("hello", "p1", None)

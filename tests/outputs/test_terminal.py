@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from rich.console import Console
 
-from edge_emotion import Reading, Status
+from edge_emotion import Attention, Gesture, Mood, Reading, Sound, Status
 from edge_emotion.events import Transcript
 from edge_emotion.outputs.terminal import LiveView
 from tests.support.script import face, play
@@ -22,7 +22,7 @@ def drawn(events, encoding="utf-8"):
 @pytest.mark.parametrize("encoding", ["utf-8", "ascii"])
 @pytest.mark.parametrize("count", range(1, 9))
 def test_everyone_fits_on_a_small_terminal(count, encoding):
-    people = play(1, lambda time: [face(0.12 * place) for place in range(count)])[1][-1]
+    people = play(1, lambda time: [face(0.12 * place, head=(0, 0, 0)) for place in range(count)])[1][-1]
     shown = drawn([Reading(1.0, 5.0, people, 30.0, -30.0, 0)], encoding)
     assert all(person.id in shown for person in people)
     assert len(shown.splitlines()) <= 24
@@ -40,3 +40,17 @@ def test_what_was_said_is_shown_as_text_with_the_explanation_until_a_pause():
     events = [Transcript(1.0, "p1", 0.0, 0.5, "[red]hello\x1b[2J", None), reading]
     assert all(part in drawn(events) for part in (r'p1: "[red]hello\x1b[2J"', person.explanation, "words neutral"))
     assert "hello" not in drawn([*events, Status(1.0, "stream", "paused", ""), reading])
+
+
+def test_the_pose_facing_and_the_latest_events_are_shown():
+    reading = Reading(1.0, 5.0, play(1, lambda time: [face(head=(12.0, -3.0, 0.0))])[1][-1], 30.0, -30.0, 0)
+    shown = drawn([Attention(0.1, "p1", True), Gesture(0.5, "p1", "nod"), Sound(0.9, "p1", "laugh"), reading])
+    assert all(part in shown for part in ("yaw +12  pitch -3", "facing", "p1 faces", "p1 nodded", "p1 laughed"))
+
+
+def test_a_person_is_marked_as_upset_until_they_settle():
+    reading = Reading(1.0, 5.0, play(1, lambda time: [face()])[1][-1], 30.0, -30.0, 0)
+    later_news = [Gesture(0.5, "p1", "shake")] * 3
+    events = [Mood(0.1, "p1", "upset", ("voice",)), *later_news, reading]
+    assert "upset" in drawn(events)
+    assert "upset" not in drawn([*events, Mood(1.0, "p1", "settled", ())])

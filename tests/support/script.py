@@ -15,8 +15,8 @@ def evidence(label="neutral", score=0.9, quality=1.0, **others):
     return Evidence(np.array([named.get(each, rest) for each in LABELS]), quality)
 
 
-def face(x=0.4, shows=None, mouth=0.0, y=0.3):
-    return Sighting((x, y, 0.1, 0.15), mouth, shows or evidence())
+def face(x=0.4, shows=None, mouth=0.0, y=0.3, head=None):
+    return Sighting((x, y, 0.1, 0.15), mouth, shows or evidence(), head=head)
 
 
 def syllables(time):

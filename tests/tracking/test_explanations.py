@@ -1,7 +1,8 @@
-"""A cue follows its measurement, and never the label."""
+"""A cue follows its measurement, and the sentence gives only the cues that support the label."""
 
 import json
 import shutil
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -13,14 +14,16 @@ from hypothesis import strategies as st
 import edge_emotion
 from edge_emotion import Recognizer
 from edge_emotion.events import LABELS, Cue
+from edge_emotion.evidence import UNITS
 from edge_emotion.perception.voice.prosody import contour
 from edge_emotion.runtime.bundle import shipped_folder
 from edge_emotion.tracking.explanation import explained
 from edge_emotion.tracking.fusion import fuse, result_fields, top_label
+from edge_emotion.tracking.movement import face_cues
 from edge_emotion.tracking.prosody import ProsodyBaseline, prosody
 from tests.support.media import write_sound
 from tests.support.results import people
-from tests.support.script import evidence
+from tests.support.script import evidence, face, play
 
 
 def seen(frame, **settings):
@@ -111,10 +114,10 @@ def test_speech_that_is_played_higher_and_louder_is_called_so(speech, tmp_path):
         edge_emotion.analyze(file, explain=True),
         people(list(edge_emotion.stream(input=file, explain=True))),
     )
-    for explanations in ([summary.explanation], [person.explanation for person in live]):
-        assert any("higher" in each and "louder" in each for each in explanations)
-        assert not any("face" in each or "words" in each for each in explanations)
-    assert not any("than before" in person.explanation for person in live[:15]), "there was no before"
+    for results in ([summary], live):
+        assert any({"higher", "louder"} <= {cue.text for cue in each.cues} for each in results)
+        assert not any("face" in each.explanation or "words" in each.explanation for each in results)
+    assert all(names(person) <= {"pitch_hz"} for person in live[:15]), "there was no before"
 
 
 CUES = (
@@ -132,8 +135,8 @@ def explain(*channels, cues=CUES):
 
 
 @given(ANY, ANY, ANY, st.sampled_from([(), CUES]))
-def test_a_missing_channel_is_never_mentioned_and_a_conflict_always_is(face, voice, words, cues):
-    result = explain(face, voice, words, cues=cues)
+def test_a_missing_channel_is_never_mentioned_and_a_conflict_always_is(seen_face, voice, words, cues):
+    result = explain(seen_face, voice, words, cues=cues)
     text = result["explanation"]
     for name, signs in {"face": ("face", "lip"), "voice": ("voice", "speech"), "words": ("words", '"x"')}.items():
         assert result[name] or not any(sign in text for sign in signs)
@@ -154,6 +157,54 @@ def test_a_missing_channel_is_never_mentioned_and_a_conflict_always_is(face, voi
 )
 def test_the_sentence_says_why(channels, expected):
     assert expected in explain(*channels)["explanation"]
+
+
+CRYING = tuple(Cue("face", unit, UNITS[unit], 1.5) for unit in ("AU07", "AU12", "AU06", "AU01"))
+
+
+@pytest.mark.parametrize(
+    ("label", "cues", "expected"),
+    [
+        ("sad", CRYING, "Sad: inner brows raised."),
+        ("sad", CRYING[:3], "Sad: the face looks sad."),
+        ("happy", CRYING, "Happy: lip corners raised and cheeks lifted."),
+        ("angry", face_cues(np.zeros(len(UNITS))), "Angry: the face looks angry."),
+        ("neutral", face_cues(np.zeros(len(UNITS))), "Neutral: no measured movement of the face stands out."),
+    ],
+)
+def test_only_cues_that_support_the_label_are_given_as_reasons_and_all_stay_in_the_list(label, cues, expected):
+    result = explain(evidence(label), None, cues=cues)
+    assert (result["explanation"], result["cues"]) == (expected, cues)
+
+
+def test_a_change_in_the_voice_is_a_reason_only_in_the_direction_that_fits():
+    cues = (Cue("voice", "pitch", "higher", 4), Cue("voice", "loudness", "softer", -6))
+    assert explain(None, evidence("sad"), cues=cues)["explanation"] == "Sad: the voice is softer than before."
+
+
+def brow_cues(brows, label):
+    """The names of the cues in each reading, of a face whose AU04 and label are functions of time."""
+
+    def faces(time):
+        units = np.array([brows(time) if unit == "AU04" else 0.0 for unit in UNITS])
+        return [replace(face(shows=evidence(label(time))), units=units)]
+
+    return [names(person) for (person,) in play(6, faces, explain=True)[1]]
+
+
+def test_brows_that_sit_low_at_rest_are_not_lowered():
+    cues = brow_cues(lambda time: 1.2, lambda time: "neutral")
+    assert (cues[0], cues[-1]) == ({"AU04"}, {"at_rest"})
+
+
+def test_high_brows_are_lowered_before_they_are_as_low_as_a_typical_face():
+    cues = brow_cues(lambda time: -0.8 if time < 3 else 0.0, lambda time: "neutral" if time < 3 else "angry")
+    assert (cues[25], cues[-1]) == ({"at_rest"}, {"AU04"})
+
+
+@pytest.mark.parametrize(("strength", "label"), [(1.2, "angry"), (2.0, "neutral")])
+def test_a_scowl_that_is_held_from_the_start_is_not_taken_for_the_resting_face(strength, label):
+    assert brow_cues(lambda time: strength, lambda time: label)[-1] == {"AU04"}
 
 
 def test_words_are_quoted_only_when_transcripts_may_leave():

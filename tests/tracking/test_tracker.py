@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_emotion.events import LABELS
+from edge_emotion.settings import Settings
+from edge_emotion.tracking.tracker import Tracker
 from tests.support.results import of_type
 from tests.support.script import evidence, face, play, speech, syllables
 
@@ -16,9 +20,9 @@ def test_an_empty_room_gives_nobody():
 
 def test_a_visit_is_one_enter_and_one_leave():
     events, _ = play(10, lambda t: [face()] if 1 <= t < 5 else [])
-    assert [(event.type, event.id) for event in events] == [("enter", "p1"), ("leave", "p1")]
+    assert [(event.type, event.id) for event in events] == [("enter", "p1"), ("visit", "p1"), ("leave", "p1")]
     assert events[0].label == "neutral"
-    assert (events[0].time, events[1].time) == pytest.approx((1.2, 7.0), abs=0.11)
+    assert (events[0].time, events[-1].time) == pytest.approx((1.2, 7.0), abs=0.11)
 
 
 def test_a_face_in_a_single_frame_never_enters():
@@ -45,6 +49,42 @@ def test_two_who_pass_each_other_keep_their_ids():
     events, readings = play(5, faces)
     assert [event.type for event in events] == ["enter", "enter"]
     assert {person.id: person.label for person in readings[-1]} == {"p1": "happy", "p2": "sad"}
+
+
+@pytest.mark.parametrize(
+    ("start", "lost", "newcomer"),
+    [(0.4, 0.65, 0.4), (0.4, 0.15, 0.4), (0.7, 0.9, 0.7), (0.7, 0.9, 0.9)],
+    ids=["to the right", "to the left", "out of the picture", "the next comes in by the same edge"],
+)
+def test_someone_who_takes_the_place_of_one_who_walked_off_is_a_new_person(start, lost, newcomer):
+    def faces(t):
+        if t <= 3:
+            return [face(np.interp(t, [2, 3], [start, lost]))]
+        return [face(newcomer)] if t >= 4 else []
+
+    events, readings = play(7, faces)
+    assert [person.id for person in readings[-1]] == ["p2"]
+    assert [event.id for event in of_type(events, "leave")] == ["p1"]
+
+
+def test_someone_who_takes_the_place_of_one_who_backed_away_is_a_new_person():
+    def faces(t):
+        size = np.interp(t, [2, 3, 4], [0.3, 0.18, 0.3])
+        return [] if 3 < t < 4 else [replace(face(), box=(0.5 - size / 2, 0.5 - size / 2, size, size))]
+
+    assert [person.id for person in play(7, faces)[1][-1]] == ["p2"]
+
+
+def test_someone_who_walks_behind_a_pillar_keeps_their_id():
+    events, _ = play(4, lambda t: [] if 1.5 < t < 2.5 else [face(0.05 + 0.2 * t)])
+    assert [event.type for event in events] == ["enter"]
+
+
+def test_someone_who_sways_before_a_slow_camera_keeps_their_id():
+    tracker = Tracker(Settings())
+    for second in range(10):
+        tracker.see(second, [face(0.4 + 0.11 * (second // 2 % 2))])
+        assert [person.id for person in tracker.update(second)[1]] == ["p1"]
 
 
 def test_a_real_change_shows_within_a_second():
@@ -88,10 +128,10 @@ def test_the_voice_goes_to_the_mouth_that_moves_with_it():
 
 
 def test_a_voice_that_fits_no_mouth_is_a_person_with_no_box():
-    events, readings = play(9, lambda t: [face()], lambda t: speech(t, evidence("angry")) if 1 <= t < 5 else None)
+    events, readings = play(9, lambda t: [face()], lambda t: speech(t, evidence("sad")) if 1 <= t < 5 else None)
     seen, unseen = readings[40]
     assert (seen.label, seen.voice) == ("neutral", None)
-    assert (unseen.label, unseen.box, unseen.face, unseen.speaking) == ("angry", None, None, True)
+    assert (unseen.label, unseen.box, unseen.face, unseen.speaking) == ("sad", None, None, True)
     assert [event.id for event in of_type(events, "leave")] == [unseen.id]
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from edge_emotion.api.analysis import Analyzer
+from edge_emotion.events import Reading
 from edge_emotion.evidence import UNITS, Contour
 from edge_emotion.perception.voice.features import SAMPLE_RATE
 from edge_emotion.perception.voice.prosody import contour
@@ -14,6 +15,7 @@ from edge_emotion.tracking.summary import SummaryBuilder
 from tools.common.workspace import Workspace
 from tools.scoring.command import scoring_command
 from tools.scoring.figures import Figures, share
+from tools.scoring.runs import by_speaker, play_in_a_row
 from tools.units.data import meshed_faces
 from tools.units.label import CROPS, MARGINS
 from tools.voice.clips import read_sound
@@ -23,6 +25,7 @@ MERR = {
     **{"fear": (1, 2, 4, 5, 7, 20, 26), "angry": (4, 5, 7, 10, 17, 23), "disgust": (9, 15)},
 }
 PITCH_CLIPS = 300
+RESTING_CLIP_SECONDS = 4.0
 
 
 class _Strengths(WholeMovement):
@@ -61,6 +64,21 @@ def units(space: Workspace, settings: Settings, split: str) -> Figures:
             yield f"{unit}, {manifest}", f"r {np.corrcoef(ours, mesh)[0, 1]:.2f}, {agreement}"
 
 
+def after_rest(space: Workspace, settings: Settings, split: str) -> Figures:
+    """The cues in RAVDESS's acted clips, each actor's played after one neutral clip that shows their resting face."""
+    rows = [row for row in space.rows("talking/emotion.csv", split) if row["corpus"] == "ravdess"]
+    resting = {clips[0]["speaker"]: clips[0] for clips in by_speaker((r for r in rows if r["label"] == "neutral"), 1)}
+    for label in ("neutral", "angry", "happy"):
+        shown = []
+        for clips in by_speaker((row for row in rows if row["label"] == label and row not in resting.values()), 6):
+            played = [resting[clips[0]["speaker"]], *clips]
+            run = play_in_a_row(replace(settings, explain=True), played, picture=True, sound=False)
+            readings = [event for event in run if isinstance(event, Reading) and event.time > RESTING_CLIP_SECONDS]
+            shown += [{cue.name for cue in person.cues} for each in readings for person in each.people if person.cues]
+        for unit in ("AU04", "AU12"):
+            yield f"{unit} in {label} clips", share([unit in names for names in shown])
+
+
 def praat_pitch(samples: np.ndarray, beside: Contour) -> np.ndarray:
     """Hertz at the contour's times, or NaN, with Praat's default settings."""
     import parselmouth  # type: ignore[import-not-found,import-untyped,unused-ignore]
@@ -89,4 +107,4 @@ def pitch(space: Workspace, settings: Settings, split: str) -> Figures:
 
 
 if __name__ == "__main__":
-    scoring_command(teacher, units, pitch)()
+    scoring_command(teacher, units, after_rest, pitch)()
