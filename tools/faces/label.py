@@ -21,9 +21,14 @@ CROPS = 9000
 MESH_SIDE = 192
 # Mesh points to average, for: two eyes, the nose tip, two mouth corners, the inner upper and lower lip.
 MESH_POINTS = ([33, 133], [362, 263], [4], [61], [291], [13], [14])
+# Mesh points to average, for: the two sides of the face, the forehead and the base of the nose.
+# No expression moves them much, so they show how the head is turned.
+ANCHOR_POINTS = ([33, 133, 127, 234], [362, 263, 356, 454], [10, 109, 338], [2, 98, 327])
 
 
 class Teachers:
+    """YuNet finds the faces, and the mesh refines those that it can."""
+
     def __init__(self) -> None:
         import mediapipe
         import yuface
@@ -31,13 +36,20 @@ class Teachers:
         self._detect = yuface.detect
         self._mesh = mediapipe.solutions.face_mesh.FaceMesh(static_image_mode=True)
 
-    def mesh(self, picture: np.ndarray, region: Region) -> list[list[float]] | None:
+    def mesh(self, picture: np.ndarray, region: Region) -> dict[str, Any]:
+        """Seven points in the picture as `mesh`, and four in space as `anchors`. Empty where no mesh fits."""
         cut = cv2.cvtColor(crop(picture, region, MESH_SIDE), cv2.COLOR_BGR2RGB)
         found = self._mesh.process(cut).multi_face_landmarks
         if not found:
-            return None
-        points = np.array([(point.x, point.y) for point in found[0].landmark]) - 0.5
-        return region.to_picture(np.array([points[group].mean(0) for group in MESH_POINTS])).round(2).tolist()
+            return {}
+        landmarks = found[0].landmark
+
+        def middles(groups: tuple[list[int], ...]) -> np.ndarray:
+            places = [[(landmarks[i].x, landmarks[i].y, landmarks[i].z) for i in group] for group in groups]
+            return np.array([np.mean(group, 0) for group in places])
+
+        points = region.to_picture(middles(MESH_POINTS)[:, :2] - 0.5)
+        return {"mesh": points.round(2).tolist(), "anchors": middles(ANCHOR_POINTS).round(4).tolist()}
 
     def faces(self, picture: np.ndarray, margin: int = 0) -> list[dict[str, Any]]:
         """Each face's score, box, five points and, where the mesh agrees with YuNet, seven finer points."""
@@ -45,12 +57,13 @@ class Teachers:
         faces = []
         for score, box, flat in zip(*self._detect(padded, conf=0.3), strict=True):
             x, y, width, height = (box - (margin, margin, 0, 0)).tolist()
-            points, mesh = flat.reshape(5, 2) + 0.5 - margin, None
+            points = flat.reshape(5, 2) + 0.5 - margin
+            fitted = {}
             if score > 60 and height >= 28:
-                mesh = self.mesh(picture, Region(x + width / 2, y + height / 2, 1.7 * height))
-            if mesh and np.abs(points - mesh[:5]).mean() > 0.07 * height:
-                mesh = None
-            faces.append({"score": score / 100, "box": [x, y, width, height], "points": points.tolist(), "mesh": mesh})
+                fitted = self.mesh(picture, Region(x + width / 2, y + height / 2, 1.7 * height))
+            if fitted and np.abs(points - fitted["mesh"][:5]).mean() > 0.07 * height:
+                fitted = {}
+            faces.append({"score": score / 100, "box": [x, y, width, height], "points": points.tolist(), **fitted})
         return faces
 
 
@@ -64,12 +77,13 @@ def label(space: Workspace) -> None:
 
     for name, picture, row in each("scenes/images.csv"):
         labels[name] = [] if row["truth"] == "no_faces" else teachers.faces(picture)
-    for name, picture, _ in each("faces/portraits.csv"):
-        labels[name] = teachers.faces(picture, margin=48)
+    for manifest in ("faces/portraits.csv", "photos/genki.csv"):
+        for name, picture, _ in each(manifest):
+            labels[name] = teachers.faces(picture, margin=48)
     for name, picture, _ in each("faces/ferplus.csv", CROPS):
         side = len(picture)
-        if mesh := teachers.mesh(picture, Region(side / 2, side / 2, 1.6 * side)):
-            labels[name] = [{"score": 1.0, "box": [0, 0, side, side], "points": mesh[:5], "mesh": mesh}]
+        if fitted := teachers.mesh(picture, Region(side / 2, side / 2, 1.6 * side)):
+            labels[name] = [{"score": 1.0, "box": [0, 0, side, side], "points": fitted["mesh"][:5], **fitted}]
     space.work.mkdir(parents=True, exist_ok=True)
     (space.work / RESULT).write_text(json.dumps(labels))
 
