@@ -61,7 +61,9 @@ def test_without_explain_the_head_is_not_loaded_and_the_json_has_no_trace_of_it(
         edge_emotion.analyze(tmp_path / "a.png", explain=True),
     )
     assert on.to_dict().keys() - off.to_dict().keys() == {"cues", "explanation"}
-    assert off.to_dict().items() <= on.to_dict().items()
+    unexplained = tuple(replace(person, cues=None, explanation=None) for person in on.people)
+    assert off == replace(on, cues=None, explanation=None, people=unexplained)
+    assert "cues" not in json.dumps(off.to_dict())
 
 
 def vowels(hertz=150.0, swing=1.0, gain=0.05, rate=4.0, pausing=False, seconds=2.4):

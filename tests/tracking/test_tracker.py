@@ -1,10 +1,12 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge_emotion import Recognizer
 from edge_emotion.events import LABELS
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.tracker import Tracker
@@ -73,6 +75,16 @@ def test_someone_who_takes_the_place_of_one_who_backed_away_is_a_new_person():
         return [] if 3 < t < 4 else [replace(face(), box=(0.5 - size / 2, 0.5 - size / 2, size, size))]
 
     assert [person.id for person in play(7, faces)[1][-1]] == ["p2"]
+
+
+@pytest.mark.parametrize(("walks", "ids"), [(True, ["p1", "p2"]), (False, ["p1"])])
+def test_the_same_picture_of_a_face_gets_a_new_id_only_if_the_last_walked_off(smile, walks, ids):
+    recognizer = Recognizer()
+    for tick in range(36):
+        shift = 45 * max(tick - 8, 0) if walks and tick < 26 else 0
+        frame = cv2.warpAffine(smile, np.float32([[1, 0, shift], [0, 1, 0]]), smile.shape[1::-1])
+        recognizer.push_frame(np.zeros_like(frame) if 16 <= tick < 26 else frame, tick / 10)
+    assert [event.id for event in of_type(recognizer.poll(), "enter")] == ids
 
 
 def test_someone_who_walks_behind_a_pillar_keeps_their_id():
