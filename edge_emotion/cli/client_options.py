@@ -27,9 +27,11 @@ def checked_options(name: str, arguments: Sequence[str]) -> list[Option]:
             continue
         if isinstance(value, bool):
             options.append(((option.opts if value else option.secondary_opts)[0], None))
+        elif option.name in ("socket", "log_dir"):  # These are used in place. Other files become credentials.
+            options.append((option.opts[0], os.path.abspath(value)))
         elif isinstance(option.type, click.Path) or option.metavar == "FILE":
             options.append((option.opts[0], Path(os.path.abspath(value))))
         else:
-            values = value if option.multiple else [os.path.abspath(value) if option.name == "socket" else value]
+            values = value if option.multiple else [value]
             options += [(option.opts[0], str(each)) for each in values]
     return options

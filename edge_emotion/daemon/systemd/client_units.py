@@ -1,18 +1,95 @@
-"""Put the unit of a bridge or of the dashboard in place, with the options that it was given."""
+"""Make the unit of a bridge or of the dashboard from the one template, and put it in place."""
 
 import os
 import re
 import sys
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from string import Template
 
 from edge_emotion.daemon.listener import SYSTEM_SOCKET
 from edge_emotion.daemon.systemd.installer import UNIT, Installer, shipped, system_unit
 from edge_emotion.errors import ServiceError
 
-CLIENTS = ("mqtt", "ros2", "prometheus", "dashboard")
+TEMPLATE = "edge-emotion-client.service.template"
+_SYSTEM_ONLY = re.compile(r"^# The rest is for a system unit alone.*?(?=^\[Install\])", re.MULTILINE | re.DOTALL)
 Option = tuple[str, str | Path | None]
 """A flag and its value, which is a Path if it names a file to read."""
+
+
+@dataclass(frozen=True)
+class _Client:
+    """How one client's unit differs from the others."""
+
+    description: str
+    command: str
+    notifies: bool = True
+    """Whether it tells systemd that it is ready and alive."""
+    serves: bool = False
+    """Whether it only listens, on its `--host`."""
+    uses_dds: bool = False
+    """DDS needs the network up at its start, lists interfaces through netlink, and makes code as it runs."""
+
+
+_CLIENTS = {
+    "mqtt": _Client("events to an MQTT broker", "bridge mqtt"),
+    "ros2": _Client("faces and voices on the ROS4HRI topics", "bridge ros2", uses_dds=True),
+    "prometheus": _Client("metrics for Prometheus", "bridge prometheus", serves=True),
+    "dashboard": _Client("the dashboard and the kiosk view", "dashboard", notifies=False, serves=True),
+}
+CLIENTS = tuple(_CLIENTS)
+
+
+def client_unit(name: str, options: Sequence[Option], user: bool) -> str:
+    """The text of a client's unit, for the system's manager or for a user's."""
+    client = _CLIENTS[name]
+    template = shipped(TEMPLATE)
+    if user:
+        template = _SYSTEM_ONLY.sub("", template)
+    return Template(template).substitute(
+        name=name,
+        description=client.description,
+        ordering="\n".join(_ordering(client, user)),
+        service_lines="\n".join(_service_lines(client, options, user)),
+        system_lines="" if user else "\n".join(_system_lines(client, options)),
+        wanted_by="default.target" if user else "multi-user.target",
+    )
+
+
+def _ordering(client: _Client, user: bool) -> list[str]:
+    if user:
+        return [f"After={UNIT}"]
+    if client.uses_dds:
+        return [f"After={UNIT} network-online.target", "Wants=network-online.target"]
+    return [f"After={UNIT} network.target"]
+
+
+def _service_lines(client: _Client, options: Sequence[Option], user: bool) -> list[str]:
+    words = [_word(sys.executable), "-m edge_emotion", client.command]
+    credentials = []
+    for flag, value in options:
+        words.append(flag)
+        if isinstance(value, Path) and not user:
+            # systemd reads the file as root, so the unit's own user needs no right to it.
+            credentials.append(f"LoadCredential={flag[2:]}:{_literal(value)}")
+            words.append(f"${{CREDENTIALS_DIRECTORY}}/{flag[2:]}")
+        elif value is not None:
+            words.append(_word(value))
+    if "--socket" not in dict(options):
+        words += ["--socket", "%t/edge-emotion/events.sock" if user else SYSTEM_SOCKET]
+    start = ["Type=notify", "WatchdogSec=30"] if client.notifies and not user else ["Type=exec"]
+    families = "AF_UNIX AF_INET AF_INET6" + (" AF_NETLINK" if client.uses_dds or user else "")
+    return [*start, f"ExecStart={' '.join(words)}", *credentials, f"RestrictAddressFamilies={families}"]
+
+
+def _system_lines(client: _Client, options: Sequence[Option]) -> list[str]:
+    lines = re.findall(r"(?m)^BindReadOnlyPaths=.*", system_unit())[:1]  # Lets in the code, if it is under a home.
+    if not client.uses_dds:
+        lines.append("MemoryDenyWriteExecute=yes")
+    if client.serves and dict(options).get("--host", "localhost") in ("localhost", "127.0.0.1", "::1"):
+        lines += ["IPAddressDeny=any", "IPAddressAllow=localhost"]
+    return lines
 
 
 def _word(text: object) -> str:
@@ -27,36 +104,9 @@ def _literal(text: object) -> str:
     return str(text).replace("%", "%%")
 
 
-def _line(unit: str, key: str) -> str:
-    return re.findall(rf"(?m)^{key}=.*", unit)[0]
-
-
-def client_unit(name: str, options: Sequence[Option], user: bool) -> str:
-    unit = shipped(f"edge-emotion-{name}.service")
-    command = name if name == "dashboard" else f"bridge {name}"
-    words, credentials = [_word(sys.executable), "-m edge_emotion", command], []
-    for flag, value in options:
-        if isinstance(value, Path) and not user:
-            # systemd reads the file as root, so the unit's own user needs no right to it.
-            credentials.append(f"LoadCredential={flag[2:]}:{_literal(value)}")
-            words += [flag, f"${{CREDENTIALS_DIRECTORY}}/{flag[2:]}"]
-        else:
-            words += [flag] if value is None else [flag, _word(value)]
-    if "--socket" not in dict(options):
-        words += ["--socket", "%t/edge-emotion/events.sock" if user else SYSTEM_SOCKET]
-    lines = {"ExecStart": "\n".join([f"ExecStart={' '.join(words)}", *credentials])}
-    if user:
-        unit, lines["Description"] = shipped("user/edge-emotion-client.service"), _line(unit, "Description")
-    else:
-        lines["BindReadOnlyPaths"] = _line(system_unit(), "BindReadOnlyPaths")
-    if dict(options).get("--host", "localhost") not in ("localhost", "127.0.0.1", "::1"):
-        unit = re.sub(r"(?m)^#.*\n(IPAddress.*\n)+", "", unit)
-    for key, line in lines.items():
-        unit = unit.replace(_line(unit, key), line, 1)
-    return unit
-
-
 class ClientInstaller(Installer):
+    """Installs the daemon's unit, and adds and removes those of its clients."""
+
     def _file(self, name: str) -> Path:
         return self._unit.with_name(f"edge-emotion-{name}.service")
 
