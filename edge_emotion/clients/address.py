@@ -9,6 +9,8 @@ LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "::1")
 
 
 class Address(NamedTuple):
+    """A host and a port, which print as a URL has them."""
+
     host: str
     port: int
 

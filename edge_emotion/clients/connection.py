@@ -1,4 +1,4 @@
-"""The other end of the daemon's socket."""
+"""A client's connection to the daemon's socket."""
 
 import json
 import os
@@ -16,18 +16,30 @@ from edge_emotion.daemon.listener import SYSTEM_SOCKET, check_length, user_socke
 from edge_emotion.errors import ServiceError
 from edge_emotion.events import Event
 
-START_SECONDS, ANSWER_SECONDS = 2.5, 10.0
+START_SECONDS = 2.5
+ANSWER_SECONDS = 10.0
 MAX_LINE_BYTES = 1_000_000
 _EVENTS = {kind.type: kind for kind in get_args(Event)}
 
 
+class NoDaemonError(ServiceError):
+    """Nothing listens on the socket."""
+
+    def __init__(self, path: str) -> None:
+        super().__init__(f"No daemon is running on {path}. Start one with `edge-emotion daemon`, or check --socket.")
+        self.path = path
+
+
 class Connection:
+    """One connection to the daemon: reads its lines, and sends it commands. `Subscription` adds reconnecting."""
+
     def __init__(self, path: str | None, patience_seconds: float = START_SECONDS) -> None:
         """A daemon that was started a moment ago gets `patience_seconds` to come up."""
         self._path = path or (user_socket() if os.path.exists(user_socket()) else SYSTEM_SOCKET)
         check_length(self._path)
         self.ended = False
-        self._lines, self._rest = deque[bytes](), b""
+        self._lines = deque[bytes]()
+        self._rest = b""
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.settimeout(ANSWER_SECONDS)
         try:
@@ -37,11 +49,9 @@ class Connection:
             if isinstance(error, PermissionError):
                 raise ServiceError(
                     f"You may not use {self._path}. Be the daemon's user, or join its group and log in again:"
-                    " sudo usermod -aG edge-emotion $USER"
+                    " `sudo usermod -aG edge-emotion $USER`"
                 ) from None
-            raise ServiceError(
-                f"No daemon is running on {self._path}. Start one with `edge-emotion daemon`, or check --socket."
-            ) from None
+            raise NoDaemonError(self._path) from None
 
     def _connect(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
@@ -86,12 +96,14 @@ class Connection:
         with suppress(OSError):  # Reading tells why the daemon hung up.
             self._socket.sendall(protocol.encode({"command": command}))
 
-    def request(self, command: str) -> dict[str, Any]:
+    def request(self, command: str, seconds: float = ANSWER_SECONDS) -> dict[str, Any]:
+        """Send a command, and wait this long for its answer."""
         self.send(command)
-        for message in self.messages(ANSWER_SECONDS):
+        for message in self.messages(seconds):
             if message["type"] == "response":
                 return message
-        raise ServiceError(f"The daemon on {self._path} gave no answer. Look at its log, and restart it.")
+        later = "" if command == "status" or self.ended else f" It may still {command}, if it comes back."
+        raise ServiceError(f"The daemon on {self._path} gave no answer.{later} Look at its log, and restart it.")
 
     def close(self) -> None:
         self._socket.close()

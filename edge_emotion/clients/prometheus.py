@@ -1,4 +1,4 @@
-"""The daemon's health as Prometheus metrics. None is about one person, or about any expression."""
+"""The daemon's health and use as Prometheus metrics. None is about one person, or about any expression."""
 
 from collections.abc import Iterator
 
@@ -11,6 +11,7 @@ from edge_emotion.clients.state import DaemonState, Line
 from edge_emotion.errors import ServiceError
 
 LATENCY_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1.0)
+VISIT_BUCKETS = (5, 10, 30, 60, 120, 300, 600, 1800)
 
 
 def _gauge(name: str, text: str, value: float | None) -> Iterator[Metric]:
@@ -20,10 +21,11 @@ def _gauge(name: str, text: str, value: float | None) -> Iterator[Metric]:
 
 
 class Metrics:
-    """`take` and `collect` may run on different threads: the second reads only what the first has finished."""
+    """A collector that is fed the daemon's lines. `collect` may run on another thread than `take`."""
 
     def __init__(self, daemon_state: DaemonState) -> None:
-        self._daemon_state, self._dropped = daemon_state, 0
+        self._daemon_state = daemon_state
+        self._dropped = 0
         self._events = Counter("edge_emotion_events", "Events from the daemon.", ["type"], registry=None)
         self._connections = Counter("edge_emotion_daemon_connections", "Times that it was reached.", registry=None)
         self._missed = Counter("edge_emotion_bridge_missed_events", "Events that we were too slow for.", registry=None)
@@ -32,6 +34,10 @@ class Metrics:
             "From a frame or sound to its reading.",
             buckets=LATENCY_BUCKETS,
             registry=None,
+        )
+        self._gestures = Counter("edge_emotion_gestures", "Nods and shakes of the head.", ["name"], registry=None)
+        self._visits = Histogram(
+            "edge_emotion_visit_seconds", "How long visitors stayed.", ["seen"], buckets=VISIT_BUCKETS, registry=None
         )
         self._now = list(self._present())
 
@@ -42,23 +48,30 @@ class Metrics:
             self._dropped = 0
             if self._daemon_state.aggregating:
                 self._events.clear()
+                self._gestures.clear()
+                self._visits.clear()
         elif source == "client":
             self._missed.inc(line["dropped"])
         else:
             self._events.labels(line["type"]).inc()
         if line["type"] == "reading":
             self._latency.observe(line["latency_ms"] / 1000)
+        elif line["type"] == "gesture":
+            self._gestures.labels(line["name"]).inc()
+        elif line["type"] == "visit" and line["counted"]:
+            self._visits.labels(str(line["seen"]).lower()).observe(line["seconds"])
         if line["type"] == "reading" or source == "scheduler":
             self._dropped = line["dropped"]
         self._now = list(self._present())
 
     def collect(self) -> Iterator[Metric]:
         yield from self._now
-        for each in (self._events, self._latency, self._connections, self._missed):
+        for each in (self._events, self._latency, self._connections, self._missed, self._gestures, self._visits):
             yield from each.collect()
 
     def _present(self) -> Iterator[Metric]:
-        daemon_state, reading = self._daemon_state, self._daemon_state.reading
+        daemon_state = self._daemon_state
+        reading = daemon_state.reading
         yield from _gauge("daemon_up", "1 while the daemon answers.", daemon_state.state != "lost")
         if daemon_state.state == "lost":
             return
@@ -69,7 +82,11 @@ class Metrics:
         yield from _gauge("paused", "1 while it is paused.", daemon_state.state == "paused")
         yield from _gauge("frames_per_second", "The rate of the frames taken.", reading.get("frame_rate"))
         yield from _gauge("sound_level_dbfs", "The microphone's level.", reading.get("level_db"))
-        yield from _gauge("people", "How many are in view or heard.", len(daemon_state.people) if reading else None)
+        if reading and daemon_state.watching:
+            people = daemon_state.people.values()
+            facing = [person for person in people if person.get("facing")]
+            yield from _gauge("people", "How many are in view or heard.", len(people))
+            yield from _gauge("people_facing", "How many face the device.", len(facing))
         yield CounterMetricFamily(
             "edge_emotion_dropped", "Frames and readings given up to stay on time.", self._dropped
         )
@@ -82,9 +99,12 @@ class Metrics:
 
 
 class PrometheusBridge:
+    """Serves the metrics over HTTP."""
+
     def __init__(self, daemon_state: DaemonState, address: Address) -> None:
         disable_created_metrics()
-        self._metrics, registry = Metrics(daemon_state), CollectorRegistry()
+        self._metrics = Metrics(daemon_state)
+        registry = CollectorRegistry()
         registry.register(self._metrics)
         try:
             self._server, _ = start_http_server(address.port, address.host, registry)
@@ -96,7 +116,7 @@ class PrometheusBridge:
         self._metrics.take(line)
 
     def tick(self) -> None:
-        """Prometheus comes to us."""
+        """There is nothing to do, as Prometheus asks for the metrics."""
 
     def close(self) -> None:
         self._server.shutdown()

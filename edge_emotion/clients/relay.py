@@ -14,7 +14,7 @@ from edge_emotion.outputs.escaping import printable
 
 
 class Bridge(Protocol):
-    """No method may wait for the other side."""
+    """Carries the daemon's lines to another system. No method may wait for that system."""
 
     def send(self, line: Line) -> None: ...
     def tick(self) -> None: ...
@@ -22,18 +22,23 @@ class Bridge(Protocol):
 
 
 def say(message: str) -> None:
+    """Print a line on standard error."""
     with suppress(OSError):  # A closed terminal is no reason to stop.
         print(printable(message), file=sys.stderr, flush=True)
 
 
 def relay(socket: str | None, open_bridge: Callable[[DaemonState], Bridge], transcripts: bool = False) -> None:
-    subscription, daemon_state = Subscription(socket), DaemonState(transcripts)
+    """Feed a bridge with the daemon's lines until SIGTERM or SIGINT, and then let everyone leave."""
+    subscription = Subscription(socket)
+    daemon_state = DaemonState(transcripts)
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: subscription.close())
-    systemd, now = Notifier(), 0.0
+    systemd = Notifier()
+    now = 0.0
     with closing(open_bridge(daemon_state)) as bridge:
         systemd.send(READY=1)
         for line in subscription.with_ticks():
+            daemon_state.note_link(subscription.setup, subscription.answering)
             if line is None:
                 bridge.tick()
                 systemd.still_alive()

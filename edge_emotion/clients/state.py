@@ -1,4 +1,4 @@
-"""What the daemon has told so far, and which of its lines a bridge may pass on."""
+"""The daemon's state as its clients know it, and which of its lines a client may pass on."""
 
 from typing import Any
 
@@ -6,17 +6,37 @@ from edge_emotion.channels import CHANNELS
 from edge_emotion.events import LOOP_SOURCES, Leave
 
 Line = dict[str, Any]
-_CHANNEL = ("label", "scores", "weight")
-_PERSON = ("id", "label", "reason", "confidence", "scores", "valence", "arousal", "box", "speaking", "conflict")
-_WORDLESS = {
+"""One event of the daemon, as JSON gives it."""
+
+DEVICES = ("camera", "microphone")
+_WORKING = ("ok", "bad_samples")
+"""The states in which a device still gives something to read."""
+
+_CHANNEL_FIELDS = ("label", "scores", "weight")
+_PERSON_FIELDS = (
+    *("id", "label", "reason", "confidence", "scores", "valence", "arousal"),
+    *("box", "speaking", "conflict", "head", "facing"),
+)
+_WORDLESS_FIELDS = {
     "reading": ("latency_ms", "people", "frame_rate", "level_db", "dropped"),
     "enter": ("id", "label"),
     "change": ("id", "label", "previous"),
     "leave": ("id",),
+    "attention": ("id", "facing"),
+    "gesture": ("id", "name"),
+    "sound": ("id", "name"),
+    "mood": ("id", "state", "channels"),
+    "visit": (
+        *("id", "start", "seconds", "seen", "counted"),
+        *("facing_seconds", "shares", "first_valence", "last_valence"),
+    ),
     "status": ("source", "state", "message", "dropped", "privacy", "paused", "version", "started"),
-    "aggregate": ("start", "visitors", "shares", "reason"),
+    "aggregate": (
+        *("start", "visitors", "shares", "reason"),
+        *("median_seconds", "happier_share", "paused_seconds", "blind_seconds"),
+    ),
 }
-"""A list of what may go, not of what may not: any field or type that a later daemon adds might quote someone."""
+"""The fields that cannot quote anyone, by event type. All else is held back, as a later daemon may add one that can."""
 
 
 def _only(values: Line, names: tuple[str, ...]) -> Line:
@@ -24,24 +44,38 @@ def _only(values: Line, names: tuple[str, ...]) -> Line:
 
 
 def _wordless(line: Line) -> Line:
-    kept = _only(line, ("schema", "type", "time", *_WORDLESS[line["type"]]))
+    kept = _only(line, ("schema", "type", "time", *_WORDLESS_FIELDS[line["type"]]))
     if "people" in kept:
-        kept["people"] = [
-            _only(person, _PERSON) | {name: person[name] and _only(person[name], _CHANNEL) for name in CHANNELS}
-            for person in line["people"]
-        ]
+        kept["people"] = [_wordless_person(person) for person in line["people"]]
+    return kept
+
+
+def _wordless_person(person: Line) -> Line:
+    kept = _only(person, _PERSON_FIELDS)
+    for name in CHANNELS:
+        kept[name] = person.get(name) and _only(person[name], _CHANNEL_FIELDS)
     return kept
 
 
 class DaemonState:
+    """What is so now, built from the lines of a `Subscription`. The dashboard and every bridge use this one model."""
+
     def __init__(self, transcripts: bool = False) -> None:
+        """Without `transcripts`, nothing that may quote a person is kept or passed on."""
         self._transcripts = transcripts
         self.state = "lost"
-        """Of the daemon: running, paused or lost."""
+        """running, paused or lost."""
         self.daemon: Line = {}
-        """The latest `daemon` status that was ok."""
-        self.sources: dict[str, str] = {}
+        """The latest `daemon` status that was ok, with the privacy mode and the version."""
+        self.setup: Line = {}
+        """Which devices and features are turned on, and where the log is. It is empty until a daemon has told."""
+        self.answering = True
+        """False while a connected daemon seems to hang."""
+        self.statuses: dict[str, Line] = {}
+        """By source, the latest status that still holds."""
         self.people: dict[str, Line] = {}
+        self.upset: set[str] = set()
+        """The ids of the people present whose latest `mood` is upset."""
         self.reading: Line = {}
         self.aggregate: Line = {}
 
@@ -49,35 +83,80 @@ class DaemonState:
     def aggregating(self) -> bool:
         return self.daemon.get("privacy") == "aggregate"
 
+    @property
+    def sources(self) -> dict[str, str]:
+        """The state of each device or part of the daemon."""
+        return {name: each["state"] for name, each in self.statuses.items() if name not in ("daemon", "stream")}
+
+    @property
+    def dead_devices(self) -> list[str]:
+        return [name for name in DEVICES if name in self.statuses and self.statuses[name]["state"] not in _WORKING]
+
+    @property
+    def blind(self) -> bool:
+        """Whether every device that is turned on is dead, so that an empty reading does not mean an empty room."""
+        dead = self.dead_devices
+        return bool(dead) and all(name in dead or not self.setup.get(name, True) for name in DEVICES)
+
+    @property
+    def watching(self) -> bool:
+        """Whether anyone who is there could be seen or heard."""
+        return self.state == "running" and not self.blind
+
+    def note_link(self, setup: Line, answering: bool) -> None:
+        """Take what a `Subscription` knows beside its lines."""
+        self.setup = setup
+        self.answering = answering
+        for name in DEVICES:
+            if not setup.get(name, True):
+                self.statuses.pop(name, None)
+
     def take(self, line: Line) -> list[Line]:
-        """The lines to pass on: this one if it may go, after a `leave` for each person whose own will not come."""
+        """Update the state, and return the lines to pass on.
+
+        They are a `leave` for each person whose own will never come, and then this line, if it may go.
+        """
         kind = line["type"]
-        if (self.aggregating and kind not in ("status", "aggregate")) or not (self._transcripts or kind in _WORDLESS):
+        if self.aggregating and kind not in ("status", "aggregate"):
             return []
-        line, before = line if self._transcripts else _wordless(line), set(self.people)
+        if not self._transcripts:
+            if kind not in _WORDLESS_FIELDS:
+                return []
+            line = _wordless(line)
+        before = set(self.people)
         if kind == "reading":
-            self.reading, self.people = line, {person["id"]: person for person in line["people"]}
+            self.reading = line
+            self.people = {person["id"]: person for person in line["people"]}
         elif kind == "enter":
-            self.people[line["id"]] = {**dict.fromkeys(_PERSON), "id": line["id"], "label": line["label"]}
+            self.people[line["id"]] = {**dict.fromkeys(_PERSON_FIELDS), "id": line["id"], "label": line["label"]}
         elif kind == "leave":
             before.discard(line["id"])
             self.people.pop(line["id"], None)
+        elif kind == "mood" and line["state"] == "upset":
+            self.upset.add(line["id"])
+        elif kind == "mood":
+            self.upset.discard(line["id"])
         elif kind == "aggregate":
             self.aggregate = line
-        elif kind == "status":
-            self._note(line)
-        return [*(Leave(line["time"], gone).to_dict() for gone in sorted(before - set(self.people))), line]
+        elif kind == "status" and line["source"] != "client":
+            self._take_status(line)
+        self.upset &= self.people.keys()
+        leaves = [Leave(line["time"], gone).to_dict() for gone in sorted(before - set(self.people))]
+        return [*leaves, line]
 
-    def _note(self, status: Line) -> None:
-        source, state = status["source"], status["state"]
+    def _take_status(self, status: Line) -> None:
+        source = status["source"]
         if source == "daemon":
-            self.sources, self.aggregate, self.state = {}, {}, "lost"
-            if state == "ok":
-                self.daemon, self.state = status, "paused" if status["paused"] else "running"
+            self.statuses = {}
+            self.aggregate = {}
+            self.state = "lost"
+            if status["state"] == "ok":
+                self.daemon = status
+                self.state = "paused" if status["paused"] else "running"
         elif source == "stream":
-            self.state = "paused" if state == "paused" else "running"
-        elif source != "client":
-            self.sources[source] = state
+            self.state = "paused" if status["state"] == "paused" else "running"
+        self.statuses[source] = status
         if self.state != "running":
-            self.people, self.reading = {}, {}
-            self.sources = {name: state for name, state in self.sources.items() if name not in LOOP_SOURCES}
+            self.people = {}
+            self.reading = {}
+            self.statuses = {name: each for name, each in self.statuses.items() if name not in LOOP_SOURCES}

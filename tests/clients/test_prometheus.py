@@ -5,9 +5,11 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from edge_emotion import LABELS
+from edge_emotion import LABELS, Gesture, Mood, Visit
+from edge_emotion.clients.state import DaemonState
 from tests.support.bridges import bridge, program
 from tests.support.daemon import daemon
+from tests.support.lines import link, person, reading
 from tests.support.results import run, wait_for
 
 pytest.importorskip("prometheus_client")
@@ -44,6 +46,31 @@ def test_the_metrics_follow_the_daemon_and_none_is_of_a_person(tmp_path):
             values = scrape(process, 'events_total{type="aggregate"}')
             assert not re.search("people|enter|leave|change", " ".join(values))
             assert values["daemon_connections_total"] == 2
+
+
+def test_facing_gestures_and_visits_are_counted_until_the_daemon_aggregates():
+    from edge_emotion.clients.prometheus import Metrics
+
+    daemon_state = DaemonState()
+    metrics = Metrics(daemon_state)
+
+    def after(*lines):
+        for line in lines:
+            for passed in daemon_state.take(line):
+                metrics.take(passed)
+        samples = [sample for family in metrics.collect() for sample in family.samples]
+        return {(each.name.removeprefix("edge_emotion_"), *each.labels.values()): each.value for each in samples}
+
+    events = [
+        Gesture(1.0, "p1", "nod"),
+        Mood(1.0, "p1", "upset", ("face",)),
+        Visit(9.0, "p3", 0.0, 7.0, True, 5.0, None, None, None),
+        Visit(9.0, "p4", 0.0, 2.0, False, 0.0, None, None, None, counted=False),
+    ]
+    values = after(link(), reading(person("p1", facing=True), person("p2")), *(each.to_dict() for each in events))
+    wanted = [("people_facing",), ("gestures_total", "nod"), ("events_total", "mood"), ("visit_seconds_sum", "true")]
+    assert [values[name] for name in wanted] == [1, 1, 1, 7] and ("visit_seconds_sum", "false") not in values
+    assert not set(wanted) & set(after(link("aggregate")))
 
 
 def test_a_port_that_is_taken_is_named(tmp_path):

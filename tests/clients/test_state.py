@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_emotion import Aggregate, Enter, Leave
+from edge_emotion import Aggregate, Attention, Enter, Gesture, Head, Leave, Mood, Sound, Visit
 from edge_emotion.clients.state import DaemonState
 from tests.support.lines import link, person, reading, told
 
@@ -45,10 +45,45 @@ def test_words_are_passed_on_only_when_asked_for_whatever_field_holds_them():
     assert play(DaemonState(transcripts=True), *lines) == lines
 
 
+DOINGS = [
+    Attention(1.0, "p1", True).to_dict(),
+    Gesture(1.0, "p1", "nod").to_dict(),
+    Sound(1.0, "p1", "laugh").to_dict(),
+    Mood(1.0, "p1", "upset", ("voice",)).to_dict(),
+    Visit(1.0, "p1", 0.0, 1.0, True, 0.5, None, 0.0, 0.5).to_dict(),
+]
+
+
+def test_what_quotes_nobody_is_passed_on_whole():
+    facing = reading(person("p1", head=Head(1.0, 2.0, 3.0), facing=True))
+    lines = [link(), facing, *DOINGS, Aggregate(9, 0, 6, None, None, 30.0, 0.5, 1.0, 2.0).to_dict()]
+    assert play(DaemonState(), *lines) == lines
+
+
+@pytest.mark.parametrize("end", [Mood(2.0, "p1", "settled", ()).to_dict(), reading(), told("stream", "paused")])
+def test_a_person_is_upset_until_they_settle_or_go(end):
+    daemon_state = DaemonState()
+    play(daemon_state, link(), reading(person("p1")), *DOINGS, reading(person("p1")))
+    assert daemon_state.upset == {"p1"}
+    daemon_state.take(end)
+    assert daemon_state.upset == set()
+
+
+def test_it_is_blind_only_when_every_device_that_is_turned_on_is_dead():
+    daemon_state = DaemonState()
+    play(daemon_state, link(), told("camera", "lost"))
+    assert not daemon_state.blind
+    daemon_state.note_link({"camera": True, "microphone": False}, True)
+    assert daemon_state.blind
+    daemon_state.note_link({"camera": False, "microphone": True}, True)
+    assert (daemon_state.blind, daemon_state.dead_devices) == (False, [])
+
+
 ANY_LINE = st.sampled_from(
     [
         *(link(), link("aggregate"), link(paused=True), told("daemon", "lost")),
         *(told("stream", "paused"), told("stream", "ok"), told("camera", "lost"), told("client", "overloaded", 5)),
+        *DOINGS,
         *(reading(), reading(person("p1")), reading(person("p1"), person("p2"))),
         *(Enter(1.0, "p3", "sad").to_dict(), Leave(1.0, "p1").to_dict(), Aggregate(1, 0, 5, {}, None).to_dict()),
     ]

@@ -11,13 +11,19 @@ def until(lines, wanted):
     return next(filter(wanted, lines))
 
 
+def test_a_daemon_that_does_not_come_is_reported_after_a_wait(tmp_path, monkeypatch):
+    monkeypatch.setattr(subscription, "STARTUP_SECONDS", 0.3)
+    assert until(Subscription(str(tmp_path / "s")), lambda line: "No daemon is running" in line["message"])
+
+
 def test_it_outlasts_the_daemon_and_tells_the_mode_before_any_event(tmp_path, monkeypatch):
     link = Subscription(str(tmp_path / "s"))
     lines = iter(link)
-    assert status("daemon", "lost")(next(lines))
+    assert next(lines)["message"].startswith("Waiting for")
     with daemon("--demo", "--loop", path=tmp_path / "s") as process:
         first = until(lines, lambda line: not status("daemon", "lost")(line))
         assert (first["source"], first["privacy"], first["paused"]) == ("daemon", "local", False)
+        assert (link.setup["camera"], link.setup["log_dir"]) == (True, None)
         until(lines, lambda line: line["type"] == "reading")
         with monkeypatch.context() as patch:
             patch.setattr(subscription, "ANSWER_SECONDS", 0.3)

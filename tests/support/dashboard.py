@@ -23,12 +23,13 @@ def dashboard_command(socket, *arguments):
         subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True) as process,
     ):
         try:
+            process.said = lambda: os.pread(errors.fileno(), 99999, 0).decode()
             process.url = process.stdout.readline().strip()
-            assert process.url, os.pread(errors.fileno(), 9999, 0)
+            assert process.url, process.said()
             yield process
             process.terminate()
             assert process.wait(30) == 0
-            assert b"Traceback" not in os.pread(errors.fileno(), 99999, 0)
+            assert "Traceback" not in process.said()
         finally:
             process.kill()
 
@@ -48,8 +49,13 @@ def scripted_dashboard(port=0, **options):
         yield server
 
 
+def setup(**changes):
+    """What a daemon says is turned on."""
+    return {"camera": True, "microphone": True, "words": False, "transcripts": False, "log_dir": None, **changes}
+
+
 def connected(privacy="local"):
-    return {**Status(0.0, "daemon", "ok", "Connected.").to_dict(), "privacy": privacy, "version": "1"}
+    return {**Status(0.0, "daemon", "ok", "Connected.").to_dict(), "privacy": privacy, "version": "1", "paused": False}
 
 
 def person(label="happy", **changes):

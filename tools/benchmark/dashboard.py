@@ -18,7 +18,10 @@ WATCH_THE_PAGE = """() => {
   const note = () => (drawn[document.body.dataset.time] ??= Date.now());
   new MutationObserver(note).observe(document.body, { attributeFilter: ["data-time"] });
 }"""
-STALLED_PAGE = b"GET /events HTTP/1.1\r\nHost: localhost\r\nSec-WebSocket-Key: x\r\nSec-WebSocket-Version: 13\r\n\r\n"
+STALLED_PAGE = (
+    b"GET /events HTTP/1.1\r\nHost: localhost\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+    b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
+)
 
 
 def _relay(listening: socket.socket, daemon_path: str, sent: dict[float, float]) -> None:

@@ -5,16 +5,13 @@ from typing import Any
 
 import click
 
-from edge_emotion.cli.options import setting_options, settings_from
+from edge_emotion.cli.options import PATH, setting_options, settings_from
 from edge_emotion.errors import SettingsError
-from edge_emotion.outputs.escaping import printable
-from edge_emotion.settings.text_files import read_text_file
+from edge_emotion.settings.text_files import read_secret, read_text_file
 
 MAX_FILE_BYTES = 65536
-
-
-def _text_of(path: str | None, flag: str) -> str | None:
-    return None if path is None else read_text_file(path, f"{flag} file", MAX_FILE_BYTES, SettingsError).strip()
+ORDER_SECONDS = 2.5
+"""How long the Pause button waits for the daemon before it says that there is no answer."""
 
 
 @click.command()
@@ -25,6 +22,9 @@ def _text_of(path: str | None, flag: str) -> str | None:
 @click.option("--token-file", metavar="FILE", help="Let in only those who know the token in this file.")
 @click.option("--allow-host", metavar="NAME", multiple=True, help="Answer to this name too, as behind a proxy.")
 @click.option("--notice", metavar="FILE", help="Plain text for the kiosk view's notice. The first line is the heading.")
+@click.option(
+    "--log-dir", type=PATH, metavar="PATH", help="The event log that /history reads. By default, the daemon's own."
+)
 @setting_options("socket")
 def dashboard(
     config: str | None,
@@ -37,6 +37,8 @@ def dashboard(
 ) -> None:
     """Show a running daemon in a browser. Prints the page's address; the kiosk view is at /kiosk.
 
+    Today's visits, and those of earlier days, are at /history.
+
     \b
     edge-emotion dashboard --socket events.sock
     edge-emotion dashboard --host 0.0.0.0 --token-file token.txt
@@ -44,25 +46,36 @@ def dashboard(
     from edge_emotion.clients.connection import Connection
     from edge_emotion.clients.dashboard.guard import is_loopback
     from edge_emotion.clients.dashboard.server import Dashboard
+    from edge_emotion.clients.relay import say
     from edge_emotion.clients.subscription import Subscription
+    from edge_emotion.daemon.listener import SYSTEM_SOCKET
 
-    socket = settings_from(config, flags).socket
+    settings = settings_from(config, flags)
+    socket = settings.socket
     events = Subscription(socket)
 
     def order(command: str) -> None:
         with closing(Connection(socket, patience_seconds=0)) as connection:
-            connection.request(command)
+            connection.request(command, ORDER_SECONDS)
 
     server = Dashboard(
-        host, port, order, _text_of(token_file, "--token-file"), allow_host, _text_of(notice, "--notice")
+        host,
+        port,
+        order,
+        token=None if token_file is None else read_secret(token_file, "token file", MAX_FILE_BYTES, SettingsError),
+        names=allow_host,
+        notice=None if notice is None else read_text_file(notice, "notice", MAX_FILE_BYTES, SettingsError),
+        log_dir=settings.log_dir,
+        of_service=socket in (None, SYSTEM_SOCKET),
     )
     with suppress(KeyboardInterrupt), server.serving():
         click.echo(server.url)
-        click.echo(f"The kiosk view is at {server.url}kiosk", err=True)
-        if not is_loopback(server.socket.getsockname()[0]):
-            click.echo("Other machines reach it by this one's name or address. The traffic is not encrypted.", err=True)
-        for event in events:
-            server.broadcaster.publish(event)
-            if event["type"] == "status" and event["source"] == "daemon":
-                with suppress(OSError):  # A closed terminal is no reason to stop.
-                    click.echo(printable(event["message"]), err=True)
+        say(f"The kiosk view is at {server.url}kiosk")
+        if not is_loopback(server.address.host):
+            say("Other machines reach it by this one's name or address. The traffic is not encrypted.")
+        for event in events.with_ticks():
+            server.broadcaster.note_link(events.setup, events.answering)
+            if event:
+                server.broadcaster.publish(event)
+                if event.get("source") == "daemon":
+                    say(event["message"])

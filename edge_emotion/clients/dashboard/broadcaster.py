@@ -1,80 +1,117 @@
-"""Events to every open page, without ever waiting for one."""
+"""Passes the daemon's events to every open page, without ever waiting for one."""
 
 import json
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
 
-from edge_emotion.events import LOOP_SOURCES
+from edge_emotion.clients.state import DaemonState, Line
 
 BACKLOG = 200
-"""The most that waits for one page: about 20 s, and more than a greeting."""
+"""The most messages that wait for one page: about 20 s, and more than a greeting."""
 KEPT_AGGREGATES = 96
 """A day of the default buckets."""
-RESET, HEARTBEAT = b'{"type": "reset"}', b'{"type": "heartbeat"}'
+RESET = b'{"type": "reset"}'
+"""Tells a page to forget all that it knows. A greeting begins with it."""
 
 
 class Viewer:
-    def __init__(self, news: threading.Condition, greeting: list[bytes]) -> None:
-        self._news, self.waiting = news, greeting
+    """The messages that wait for one page."""
 
-    def take(self, seconds: float) -> list[bytes]:
-        """All that waits; or, if nothing comes in this time, a heartbeat."""
-        with self._news:
-            self._news.wait_for(lambda: self.waiting, seconds)
-            taken, self.waiting = self.waiting, []
-        return taken or [HEARTBEAT]
+    def __init__(self, waiting: list[bytes], wake: Callable[[], object]) -> None:
+        self.waiting = waiting
+        self.wake = wake
 
 
 class Broadcaster:
-    """Keeps statuses and aggregates for a page that opens later, and nothing about a person."""
+    """Keeps the daemon's state, and a queue for each page. Any thread may call it.
 
-    def __init__(self) -> None:
-        self._news, self._viewers = threading.Condition(), set[Viewer]()
-        self._statuses: dict[str, bytes] = {}
+    Pages keep no model of the daemon. They get its state in a `heartbeat`, when it changes and when all is quiet.
+    """
+
+    def __init__(self, about_site: Line | None = None) -> None:
+        """`about_site` is what pages are told of the server itself."""
+        self._about_site = about_site or {}
+        self._lock = threading.Lock()
+        self._viewers = set[Viewer]()
+        self._state = DaemonState(transcripts=True)
         self._aggregates: deque[bytes] = deque(maxlen=KEPT_AGGREGATES)
-        self._aggregating = False
+        self._told_state = self._state_for_pages()
 
     @property
     def viewers(self) -> int:
         return len(self._viewers)
 
-    def publish(self, event: Mapping[str, Any]) -> None:
-        if self._aggregating and event["type"] not in ("status", "aggregate"):
-            return
-        # An aggregate may be looked at hours later, so it gets the time of day.
-        message = json.dumps({**event, "received": time.time()} if event["type"] == "aggregate" else event).encode()
-        with self._news:
-            for viewer in self._viewers:
-                if len(viewer.waiting) >= BACKLOG:
-                    viewer.waiting = self._greeting()  # A page that has stalled begins afresh.
-                viewer.waiting.append(message)
-            self._keep(event, message)
-            self._news.notify_all()
+    @property
+    def setup(self) -> Line:
+        return self._state.setup
 
-    def _keep(self, event: Mapping[str, Any], message: bytes) -> None:
-        if event["type"] == "aggregate":
-            self._aggregates.append(message)
-        elif event["type"] == "status" and event["source"] != "client":
-            if event["source"] == "daemon":
-                self._statuses.clear()
-                self._aggregating = event.get("privacy") == "aggregate"
-            elif event["state"] == "paused":
-                self._statuses = {source: each for source, each in self._statuses.items() if source not in LOOP_SOURCES}
-            self._statuses[event["source"]] = message
+    def publish(self, event: Line) -> None:
+        with self._lock:
+            for line in self._state.take(event):
+                if line["type"] == "aggregate":
+                    # It may be looked at hours later, so it gets the time of day.
+                    message = json.dumps({**line, "received": time.time()}).encode()
+                    self._send(message)
+                    self._aggregates.append(message)
+                else:
+                    self._send(json.dumps(line).encode())
+            self._send_changed_state()
 
-    def _greeting(self) -> list[bytes]:
-        return [RESET, *self._statuses.values(), *self._aggregates]
+    def note_link(self, setup: Line, answering: bool) -> None:
+        with self._lock:
+            self._state.note_link(setup, answering)
+            self._send_changed_state()
 
     @contextmanager
-    def viewer(self) -> Iterator[Viewer]:
-        with self._news:
-            self._viewers.add(viewer := Viewer(self._news, self._greeting()))
+    def viewer(self, wake: Callable[[], object] = lambda: None) -> Iterator[Viewer]:
+        """A queue that begins with the greeting. `wake` is called, on the publisher's thread, when it grows."""
+        with self._lock:
+            viewer = Viewer(self._greeting(), wake)
+            self._viewers.add(viewer)
         try:
             yield viewer
         finally:
-            with self._news:
+            with self._lock:
                 self._viewers.remove(viewer)
+
+    def take(self, viewer: Viewer) -> list[bytes]:
+        """Empty a page's queue."""
+        with self._lock:
+            taken, viewer.waiting = viewer.waiting, []
+        return taken
+
+    def heartbeat(self) -> bytes:
+        return json.dumps({"type": "heartbeat", "site": self._about_site, "daemon": self._told_state}).encode()
+
+    def _state_for_pages(self) -> Line:
+        state = self._state
+        return {
+            "state": state.state,
+            "answering": state.answering,
+            "aggregating": state.aggregating,
+            "blind": state.blind,
+            "dead_devices": state.dead_devices,
+            "setup": {name: value for name, value in state.setup.items() if name != "log_dir"},
+            "statuses": dict(state.statuses),
+            "upset": sorted(state.upset),
+        }
+
+    def _send_changed_state(self) -> None:
+        state = self._state_for_pages()
+        if state != self._told_state:
+            self._told_state = state
+            self._send(self.heartbeat())
+
+    def _send(self, message: bytes) -> None:
+        for viewer in self._viewers:
+            if len(viewer.waiting) >= BACKLOG:
+                viewer.waiting = self._greeting()  # A page that has stalled begins afresh.
+            viewer.waiting.append(message)
+            viewer.wake()
+
+    def _greeting(self) -> list[bytes]:
+        statuses = [json.dumps(status).encode() for status in self._state.statuses.values()]
+        return [RESET, *statuses, *self._aggregates, self.heartbeat()]

@@ -5,7 +5,8 @@ import ipaddress
 import re
 import socket
 from collections.abc import Iterable
-from email.message import Message
+
+from tornado.httputil import HTTPHeaders
 
 from edge_emotion.errors import SettingsError
 
@@ -34,9 +35,12 @@ def _name_in(host: str) -> str | None:
 
 
 class Guard:
+    """Checks a request's Host, its origin and its token."""
+
     def __init__(self, address: str, host: str, token: str | None = None, names: Iterable[str] = ()) -> None:
         """`address` is what `host` resolves to. `names` are more names under which it is reached."""
-        self._local, self._names = is_loopback(address), {_name_in(name) for name in names}
+        self._local = is_loopback(address)
+        self._names = {_name_in(name) for name in names}
         if None in self._names:
             raise SettingsError("--allow-host takes a name alone, such as kiosk.example.org.")
         if token is None and (self._names or not self._local):
@@ -52,36 +56,48 @@ class Guard:
         own = socket.gethostname().lower()
         self._names |= {host.lower()} if self._local else {host.lower(), own, f"{own.split('.')[0]}.local"}
         self._token = token and token.encode()
-        # What a browser keeps is not the token, and is as good after a restart.
-        self._pass = hmac.new(self._token or b"", b"edge-emotion dashboard 1", "sha256").hexdigest()
+        # The cookie is made from the token, so that it does not reveal the token and still works after a restart.
+        self._cookie_value = hmac.new(self._token or b"", b"edge-emotion dashboard 1", "sha256").hexdigest()
 
-    def knows_host(self, headers: Message) -> bool:
-        """Another site can point its own name at us, but not a bare address. A tunnel may change the port."""
-        hosts = headers.get_all("Host", [])
+    def knows_host(self, headers: HTTPHeaders) -> bool:
+        """Whether Host is one of our names, which stops DNS rebinding.
+
+        Another site can point its own name at us, but not a bare address. The port is ignored: a tunnel may change it.
+        """
+        hosts = headers.get_list("Host")
         if len(hosts) != 1 or not (name := _name_in(hosts[0])):
             return False
         return is_loopback(name) or name in self._names or (not self._local and _address(name) is not None)
 
     @staticmethod
-    def same_site(headers: Message, link: bool) -> bool:
-        """Whether our own page asks, or no page at all. With `link`, a link from elsewhere may be followed too."""
+    def same_site(headers: HTTPHeaders, allow_link: bool) -> bool:
+        """Whether our own page asks, or no page at all. With `allow_link`, a link from elsewhere may be followed."""
         host = headers["Host"].lower()
-        if any(origin.lower() not in (f"http://{host}", f"https://{host}") for origin in headers.get_all("Origin", [])):
+        if any(origin.lower() not in (f"http://{host}", f"https://{host}") for origin in headers.get_list("Origin")):
             return False
-        followed = link and headers["Sec-Fetch-Dest"] == "document"
-        return followed or headers["Sec-Fetch-Site"] in (None, "none", "same-origin")
+        followed = allow_link and headers.get("Sec-Fetch-Dest") == "document"
+        return followed or headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")
 
     def is_token(self, given: str) -> bool:
         return not self._token or hmac.compare_digest(given.strip().encode(errors="replace"), self._token)
 
-    def admits(self, headers: Message, port: int) -> bool:
+    def admits(self, headers: HTTPHeaders, port: int) -> bool:
+        """Whether the request has the token or the cookie, or none is needed."""
         scheme, _, given = headers.get("Authorization", "").partition(" ")
         kept = re.findall(rf"(?:^|;)\s*edge-emotion-{port}=([0-9a-f]+)", headers.get("Cookie", ""))
         return self.is_token(given if scheme.lower() == "bearer" else "") or any(
-            hmac.compare_digest(each, self._pass) for each in kept
+            hmac.compare_digest(each, self._cookie_value) for each in kept
         )
 
     def cookie(self, port: int) -> dict[str, str]:
         """The header that keeps a browser signed in. Browsers do not keep ports apart, so its name does."""
-        value = f"edge-emotion-{port}={self._pass}; Max-Age={COOKIE_SECONDS}; Path=/; HttpOnly; SameSite=Strict"
-        return {"Set-Cookie": value} if self._token else {}
+        return _set_cookie(port, self._cookie_value, COOKIE_SECONDS) if self._token else {}
+
+    @staticmethod
+    def expired_cookie(port: int) -> dict[str, str]:
+        """The header that signs a browser out."""
+        return _set_cookie(port, "", 0)
+
+
+def _set_cookie(port: int, value: str, seconds: int) -> dict[str, str]:
+    return {"Set-Cookie": f"edge-emotion-{port}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Strict"}

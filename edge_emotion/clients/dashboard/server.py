@@ -1,29 +1,69 @@
-"""The listening socket, with a bounded number of threads behind it."""
+"""The dashboard's web server: Tornado on a thread of its own, with limits on connections and on requests."""
 
+import asyncio
 import errno
+import logging
+import os
 import socket
-import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
-from functools import partial
-from socketserver import ThreadingTCPServer
 from typing import Any
 
+from tornado.httpserver import HTTPServer
+from tornado.httputil import HTTPServerRequest
+from tornado.iostream import IOStream
+from tornado.web import Application
+
+from edge_emotion.clients.address import Address
 from edge_emotion.clients.dashboard.broadcaster import Broadcaster
+from edge_emotion.clients.dashboard.events_socket import MAX_VIEWERS, EventsSocket
 from edge_emotion.clients.dashboard.guard import Guard
-from edge_emotion.clients.dashboard.handler import MAX_VIEWERS, Handler, Parts
-from edge_emotion.clients.dashboard.site import load_site
+from edge_emotion.clients.dashboard.handlers import MAX_BODY_BYTES, STALL_SECONDS, OversizedHandler, Parts, SiteHandler
+from edge_emotion.clients.dashboard.history import HistoryHandler
+from edge_emotion.clients.dashboard.site import Site
 from edge_emotion.errors import ServiceError, SettingsError
 
 MAX_CONNECTIONS = 2 * MAX_VIEWERS
 
 
-class Dashboard(ThreadingTCPServer):
-    """Not an `HTTPServer`, which looks its own name up as it starts."""
+class _Routes(Application):
+    def __init__(self, parts: Parts) -> None:
+        self._arguments = {"parts": parts}
+        super().__init__(
+            [
+                (r"/events/*", EventsSocket, self._arguments),
+                (r"/history(?:\.csv|\.html|/*)", HistoryHandler, self._arguments),
+                (r".*", SiteHandler, self._arguments),
+            ],
+            log_function=lambda handler: None,  # A URL may hold the token.
+            websocket_max_message_size=MAX_BODY_BYTES,
+        )
 
-    allow_reuse_address = daemon_threads = True
-    request_queue_size = MAX_CONNECTIONS
+    def find_handler(self, request: HTTPServerRequest, **arguments: Any) -> Any:
+        size = request.headers.get("Content-Length", "0")
+        if not (size.isdecimal() and len(size) < 10 and int(size) <= MAX_BODY_BYTES):
+            return self.get_handler_delegate(request, OversizedHandler, self._arguments)
+        return super().find_handler(request, **arguments)
+
+
+class _LimitedServer(HTTPServer):
+    """Hangs up on a connection past `MAX_CONNECTIONS`. WebSockets count too."""
+
+    streams: frozenset[IOStream] = frozenset()
+
+    def handle_stream(self, stream: IOStream, address: tuple[Any, ...]) -> None:
+        self.streams = frozenset(each for each in self.streams if not each.closed())
+        if len(self.streams) >= MAX_CONNECTIONS:
+            stream.close()
+        else:
+            self.streams |= {stream}
+            super().handle_stream(stream, address)
+
+
+class Dashboard:
+    """Listens from the moment it is made, and answers within `serving()`. Events go in through `broadcaster`."""
 
     def __init__(
         self,
@@ -33,45 +73,72 @@ class Dashboard(ThreadingTCPServer):
         token: str | None = None,
         names: Iterable[str] = (),
         notice: str | None = None,
+        log_dir: str | None = None,
+        of_service: bool = False,
     ) -> None:
-        try:
-            found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
-        except (OSError, UnicodeError):
-            raise SettingsError(f"--host {host!r} is no address. Give one of this machine, without a port.") from None
-        self.address_family, *_, address = min(found, key=lambda each: each[0])
-        self.broadcaster, self._places = Broadcaster(), threading.Semaphore(MAX_CONNECTIONS)
-        parts = Parts(Guard(str(address[0]), host, token, names), load_site(notice), self.broadcaster, order)
-        try:
-            super().__init__(address, partial(Handler, parts))  # type: ignore[arg-type]
-        except OSError as error:
-            remedy = "an address of this machine" if error.errno == errno.EADDRNOTAVAIL else "another --port, or 0"
-            raise ServiceError(f"Cannot listen on {host}, port {port}: {error.strerror}. Choose {remedy}.") from None
+        family, address = _resolve(host, port)
+        guard = Guard(address[0], host, token, names)
+        site = Site(notice)
+        self._socket = _listen(family, address, host)
+        self.address = Address(*self._socket.getsockname()[:2])
+        self.broadcaster = Broadcaster({"version": site.version, "has_token": token is not None})
+        self._parts = Parts(guard, site, self.broadcaster, order, self.address.port, log_dir, of_service)
 
     @property
     def url(self) -> str:
         """Where a browser on this machine finds it."""
-        host, port = self.socket.getsockname()[:2]
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-        return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.address.host, self.address.host)
+        return f"http://{Address(host, self.address.port)}/"
 
     @contextmanager
     def serving(self) -> Iterator[None]:
-        with self:
-            threading.Thread(target=self.serve_forever, args=(0.2,), name="Dashboard", daemon=True).start()
-            try:
-                yield
-            finally:
-                self.shutdown()
-
-    def verify_request(self, request: Any, client_address: Any) -> bool:
-        return self._places.acquire(blocking=False)
-
-    def finish_request(self, request: Any, client_address: Any) -> None:
+        logging.getLogger("tornado.general").disabled = True  # It quotes bad requests, which may hold the token.
+        stop = Future[None]()
+        thread = threading.Thread(target=asyncio.run, args=(self._serve(stop),), name="Dashboard", daemon=True)
+        thread.start()
         try:
-            super().finish_request(request, client_address)
+            yield
         finally:
-            self._places.release()
+            stop.set_result(None)
+            thread.join()
 
-    def handle_error(self, request: Any, client_address: Any) -> None:
-        if not isinstance(sys.exc_info()[1], OSError):  # Browsers hang up as they please.
-            super().handle_error(request, client_address)
+    async def _serve(self, stop: Future[None]) -> None:
+        server = _LimitedServer(
+            _Routes(self._parts),
+            max_body_size=MAX_BODY_BYTES,
+            idle_connection_timeout=STALL_SECONDS,
+            body_timeout=STALL_SECONDS,
+        )
+        server.add_socket(self._socket)
+        await asyncio.wrap_future(stop)
+        server.stop()
+        for stream in server.streams:
+            stream.close()
+        # The handlers notice their closed streams and end by themselves. Cancelled, they would log errors.
+        if tasks := asyncio.all_tasks() - {asyncio.current_task()}:
+            await asyncio.wait(tasks, timeout=STALL_SECONDS)
+
+
+def _resolve(host: str, port: int) -> tuple[socket.AddressFamily, tuple[Any, ...]]:
+    """The one address to listen on, which is IPv4 if the host has both kinds."""
+    try:
+        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+    except (OSError, UnicodeError):
+        raise SettingsError(f"--host {host!r} is no address. Give one of this machine, without a port.") from None
+    family, *_, address = min(found, key=lambda each: each[0])
+    return family, address
+
+
+def _listen(family: socket.AddressFamily, address: tuple[Any, ...], host: str) -> socket.socket:
+    try:
+        listening = socket.create_server(
+            address, family=family, backlog=MAX_CONNECTIONS, dualstack_ipv6=address[0] == "::"
+        )
+    except (OSError, ValueError) as error:
+        number = getattr(error, "errno", None) or errno.EADDRNOTAVAIL
+        remedy = "an address of this machine" if number == errno.EADDRNOTAVAIL else "another --port, or 0"
+        raise ServiceError(
+            f"Cannot listen on {host}, port {address[1]}: {os.strerror(number)}. Choose {remedy}."
+        ) from None
+    listening.setblocking(False)
+    return listening

@@ -1,14 +1,13 @@
 """The files that are served, read once. No request ever names a path on disk."""
 
-import html
-import re
+import hashlib
 from pathlib import Path
 from typing import NamedTuple
 
-from edge_emotion.errors import SettingsError
+from edge_emotion.clients.dashboard.notice import notice_html
+from edge_emotion.outputs.report.page import STYLE
 
-MAX_NOTICE_CHARACTERS = 2000
-PAGES = {"/": "dashboard.html", "/kiosk": "kiosk.html", "/sign-in": "sign-in.html"}
+PAGES = {"/": "dashboard.html", "/kiosk": "kiosk.html", "/history": "history.html", "/sign-in": "sign-in.html"}
 _STATIC = Path(__file__).with_name("static")
 _TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
@@ -17,32 +16,29 @@ class File(NamedTuple):
     content: bytes
     type: str = "text/plain"
 
-
-def load_site(notice: str | None = None) -> dict[str, File]:
-    """By the path of its URL. `notice` takes the place of the kiosk's own."""
-    paths = {name: path for path, name in PAGES.items()}
-    site = {
-        paths.get(file.name, f"/{file.name}"): File(file.read_bytes(), _TYPES[file.suffix])
-        for file in _STATIC.iterdir()
-        if file.suffix in _TYPES
-    }
-    if notice is not None:
-        before, _, after = site["/kiosk"].content.split(b"<!-- notice -->")
-        site["/kiosk"] = File(before + notice_html(notice).encode() + after, "text/html")
-    return site
+    def filled(self, marker: str, text: str) -> "File":
+        """A copy with `text` in place of all between the two `<!-- marker -->` comments."""
+        before, _, after = self.content.split(f"<!-- {marker} -->".encode())
+        return File(before + text.encode(errors="replace") + after, self.type)
 
 
-def notice_html(text: str) -> str:
-    """The first line is the heading. The Markdown of the notice in docs/privacy.md may be left in."""
-    text = re.sub(r"(?m)^> ?", "", "\n".join(text.splitlines())).strip()
-    if not 0 < len(text) <= MAX_NOTICE_CHARACTERS:
-        raise SettingsError(
-            f"The notice has {len(text):,} characters. Give it from 1 to {MAX_NOTICE_CHARACTERS:,}, to fit a screen."
-        )
-    if blank := re.search(r"\[[^]]*\]", text):
-        raise SettingsError(f"The notice still says {blank[0]}. Fill in or strike each part in square brackets.")
-    heading, _, rest = text.partition("\n")
-    paragraphs = [" ".join(each.split()) for each in re.split(r"\n\s*\n", rest) if each.strip()]
-    return f'<h1 dir="auto">{html.escape(heading.strip("#* "))}</h1>' + "".join(
-        f'<p dir="auto">{html.escape(each)}</p>' for each in paragraphs
-    )
+class Site:
+    """The pages, scripts and style sheets, by the path of their URL."""
+
+    def __init__(self, notice: str | None = None) -> None:
+        """`notice` takes the place of the kiosk's own."""
+        paths = {name: path for path, name in PAGES.items()}
+        self.files = {
+            paths.get(file.name, f"/{file.name}"): File(file.read_bytes(), _TYPES[file.suffix])
+            for file in sorted(_STATIC.iterdir())
+            if file.suffix in _TYPES
+        }
+        self.files["/report.css"] = File(STYLE.encode(), "text/css")
+        if notice is not None:
+            self.files["/kiosk"] = self.files["/kiosk"].filled("notice", notice_html(notice))
+        self.version = hashlib.sha256(b"".join(file.content for file in self.files.values())).hexdigest()[:16]
+        """A page that was loaded from another version, as with another notice, loads itself again."""
+        for path in PAGES:
+            page = self.files[path]
+            stamped = page.content.replace(b"<html ", f'<html data-version="{self.version}" '.encode(), 1)
+            self.files[path] = File(stamped, page.type)

@@ -1,4 +1,4 @@
-"""The MQTT topics. docs/bridges.md describes them."""
+"""Publishes the daemon's events and state on MQTT topics."""
 
 import json
 import math
@@ -6,39 +6,50 @@ import time
 
 from edge_emotion.clients.mqtt import home_assistant
 from edge_emotion.clients.mqtt.broker import Broker
-from edge_emotion.clients.state import DaemonState, Line
+from edge_emotion.clients.state import DEVICES, DaemonState, Line
 from edge_emotion.events import SCHEMA
 
 NUMBERS_SECONDS = 1.0
 """Numbers change with each reading, and Home Assistant stores every change."""
-_NUMBERS = ("confidence", "valence", "arousal")
+_NUMBERS = ("confidence", "valence", "arousal", "head")
 
 
 def state_of(daemon_state: DaemonState) -> Line:
-    """All at a glance, and flat. Of several people, it describes the nearest."""
+    """The payload of the `state` topic. Of several people, it describes the one with the largest face."""
     state = {
         "schema": SCHEMA,
         "type": "state",
         "state": daemon_state.state,
         "privacy": daemon_state.daemon.get("privacy"),
     }
-    state |= {device: daemon_state.sources.get(device) for device in ("camera", "microphone")}
+    state |= {device: daemon_state.sources.get(device) for device in DEVICES}
     if daemon_state.aggregating:
-        return state | {name: daemon_state.aggregate.get(name) for name in ("visitors", "shares")}
-    nearest = max(
-        daemon_state.people.values(), key=lambda each: math.prod(each["box"][2:]) if each["box"] else 0, default={}
-    )
-    present = len(daemon_state.people) if daemon_state.state == "running" else None
-    return state | {"present": present} | {name: nearest.get(name) for name in ("label", *_NUMBERS)}
+        names = ("visitors", "shares", "median_seconds", "happier_share")
+        return state | {name: daemon_state.aggregate.get(name) for name in names}
+    nearest = max(daemon_state.people.values(), key=_face_area, default={})
+    state["present"] = len(daemon_state.people) if daemon_state.watching else None
+    state["upset"] = len(daemon_state.upset) if daemon_state.watching else None
+    return state | {name: nearest.get(name) for name in ("label", "facing", *_NUMBERS)}
+
+
+def _face_area(person: Line) -> float:
+    return math.prod(person["box"][2:]) if person["box"] else 0
 
 
 class MqttBridge:
+    """Sends each event on the topic of its type, the `state` topic, and the description for Home Assistant."""
+
     def __init__(
         self, daemon_state: DaemonState, broker: Broker, name: str, discovery_prefix: str | None, readings: bool
     ) -> None:
-        self._daemon_state, self._broker, self._name, self._readings = daemon_state, broker, name, readings
-        self._root, self._prefix = f"edge-emotion/{name}", discovery_prefix
-        self._state, self._state_time = Line(), -math.inf
+        self._daemon_state = daemon_state
+        self._broker = broker
+        self._name = name
+        self._readings = readings
+        self._root = f"edge-emotion/{name}"
+        self._prefix = discovery_prefix
+        self._state = Line()
+        self._state_time = -math.inf
         broker.start(f"{self._root}/availability", discovery_prefix and f"{discovery_prefix}/status")
 
     def send(self, line: Line) -> None:
@@ -63,10 +74,12 @@ class MqttBridge:
         self._state = {}
 
     def _send_state(self) -> None:
-        state, age = state_of(self._daemon_state), time.monotonic() - self._state_time
+        state = state_of(self._daemon_state)
+        age = time.monotonic() - self._state_time
         changed = {name for name in state if name not in self._state or state[name] != self._state[name]}
         if changed - set(_NUMBERS) or age > (NUMBERS_SECONDS if changed else home_assistant.REPEAT_SECONDS):
-            self._state, self._state_time = state, time.monotonic()
+            self._state = state
+            self._state_time = time.monotonic()
             self._broker.publish(f"{self._root}/state", json.dumps(state))
 
     def close(self) -> None:

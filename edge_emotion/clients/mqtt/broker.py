@@ -1,4 +1,4 @@
-"""A connection to an MQTT broker that mends itself, and never makes its user wait."""
+"""A connection to an MQTT broker that reconnects by itself, and never blocks its user."""
 
 import socket
 import ssl
@@ -14,7 +14,9 @@ from edge_emotion.clients.address import Address
 from edge_emotion.clients.relay import say
 from edge_emotion.errors import ServiceError
 
-KEEPALIVE_SECONDS, LAST_RETRY_SECONDS, GOODBYE_SECONDS = 15, 4, 1.0
+KEEPALIVE_SECONDS = 15
+LAST_RETRY_SECONDS = 4
+GOODBYE_SECONDS = 1.0
 MAX_UNSENT = 100
 """Messages that wait for a slow broker, beyond the kernel's buffer. More are dropped."""
 MAX_KEPT = 100
@@ -22,19 +24,27 @@ MAX_KEPT = 100
 
 
 class Broker:
+    """Publishes through paho's network thread, with a bound on what waits, and reports troubles once each."""
+
     def __init__(
         self, address: Address, name: str, login: tuple[str, str | None] | None, tls: ssl.SSLContext | None
     ) -> None:
-        self._address, self._tls = address, tls
+        self._address = address
+        self._tls = tls
         self._unsent: deque[paho.MQTTMessageInfo] = deque()
         self._news: deque[str] = deque(maxlen=1)
-        self._trouble, self._mistake, self._has_worked, self._dropped = "", "", False, 0
+        self._trouble = ""
+        self._mistake = ""
+        self._has_worked = False
+        self._dropped = 0
         self._client = client = paho.Client(CallbackAPIVersion.VERSION2, f"edge-emotion-{name}")
         client.max_queued_messages_set(MAX_KEPT)
         client.reconnect_delay_set(1, LAST_RETRY_SECONDS)
         client.on_socket_open = self._on_socket_open
-        client.on_connect, client.on_connect_fail = self._on_connect, self._on_connect_fail
-        client.on_disconnect, client.on_message = self._on_disconnect, self._on_message
+        client.on_connect = self._on_connect
+        client.on_connect_fail = self._on_connect_fail
+        client.on_disconnect = self._on_disconnect
+        client.on_message = self._on_message
         if login:
             client.username_pw_set(*login)
         if tls:
@@ -42,7 +52,8 @@ class Broker:
 
     def start(self, availability_topic: str, listener_topic: str | None) -> None:
         """The first topic says whether we are online, and the second whether a listener is."""
-        self._availability_topic, self._listener_topic = availability_topic, listener_topic
+        self._availability_topic = availability_topic
+        self._listener_topic = listener_topic
         self._client.will_set(availability_topic, "offline", qos=1, retain=True)
         self._client.connect_async(*self._address, KEEPALIVE_SECONDS)
         self._client.loop_start()
@@ -57,7 +68,7 @@ class Broker:
         return bool(self._news and self._news.pop())
 
     def publish(self, topic: str, payload: str, retain: bool = False) -> None:
-        """Soon or never."""
+        """Send a message at most once. It is dropped if the broker is away or too slow."""
         while self._unsent and _is_done(self._unsent[0]):
             self._unsent.popleft()
         if len(self._unsent) >= MAX_UNSENT:
@@ -70,7 +81,7 @@ class Broker:
             self._unsent.append(self._client.publish(topic, payload, retain=retain))
 
     def deliver(self, topic: str, payload: str) -> None:
-        """At least once, if need be when the broker is back."""
+        """Send a message at least once. If the broker is away, it waits."""
         if self._client.publish(topic, payload, qos=1).rc == paho.MQTT_ERR_QUEUE_SIZE:
             say(f"{MAX_KEPT} messages wait for the broker already, so one for {topic} was dropped.")
 
@@ -91,7 +102,8 @@ class Broker:
         if reason.is_failure:
             self._tell(f"refused us: {reason}. Check --username and --password-file", reason != "Server unavailable")
             return
-        self._has_worked, self._trouble = True, ""
+        self._has_worked = True
+        self._trouble = ""
         say(f"Connected to the broker {self._address}.")
         client.publish(self._availability_topic, "online", qos=1, retain=True)
         if self._listener_topic:

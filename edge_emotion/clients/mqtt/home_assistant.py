@@ -1,11 +1,12 @@
-"""The device that Home Assistant discovers. Each entity shows a field of the `state` topic."""
+"""The device that Home Assistant discovers. A sensor shows a field of `state`, and an event has a topic."""
 
 from typing import Any
 
 from edge_emotion import __version__
 from edge_emotion.events import LABELS
 
-REPEAT_SECONDS, EXPIRE_SECONDS = 5, 20
+REPEAT_SECONDS = 5
+EXPIRE_SECONDS = 20
 """The state is never retained, so it is repeated for newcomers, and lapses if it stops coming."""
 _MEASURED = {"state_class": "measurement", "suggested_display_precision": 2}
 _DIAGNOSTIC = {"entity_category": "diagnostic"}
@@ -16,6 +17,17 @@ def _sensor(name: str, value: str, **more: Any) -> dict[str, Any]:
     return {"platform": "sensor", "name": name, "value_template": f"{{{{ {value} }}}}", **more}
 
 
+def _binary_sensor(name: str, field: str, **more: Any) -> dict[str, Any]:
+    value = f"None if value_json.get('{field}') is none else 'ON' if value_json.{field} else 'OFF'"
+    return _sensor(name, value, platform="binary_sensor", **more)
+
+
+def _event(name: str, event_type: str, types: list[str], attributes: tuple[str, ...] = ("id",)) -> dict[str, Any]:
+    """An entity that fires for each message on its topic. `event_type` is the expression that gives its type."""
+    fields = "".join(f", '{each}': value_json.get('{each}')" for each in attributes)
+    return _sensor(name, f"{{'event_type': {event_type}{fields}}} | tojson", platform="event", event_types=types)
+
+
 _ALWAYS = {
     "state": _sensor("State", "value_json.state", device_class="enum", options=["running", "paused", "lost"]),
     "privacy": _sensor("Privacy mode", "value_json.privacy", **_DIAGNOSTIC),
@@ -23,21 +35,41 @@ _ALWAYS = {
     "microphone": _sensor("Microphone", "value_json.microphone", **_DIAGNOSTIC),
 }
 _OF_PEOPLE = {
-    "occupancy": _sensor(
-        "Occupancy",
-        "None if value_json.get('present') is none else 'ON' if value_json.present else 'OFF'",
-        platform="binary_sensor",
-        device_class="occupancy",
-    ),
+    "occupancy": _binary_sensor("Occupancy", "present", device_class="occupancy"),
+    "facing": _binary_sensor("Facing the device", "facing"),
+    "upset": _binary_sensor("Someone is upset", "upset"),
     "present": _sensor("People", "value_json.get('present')", state_class="measurement"),
     "expression": _sensor("Expression", "value_json.get('label')", device_class="enum", options=list(LABELS)),
     **{
         name: _sensor(name.capitalize(), f"value_json.get('{name}')", **_MEASURED)
         for name in ("confidence", "valence", "arousal")
     },
+    **{
+        angle: _sensor(
+            f"Head {angle}",
+            f"(value_json.get('head') or {{}}).get('{angle}')",
+            unit_of_measurement="°",
+            enabled_by_default=False,
+        )
+        for angle in ("yaw", "pitch", "roll")
+    },
 }
+_EVENTS = {
+    "attention": _event("Attention", "'facing' if value_json.get('facing') else 'away'", ["facing", "away"]),
+    "gesture": _event("Gesture", "value_json.get('name')", ["nod", "shake"]),
+    "sound": _event(
+        "Sound", "'laugh' if value_json.get('name') == 'laugh' else 'other'", ["laugh", "other"], ("id", "name")
+    ),
+    "mood": _event("Mood", "value_json.get('state')", ["upset", "settled"], ("id", "channels")),
+    "visit": _event("Visit", "'visit'", ["visit"], ("id", "seconds", "facing_seconds", "seen", "counted")),
+}
+"""By the name of the topic, which is the event's type."""
 _OF_AGGREGATES = {
     "visitors": _sensor("Visitors", "value_json.get('visitors')", state_class="measurement"),
+    "stay": _sensor(
+        "Median stay", "value_json.get('median_seconds')", device_class="duration", unit_of_measurement="s"
+    ),
+    "happier": _sensor("Share who left happier", "value_json.get('happier_share')", **_MEASURED),
     **{
         f"share_{label}": _sensor(f"Share {label}", f"(value_json.get('shares') or {{}}).get('{label}')", **_MEASURED)
         for label in LABELS
@@ -46,12 +78,17 @@ _OF_AGGREGATES = {
 
 
 def device(name: str, root: str, aggregating: bool) -> dict[str, Any]:
+    """The payload of device discovery. `root` begins the bridge's topics."""
     identifier = f"edge-emotion-{name}"
-    shown, removed = (_OF_AGGREGATES, _OF_PEOPLE) if aggregating else (_OF_PEOPLE, _OF_AGGREGATES)
+    shown = _OF_AGGREGATES if aggregating else _OF_PEOPLE
+    removed = _OF_PEOPLE | _EVENTS if aggregating else _OF_AGGREGATES
     components = {
         key: {**entity, "unique_id": f"{identifier}-{key}", "expire_after": EXPIRE_SECONDS}
         for key, entity in (_ALWAYS | shown).items()
     }
+    if not aggregating:
+        for key, entity in _EVENTS.items():
+            components[key] = {**entity, "unique_id": f"{identifier}-{key}", "state_topic": f"{root}/{key}"}
     # A component with only its platform is how an entity of the other privacy mode is taken away.
     components |= {key: {"platform": entity["platform"]} for key, entity in removed.items()}
     return {

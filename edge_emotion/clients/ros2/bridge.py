@@ -1,5 +1,7 @@
 """The part of ROS4HRI (REP-155) that needs no picture or sound, spoken in DDS with no ROS installed."""
 
+import json
+import math
 import os
 import time
 from importlib.metadata import version
@@ -12,12 +14,26 @@ from cyclonedds.qos import Policy, Qos
 from cyclonedds.topic import Topic
 
 from edge_emotion.clients.relay import say
-from edge_emotion.clients.ros2.messages import TYPE_HASHES, Bool, Expression, Header, IdsList, Region, Time
+from edge_emotion.clients.ros2.messages import (
+    TYPE_HASHES,
+    Bool,
+    Expression,
+    Header,
+    IdsList,
+    Region,
+    String,
+    Time,
+    Vector3,
+    Vector3Stamped,
+)
 from edge_emotion.clients.state import DaemonState, Line
 from edge_emotion.errors import ServiceError
 
 NAMES = {"surprise": "surprised", "disgust": "disgusted", "fear": "scared"}
 """Where ROS4HRI's names differ from ours."""
+EVENTS_TOPIC = "/edge_emotion/events"
+"""One topic for everyone's events, as JSON. On a topic of one person's, the first would be missed during discovery."""
+EVENT_TYPES = ("attention", "gesture", "sound", "mood", "visit")
 REPEAT_SECONDS = 1.0
 """With no readings, the empty lists are repeated, for a subscriber who missed them."""
 _NEVER_PRUNE = "" if version("cyclonedds").startswith("0.") else 'PruneDelay="inf"'
@@ -30,6 +46,17 @@ LOOPBACK = f"""<CycloneDDS><Domain>
 """A node that announces itself only by multicast is not heard here, so we keep calling until it answers."""
 SHORT_GOODBYE = "<Internal><WriterLingerDuration>200ms</WriterLingerDuration></Internal>"
 """By default, a subscriber that has crashed holds up our exit for seconds."""
+_TYPES: dict[str, type[IdlStruct]] = {
+    "tracked": IdsList,
+    "roi": Region,
+    "expression": Expression,
+    "head_rpy": Vector3Stamped,
+    "is_facing": Bool,
+    "is_speaking": Bool,
+    "is_upset": Bool,
+    "events": String,
+}
+"""By the last part of a topic's name."""
 _POLICIES = (
     # ROS's default, which every subscriber that is not latched accepts. With the last few kept, a write never waits.
     Policy.Reliability.Reliable(max_blocking_time=0),
@@ -40,7 +67,7 @@ _POLICIES = (
 
 
 def messages_of(daemon_state: DaemonState, header: Header) -> dict[str, IdlStruct | None]:
-    """By topic. None where there is nothing to say just now: no label is not `neutral`."""
+    """The messages for the present state, by topic. None keeps a topic open with nothing to send, as for no label."""
     faces = {name: person for name, person in daemon_state.people.items() if person["box"]}
     voices = {name: person for name, person in daemon_state.people.items() if person.get("voice") or person["speaking"]}
     messages: dict[str, IdlStruct | None] = {
@@ -52,10 +79,25 @@ def messages_of(daemon_state: DaemonState, header: Header) -> dict[str, IdlStruc
         left, top, right, bottom = (min(max(each, 0.0), 1.0) for each in (x, y, x + width, y + height))
         messages[f"/humans/faces/{name}/roi"] = Region(header, left, top, right, bottom, float(bool(person["face"])))
         messages[f"/humans/faces/{name}/expression"] = _expression(person, header)
+        messages[f"/humans/faces/{name}/head_rpy"] = _head_rpy(person, header)
+        messages[f"/humans/faces/{name}/is_facing"] = Bool(bool(person.get("facing")))
+        messages[f"/humans/faces/{name}/is_upset"] = Bool(name in daemon_state.upset)
     for name, person in voices.items():
+        messages[f"/humans/voices/{name}/is_upset"] = Bool(name in daemon_state.upset)
         messages[f"/humans/voices/{name}/is_speaking"] = Bool(person["speaking"])
         messages[f"/humans/voices/{name}/expression"] = _expression(person, header)
+    if daemon_state.state != "lost" and not daemon_state.aggregating:
+        messages[EVENTS_TOPIC] = None
     return messages
+
+
+def _head_rpy(person: Line, header: Header) -> Vector3Stamped | None:
+    """Roll, pitch and yaw in radians. ROS's axes (x out of the face, z up) make a lowered chin a positive pitch."""
+    head = person.get("head")
+    if not head:
+        return None
+    angles = (head["roll"], -head["pitch"], head["yaw"])
+    return Vector3Stamped(header, Vector3(*map(math.radians, angles)))
 
 
 def _expression(person: Line, header: Header) -> Expression | None:
@@ -65,14 +107,24 @@ def _expression(person: Line, header: Header) -> Expression | None:
     return Expression(header, NAMES.get(label, label), person["valence"], person["arousal"], person["confidence"])
 
 
+def dds_config(localhost_only: bool) -> str:
+    """Cyclone DDS adds up the interfaces and peers of all its configurations, so to stay local it gets only ours."""
+    network = LOOPBACK if localhost_only else os.environ.get("CYCLONEDDS_URI")
+    return f"{SHORT_GOODBYE},{network}" if network else SHORT_GOODBYE
+
+
 class Ros2Bridge:
+    """Publishes the people of each reading, and their events."""
+
     def __init__(self, daemon_state: DaemonState, domain: int, localhost_only: bool, frame_id: str) -> None:
-        self._daemon_state, self._frame_id = daemon_state, frame_id
+        self._daemon_state = daemon_state
+        self._frame_id = frame_id
         self._writers: dict[str, DataWriter[IdlStruct]] = {}
         self._written = 0.0
-        config = ",".join(filter(None, (SHORT_GOODBYE, os.environ.get("CYCLONEDDS_URI"), LOOPBACK * localhost_only)))
+        if localhost_only and os.environ.get("CYCLONEDDS_URI"):
+            say("CYCLONEDDS_URI is ignored, so that nothing leaves this machine.")
         try:
-            self._domain = Domain(domain, config)
+            self._domain = Domain(domain, dds_config(localhost_only))
             self._participant = DomainParticipant(domain)
         except (DDSException, UnicodeError):
             raise ServiceError(
@@ -83,6 +135,8 @@ class Ros2Bridge:
     def send(self, line: Line) -> None:
         if line["type"] == "reading" or line.get("source") in ("daemon", "stream"):
             self._write()
+        elif line["type"] in EVENT_TYPES and EVENTS_TOPIC in self._writers:
+            self._writers[EVENTS_TOPIC].write(String(json.dumps(line)))
         if line.get("source") == "daemon" and line["state"] == "ok" and self._daemon_state.aggregating:
             say("The daemon is in privacy mode aggregate, so the lists of faces and voices stay empty.")
 
@@ -97,12 +151,13 @@ class Ros2Bridge:
         self._writers = {topic: writer for topic, writer in self._writers.items() if topic in messages}
         for topic, message in messages.items():
             if topic not in self._writers:
-                self._writers[topic] = self._writer(topic, Expression if message is None else type(message))
+                self._writers[topic] = self._writer(topic)
             if message is not None:
                 self._writers[topic].write(message)
         self._written = time.monotonic()
 
-    def _writer(self, topic: str, kind: type[IdlStruct]) -> DataWriter[IdlStruct]:
+    def _writer(self, topic: str) -> DataWriter[IdlStruct]:
+        kind = _TYPES[topic.rsplit("/", 1)[1]]
         qos = Qos(*_POLICIES, Policy.Userdata(f"typehash={TYPE_HASHES[kind]};".encode()))
         return DataWriter(self._participant, Topic(self._participant, f"rt{topic}", kind), qos)
 

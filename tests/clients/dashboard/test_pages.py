@@ -1,16 +1,27 @@
 """The pages in Chromium. They share one browser, and one file: Playwright holds the event loop while it is open."""
 
+import csv
+import signal
+from itertools import combinations
+
+import cv2
+import numpy as np
 import pytest
 
-from edge_emotion import Aggregate, Status
+from edge_emotion import Aggregate, Attention, Gesture, Mood, Sound, Status, Visit, analyze
+from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.errors import ServiceError
 from edge_emotion.events import LABELS
 from tests.support.daemon import daemon
-from tests.support.dashboard import chromium, connected, dashboard_command, person, reading, scripted_dashboard
+from tests.support.dashboard import chromium, connected, dashboard_command, person, reading, scripted_dashboard, setup
+from tests.support.media import write_sound, write_video
+from tests.support.pulled import store_with
 from tests.support.results import wait_for
 
 MARKUP = "<img src=x onerror=alert(1)>"
 DEMO = ("--demo", "--loop", "--backend", "onnxruntime")
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -49,12 +60,27 @@ def shows(page, selector, text):
     wait_for(lambda: any(text in each for each in page.locator(f"{selector}:visible").all_inner_texts()))
 
 
+def rectangles(page, selector):
+    return page.eval_on_selector_all(selector, "all => all.map((each) => each.getBoundingClientRect().toJSON())")
+
+
+def is_within(inner, outer):
+    starts_inside = all(inner[side] >= outer[side] - 0.5 for side in ("left", "top"))
+    return starts_inside and all(inner[side] <= outer[side] + 0.5 for side in ("right", "bottom"))
+
+
+def overlap(one, other):
+    return all(one[a] < other[b] and other[a] < one[b] for a, b in [("left", "right"), ("top", "bottom")])
+
+
 def test_it_shows_a_real_daemon_pauses_it_by_keyboard_and_outlasts_it(page, tmp_path):
     asked = []
     page.on("request", lambda request: asked.append(request.url))
     with dashboard_command(tmp_path / "s") as board:
         page.goto(board.url)
         shows(page, "#condition", "Daemon lost")
+        shows(page, "#notes code", "edge-emotion daemon")
+        assert "`" not in page.inner_text("#notes") and board.said().splitlines()[1].startswith("Waiting for")
         with daemon(*DEMO, "--explain", path=tmp_path / "s") as process:
             for selector, text in [("#boxes li", "p1"), ("tbody", "%"), (".channels", "weight"), ("#lanes", "p1")]:
                 shows(page, selector, text)
@@ -65,13 +91,22 @@ def test_it_shows_a_real_daemon_pauses_it_by_keyboard_and_outlasts_it(page, tmp_
                 page.keyboard.press(key)
             shows(page, "#stage", "Paused")
             assert process.connect().ask("status")["state"] == "paused" and "p1" not in page.inner_text("main")
+            page.wait_for_selector("#pause:text-is('Resume')")
             page.keyboard.press("Space")
             shows(page, "#boxes li", "p")
+            shows(page, ".pose", "Head ")
+            process.send_signal(signal.SIGSTOP)
+            page.get_by_role("button", name="Pause").click()
+            shows(page, "#notes", "It may still pause")
+            shows(page, "#condition", "Daemon not answering")
+            assert not page.locator("#boxes li, #people > *, #lanes li").count() and "ago" not in page.inner_text(
+                "#news"
+            )
+            process.send_signal(signal.SIGCONT)
+            shows(page, "#condition", "Paused")
+            assert "Could not" not in page.inner_text("#notes")
         shows(page, "#stage", "Daemon lost")
         assert not page.locator("#boxes li, #people > *, #lanes li").count()
-        with daemon(*DEMO, "--privacy", "aggregate", "--bucket-seconds", 1, path=tmp_path / "s"):
-            shows(page, "#totals", "too few visitors")
-            assert page.locator("#stage").is_hidden()
     shows(page, "#condition", "unreachable")
     assert all(url.startswith(board.url) for url in asked)
 
@@ -118,6 +153,15 @@ def test_a_crowd_fits_a_small_phone_and_a_held_view_keeps_still_until_a_pause(pa
     server.tell(reading(*crowd))
     shows(page, "#count", "8 people")
     assert page.evaluate("document.documentElement.scrollWidth") == 320
+    for boxes in ([[n / 8, 0.3, 0.1, 0.2] for n in range(8)], [[0.7 + n / 50, 0.02, 0.15, 0.2] for n in range(8)]):
+        server.tell(
+            reading(*({**one, "box": box} for one, box in zip(crowd, boxes, strict=True)), time=boxes[0][0] + 1)
+        )
+        page.wait_for_selector(f"body[data-time='{boxes[0][0] + 1:g}']")
+        for selector, within in [(".tag", "#stage"), ("#points text", "#plot")]:
+            places = rectangles(page, selector)
+            assert len(places) == 8 and all(is_within(place, rectangles(page, within)[0]) for place in places)
+            assert not any(overlap(*pair) for pair in combinations(places, 2))
     page.locator("summary").last.press("Enter")
     shows(page, "details:last-child", "valence")
     page.get_by_role("button", name="Hold view").click()
@@ -184,6 +228,12 @@ def test_a_browser_signs_in_once_hears_of_a_failed_order_and_finds_a_restarted_s
         shows(page, "#condition", "Waiting")
         page.get_by_role("button", name="Pause").click()
         shows(page, "#notes", "Could not pause. No daemon is running.")
+        other_tab = page.context.new_page()
+        other_tab.goto(server.url)
+        page.get_by_role("button", name="Sign out").click()
+        for tab in (page, other_tab):
+            tab.get_by_label("Token").wait_for()
+        assert page.context.cookies() == []
 
 
 def test_the_avatar_answers_without_mirroring_and_the_notice_promises_only_what_holds(page, server):
@@ -206,3 +256,165 @@ def test_the_operators_notice_takes_the_place_of_ours(page):
         visit(page, server, "kiosk")
         assert page.inner_text("h1") == "Hinweis für Gäste" and MARKUP in page.inner_text("#notice")
         assert "microphone" not in page.inner_text("#notice")
+
+
+def test_a_notice_keeps_its_lines_and_all_of_it_fits_every_screen(page):
+    address = "Operated by:\nExample Stores\n1 Example Street"
+    prose = "The estimate can be wrong, and does not show what you feel. " * 8
+    for text in (
+        f"Notice\n{address}\n\n" + f"{prose}\n\n" * 4,
+        f"Notice\n{address}\n\nhttps://example.org/{'privacy' * 30}",
+        f"Notice\n{address}\n" + "- One more item of a list\n" * 56,
+    ):
+        with scripted_dashboard(notice=text) as server:
+            server.tell(connected("aggregate"))
+            page.goto(server.url + "kiosk")
+            shows(page, "#sensing", "It is on now")
+            assert address in page.inner_text("#notice")
+            for width, height in [(800, 480), (480, 800), (1920, 1080), (1080, 1920)]:
+                page.set_viewport_size({"width": width, "height": height})
+                page.evaluate("new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))")
+                (notice,) = rectangles(page, "#notice")
+                assert is_within(notice, {"left": 0, "top": 0, "right": width, "bottom": height})
+                assert all(is_within(part, notice) for part in rectangles(page, "#notice :is(h1, p)"))
+                assert page.eval_on_selector("#notice", "notice => notice.scrollWidth <= notice.clientWidth")
+                assert not any(overlap(notice, part) for part in rectangles(page, "#avatar, #words"))
+                assert page.eval_on_selector("#notice", "notice => parseFloat(notice.style.fontSize)") >= 9
+            page.goto("about:blank")
+
+
+def test_an_open_kiosk_takes_the_notice_of_a_restarted_dashboard(page):
+    with scripted_dashboard(notice="The old notice") as server:
+        visit(page, server, "kiosk")
+    with scripted_dashboard(server.address.port, notice="The new notice") as server:
+        server.tell(connected())
+        server.tell(Status(1, "stream", "paused", "Paused."))
+        page.wait_for_selector("#sensing:has-text('paused')")
+        assert page.inner_text("h1") == "The new notice"
+
+
+def test_the_built_in_notice_names_only_what_is_turned_on(page, server):
+    visit(page, server, "kiosk")
+    for privacy, turned_on, named, unnamed in [
+        ("local", setup(microphone=False, words=True), "A camera is used", ["microphone", "voice", "text"]),
+        ("local", setup(camera=False), "A microphone is used", ["camera", "face", "text"]),
+        ("local", setup(words=True, transcripts=True), "operator may see", []),
+        ("aggregate", setup(words=True, transcripts=True), "only totals", ["may see"]),
+    ]:
+        server.broadcaster.note_link(turned_on, True)
+        server.tell(connected(privacy))
+        shows(page, "#notice", named)
+        assert not [word for word in unnamed if word in page.inner_text("#notice")]
+
+
+def test_a_double_click_pauses_once(page):
+    orders = []
+
+    def obey(command):
+        orders.append(command)
+        server.tell(Status(1, "stream", "paused" if command == "pause" else "ok", ""))
+
+    with scripted_dashboard(order=obey) as server:
+        server.tell(connected())
+        visit(page, server)
+        page.get_by_role("button", name="Pause").dblclick(delay=100)
+        page.wait_for_selector("#pause[aria-disabled=false]:text-is('Resume')")
+        assert orders == ["pause"]
+        page.get_by_role("button", name="Resume").click()
+        wait_for(lambda: orders == ["pause", "resume"])
+
+
+def test_the_header_and_the_tab_say_which_devices_do_not_work(page, server):
+    visit(page, server)
+    for device, headline, count in [
+        ("camera", "Live, no working camera", "nobody heard"),
+        ("microphone", "No working camera or microphone", "not known"),
+    ]:
+        server.tell(Status(1, device, "missing", "Plug it in."), reading())
+        shows(page, "#condition", headline)
+        shows(page, "#count", count)
+        assert page.title().startswith(headline) and page.get_attribute("#condition", "data-reading") == "false"
+
+
+def test_what_a_person_does_shows_and_goes_when_the_readings_are_stale(page, server):
+    visit(page, server)
+    server.tell(
+        reading(person(head={"yaw": -20, "pitch": 5, "roll": 3}, facing=True)),
+        Attention(1, "p1", True),
+        Gesture(1, "p1", "nod"),
+        Sound(1, "p1", "laugh"),
+        Mood(1, "p1", "upset", ("voice",)),
+        Visit(1, "p2", 0, 42.0, True, 30.0, None, None, None),
+    )
+    for text in ("p1 turned to the device", "p1 nodded", "p1 laughed", "p1 seems upset (voice)", "p2 stayed 42 s"):
+        shows(page, "#news", text)
+    shows(page, ".pose", "Facing the device. Head 20° left, 5° up, tilted 3° left.")
+    shows(page, ".tag", "upset, facing")
+    page.evaluate("window.now += 3000")
+    wait_for(lambda: "p1" not in page.inner_text("main"))
+
+
+def test_the_avatar_prefers_the_person_who_faces_the_device(page, server):
+    visit(page, server, "kiosk")
+    passer_by = person("happy", box=[0, 0, 0.5, 0.5], speaking=True, facing=False)
+    server.tell(reading(passer_by, person("sad", id="p2", box=[0.8, 0, 0.1, 0.1], facing=True)))
+    page.wait_for_selector("#avatar[data-manner=gentle]")
+
+
+def picture_showing(label, data, tmp_path):
+    """A frame of an acted clip that the face model reads so, as the page is under test and not the model."""
+    with open(data / "clips/cremad.csv", newline="") as file:
+        clips = [row["path"] for row in csv.DictReader(file) if (row["label"], row["split"]) == (label, "test")]
+    for clip in clips:
+        with MediaFile(data / "clips" / clip, sound=False) as file:
+            frames = list(file)
+            picture = frames[len(frames) // 2].colour()
+        cv2.imwrite(str(tmp_path / "frame.png"), picture)
+        summary = analyze(tmp_path / "frame.png")
+        if summary.label == label and summary.confidence > 0.6:
+            return picture
+    raise AssertionError(f"no clip shows {label}")
+
+
+def test_the_avatar_answers_anger_fear_and_disgust_from_a_real_daemon(page, data, tmp_path):
+    answers = {"angry": "one step at a time", "fear": "no hurry", "disgust": "try another way"}
+    pictures = [picture_showing(label, data, tmp_path) for label in answers]
+    video = write_video(tmp_path / "faces.mp4", [picture for picture in pictures for _ in range(28)])
+    with daemon("--input", video, "--loop", "--no-mic") as process, dashboard_command(process.path) as board:
+        page.goto(board.url + "kiosk")
+        shows(page, "#notice", "A camera is used")
+        page.evaluate("() => { window.said = new Set(); setInterval(() => said.add(words.textContent), 100); }")
+        wait_for(lambda: all(words in page.evaluate("[...said].join()") for words in answers.values()))
+
+
+def test_what_was_said_to_a_real_daemon_is_on_the_page(page, speech, tmp_path):
+    clip = write_sound(tmp_path / "speech.wav", np.concatenate([speech, np.zeros(16_000)]))
+    arguments = ("--input", clip, "--loop", "--words", "--transcripts", "--store", store_with("words"))
+    with daemon(*arguments) as process, dashboard_command(process.path) as board:
+        page.goto(board.url)
+        shows(page, "#news", "my face is drawn")
+
+
+def test_a_days_worth_of_buckets_from_a_real_daemon_shows_and_outlasts_both_processes(page, smile, tmp_path):
+    two_faces = np.hstack([smile, smile])
+    times = [*np.arange(20) / 10, *range(2, 100)]
+    video = write_video(tmp_path / "day.mp4", [two_faces] * 20 + [np.full_like(two_faces, 128)] * 98, times)
+    aggregating = ("--privacy", "aggregate", "--bucket-seconds", 1, "--min-visitors", 2, "--log-dir", tmp_path / "log")
+    with dashboard_command(tmp_path / "s") as board:
+        page.goto(board.url)
+        with daemon("--input", video, "--loop", "--no-realtime", *aggregating, path=tmp_path / "s") as process:
+            wait_for(lambda: page.locator("#totals tbody tr").count() == 96)
+            process.connect().ask("pause")
+            shows(page, "#condition", "Paused")
+            shows(page, "#totals", "too few visitors")
+            assert page.locator("#stage").is_hidden()
+        page.get_by_role("link", name="Visits by day").first.click()
+        page.get_by_role("link", name="7 days").click()
+        report = page.inner_text(".report")
+    with scripted_dashboard(log_dir=str(tmp_path / "log")) as server:
+        page.goto(page.url.replace(board.url, server.url))
+        assert page.inner_text(".report") == report
+        with page.expect_download() as download:
+            page.get_by_role("link", name="CSV").click()
+        with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
+            assert sum(int(row["visits"] or 0) for row in csv.DictReader(file)) >= 2

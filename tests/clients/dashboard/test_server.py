@@ -1,27 +1,40 @@
 """The guards and the bounds, against our own server on loopback."""
 
+import csv
 import http.client
+import io
 import json
 import socket
 from contextlib import ExitStack, closing
-from email.message import Message
+from datetime import date, datetime, time, timedelta
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from tornado.httputil import HTTPHeaders
 
-from edge_emotion import Aggregate, Status
+from edge_emotion import Aggregate, Status, Visit
+from edge_emotion.clients.dashboard import events_socket
 from edge_emotion.clients.dashboard.broadcaster import BACKLOG, KEPT_AGGREGATES, Broadcaster
+from edge_emotion.clients.dashboard.events_socket import MAX_VIEWERS
 from edge_emotion.clients.dashboard.guard import Guard
-from edge_emotion.clients.dashboard.handler import MAX_VIEWERS
-from edge_emotion.clients.dashboard.site import notice_html
+from edge_emotion.clients.dashboard.notice import notice_html
+from edge_emotion.clients.dashboard.server import MAX_CONNECTIONS
+from edge_emotion.daemon.log_files import LogFiles
+from edge_emotion.daemon.protocol import encode
 from edge_emotion.errors import SettingsError
-from tests.support.dashboard import connected, person, reading, scripted_dashboard
+from tests.support.dashboard import connected, person, reading, scripted_dashboard, setup
 from tests.support.results import run, wait_for
 
 TOKEN = "a-token+of/enough=length"
-UPGRADE = {"Upgrade": "websocket", "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==", "Sec-WebSocket-Version": "13"}
+UPGRADE = {
+    "Upgrade": "websocket",
+    "Connection": "Upgrade",
+    "Sec-WebSocket-Key": "AAAAAAAAAAAAAAAAAAAAAA==",
+    "Sec-WebSocket-Version": "13",
+}
 WAYS_IN = [("GET", "/", 200), ("GET", "/kiosk", 200), ("GET", "/events", 101), ("POST", "/pause", 200)]
+WAYS_IN += [("GET", "/history", 200), ("GET", "/history.csv", 404), ("POST", "/sign-out", 303)]
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +50,7 @@ def locked():
 
 
 def ask(server, method="GET", path="/", body=None, **headers):
-    with closing(http.client.HTTPConnection(*server.server_address, timeout=30)) as connection:
+    with closing(http.client.HTTPConnection(*server.address, timeout=30)) as connection:
         connection.request(method, path, body, {**UPGRADE, **{k.replace("_", "-"): v for k, v in headers.items()}})
         with connection.getresponse() as answer:
             answer.text = answer.read().decode()
@@ -48,17 +61,18 @@ def ask(server, method="GET", path="/", body=None, **headers):
 def test_other_sites_can_neither_read_nor_drive_it(server, method, path, fine):
     server.orders.clear()
     for foreign in (
-        *({"Host": host} for host in ("other.example", "127.0.0.1.other.example", "localhost@other.example", "")),
+        *({"Host": host} for host in ("other.example", "127.0.0.1.other.example", "")),
         *({"Origin": origin} for origin in ("http://other.example", "null", "http://127.0.0.1:1")),
         {"Host": "other.example", "Origin": "http://other.example"},
         {"Sec_Fetch_Site": "cross-site", "Sec_Fetch_Dest": "iframe"},
         {"Sec_Fetch_Site": "same-site"},
     ):
         assert ask(server, method, path, **foreign).status == 403, foreign
+    assert ask(server, method, path, Host="localhost@other.example").status == 400
     assert not server.orders
     for own in ({"Origin": server.url[:-1]}, {"Host": "localhost:9", "Origin": "http://localhost:9"}):
         assert ask(server, method, path, **own).status == fine
-    assert server.orders == ["pause"] * 2 * (method == "POST")
+    assert server.orders == ["pause"] * 2 * (path == "/pause")
 
 
 def test_a_page_may_be_linked_to_but_not_framed_and_may_load_nothing_from_outside(server):
@@ -70,7 +84,7 @@ def test_a_page_may_be_linked_to_but_not_framed_and_may_load_nothing_from_outsid
 
 def test_only_its_own_files_and_orders_exist(server):
     server.orders.clear()
-    for path in ("/../guard.py", "/%2e%2e/guard.py", "/pause", "/static/", "/dashboard.html"):
+    for path in ("/../guard.py", "/%2e%2e/guard.py", "/pause", "/static/", "/dashboard.html", "/sign-out"):
         assert ask(server, path=path).status == 404
     assert [ask(server, "POST", "/status").status, ask(server, "PUT", "/pause").status] == [404, 405]
     assert [ask(server, "POST", "/pause", Content_Length=size).status for size in ("-1", "9" * 5000)] == [413, 413]
@@ -103,7 +117,7 @@ def test_with_a_token_nothing_is_had_without_it(locked, method, path, fine):
     [("192.0.2.7:80", True), ("[2001:db8::7]", True), (socket.gethostname(), True), ("other.example", False)],
 )
 def test_beyond_loopback_it_answers_to_addresses_and_its_own_name(host, known):
-    (headers := Message())["Host"] = host
+    headers = HTTPHeaders({"Host": host})
     assert Guard("0.0.0.0", "0.0.0.0", TOKEN).knows_host(headers) == known
 
 
@@ -115,61 +129,165 @@ def test_letting_other_machines_in_needs_a_token(address, names):
 
 def test_bad_options_are_named_with_their_remedy(tmp_path, server):
     (tmp_path / "empty").write_text("\n")
+    (tmp_path / "notice.txt").write_text(r"{\rtf1\ansi\deff0 {\fonttbl {\f0 Helvetica;}}\f0 Welcome\par}")
     for arguments, code, words in [
+        (("--notice", tmp_path / "notice.txt"), 2, "RTF file, and visitors would see its markup. Save it as plain"),
         (("--token-file", tmp_path / "empty"), 2, "16 to 512"),
         (("--notice", tmp_path / "absent"), 2, "Check its path"),
-        (("--port", server.server_address[1]), 1, "another --port"),
+        (("--port", server.address[1]), 1, "another --port"),
     ]:
         done = run("dashboard", "--socket", tmp_path / "s", *arguments)
         assert (done.returncode, done.stdout) == (code, "") and words in done.stderr
 
 
 def test_a_notice_may_be_pasted_from_the_manual_but_not_left_unfilled():
-    expected = '<h1 dir="auto">Hello</h1><p dir="auto">One two</p><p dir="auto">&lt;b&gt;</p>'
+    expected = '<h1 dir="auto">Hello</h1><p dir="auto">One<br>two</p><p dir="auto">&lt;b&gt;</p>'
     assert notice_html("> **Hello**\r\n>\r\n> One\r\n> two\r\n>\r\n> <b>\r\n") == expected
-    assert notice_html("Hello\nOne two\n\n\n<b>") == expected
-    for bad in ("", "x" * 2001, "Hello\nOperated by [name]."):
+    assert notice_html("Hello\nOne\ntwo\n\n\n<b>") == expected
+    for bad in ("", "x" * 2001, "x\n" * 61, "%PDF-1.4", "<!DOCTYPE html><p>Hello", "Hello\nOperated by [name]."):
         with pytest.raises(SettingsError):
             notice_html(bad)
 
 
+def open_websocket(server):
+    connection = socket.create_connection(server.address, timeout=30)
+    headers = "".join(f"{name}: {value}\r\n" for name, value in UPGRADE.items())
+    connection.sendall(f"GET /events HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n".encode())
+    return connection
+
+
+def receive_until(connection, wanted):
+    received = b""
+    while wanted not in received:
+        more = connection.recv(65536)
+        assert more, f"it hung up after {received[-200:]}"
+        received += more
+
+
+def test_a_ping_gets_a_pong_and_the_events_go_on(server):
+    with open_websocket(server) as connection:
+        receive_until(connection, b"heartbeat")
+        connection.sendall(b"\x89\x82\0\0\0\0hi")
+        receive_until(connection, b"\x8a\x02hi")
+        server.tell(Status(1, "board", "hot", "Still here."))
+        receive_until(connection, b"Still here.")
+
+
+@pytest.mark.parametrize(
+    ("wrong", "code"),
+    [
+        ({"Upgrade": "h2c"}, 400),
+        ({"Connection": "keep-alive"}, 400),
+        ({"Sec_WebSocket_Key": "x"}, 400),
+        ({"Sec_WebSocket_Version": "99"}, 426),
+    ],
+)
+def test_an_invalid_handshake_is_not_upgraded(server, wrong, code):
+    assert ask(server, path="/events", **wrong).status == code
+
+
+def test_a_page_that_takes_nothing_is_cut_off(monkeypatch):
+    monkeypatch.setattr(events_socket, "STALL_SECONDS", 0.05)
+    with scripted_dashboard() as server, open_websocket(server):
+        wait_for(lambda: server.broadcaster.viewers)
+        wait_for(lambda: server.tell({"type": "later", "text": "x" * 100_000}) or not server.broadcaster.viewers)
+
+
+def test_connections_past_the_limit_are_refused_until_one_closes():
+    with scripted_dashboard() as server, ExitStack() as stack:
+        idle = [stack.enter_context(socket.create_connection(server.address, 30)) for _ in range(MAX_CONNECTIONS + 1)]
+        assert idle[-1].recv(1) == b""
+        idle[0].sendall(b"GET /kiosk HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        assert stack.enter_context(idle[0].makefile("rb")).read().startswith(b"HTTP/1.1 200")
+        assert ask(server).status == 200
+
+
+def test_a_bad_request_leaves_no_token_in_the_log(locked, caplog, capfd):
+    for method, path in [("PUT", "/"), ("GET", "/none"), ("GET", "/history")]:
+        ask(locked, method, f"{path}?from=%ff&secret={TOKEN}", Authorization=f"Bearer {TOKEN}")
+    assert (caplog.text, capfd.readouterr().err) == ("", "")
+
+
+def log_visits(folder, day, count):
+    """Visits of 30 s, around noon of that day."""
+    files = LogFiles(folder, megabytes=100, days=1000)
+    for number in range(count):
+        end = datetime.combine(day, time(12, number)).astimezone()
+        visit = Visit(60.0 * number + 32, f"p{number}", 60.0 * number, 30.0, True, 20.0, None, 0.0, 0.5)
+        files.append(encode({**visit.to_dict(), "at": end.isoformat()}), end.timestamp())
+    files.close()
+
+
+def exported_visits(server, query=""):
+    answer = ask(server, path=f"/history.csv{query}")
+    assert answer.headers["Content-Disposition"].startswith("attachment")
+    return sum(int(row["visits"]) for row in csv.DictReader(io.StringIO(answer.text.lstrip("\ufeff"))))
+
+
+def test_today_and_earlier_days_are_read_from_the_log_with_no_daemon(tmp_path):
+    today = date.today()
+    earlier = today - timedelta(3)
+    log_visits(tmp_path, earlier, 7)
+    log_visits(tmp_path, today, 2)
+    with scripted_dashboard(log_dir=str(tmp_path)) as server:
+        queries = ["", f"?from={earlier}", f"?from={earlier}&to={today}", f"?from={today}&to={earlier}"]
+        assert [exported_visits(server, query) for query in queries] == [2, 7, 9, 9]
+        assert all("30 s" in ask(server, path=path).text for path in ("/history", "/history.html"))
+        for query, words in [
+            ("from=<b>", "no date"),
+            ("from=0026-01-01", "four"),
+            ("from=2020-01-01&to=2022-01-01", "366"),
+        ]:
+            answer = ask(server, path=f"/history?{query}")
+            assert (answer.status, words in answer.text, "<b>" in answer.text) == (400, True, False)
+
+
+def test_with_no_log_the_page_says_how_to_get_one(tmp_path):
+    with scripted_dashboard() as server:
+        assert "give the dashboard the same <code>--log-dir</code>" in ask(server, path="/history").text
+        server.broadcaster.note_link(setup(), True)
+        assert "keeps no event log" in ask(server, path="/history").text
+        server.broadcaster.note_link(setup(log_dir=str(tmp_path / "<gone>")), True)
+        assert "&lt;gone&gt;" in ask(server, path="/history").text
+
+
 def test_pages_past_the_limit_are_refused_until_one_closes(server):
-    request = "GET /events HTTP/1.1\r\nHost: localhost\r\n" + "".join(f"{k}: {v}\r\n" for k, v in UPGRADE.items())
     wait_for(lambda: server.tell(reading()) or server.broadcaster.viewers == 0)
     with ExitStack() as stack:
         for _ in range(MAX_VIEWERS):
-            stack.enter_context(socket.create_connection(server.server_address)).sendall(f"{request}\r\n".encode())
+            stack.enter_context(open_websocket(server))
         wait_for(lambda: server.broadcaster.viewers == MAX_VIEWERS)
         assert [ask(server, path="/events").status, ask(server, "POST", "/pause").status] == [503, 200]
     wait_for(lambda: server.tell(reading()) or server.broadcaster.viewers == 0)
 
 
-def taken(viewer):
-    return [json.loads(message) for message in viewer.take(0)]
+def taken(broadcaster, viewer):
+    return [json.loads(message) for message in broadcaster.take(viewer)]
 
 
 @given(st.integers(1, 5 * BACKLOG))
 def test_a_stalled_page_holds_little_begins_afresh_and_costs_another_nothing(count):
-    broadcaster, trouble = Broadcaster(), Status(0, "camera", "lost", "Lost.").to_dict()
+    broadcaster, trouble = Broadcaster(), Status(0, "log", "failed", "Full.").to_dict()
     with broadcaster.viewer() as stalled, broadcaster.viewer() as lively:
         broadcaster.publish(trouble)
-        taken(lively)
-        for time in range(count):
-            broadcaster.publish({"type": "reading", "time": time})
-            assert taken(lively) == [{"type": "reading", "time": time}]
-        late = taken(stalled)
-    assert len(late) <= BACKLOG and late[:2] == [{"type": "reset"}, trouble] and late[-1]["time"] == count - 1
+        taken(broadcaster, lively)
+        for moment in range(count):
+            broadcaster.publish({"type": "reading", "time": moment, "people": []})
+            assert taken(broadcaster, lively) == [{"type": "reading", "time": moment, "people": []}]
+        late = taken(broadcaster, stalled)
+    assert len(late) <= BACKLOG and late[0] == {"type": "reset"} and late[-1]["time"] == count - 1
+    assert trouble in late[:3]
 
 
 def test_a_new_page_gets_the_statuses_that_still_hold_and_the_aggregates_but_no_person():
     broadcaster = Broadcaster()
     gone = [Status(0, "log", "failed", "").to_dict(), connected(), Status(0, "camera", "lost", "").to_dict()]
-    totals = [Aggregate(time, 0, None, None, "too_few_visitors").to_dict() for time in range(200)]
+    totals = [Aggregate(end, 0, None, None, "too_few_visitors").to_dict() for end in range(200)]
     for event in [*gone, reading(person()), *totals, Status(1, "stream", "paused", "").to_dict()]:
         broadcaster.publish(event)
     with broadcaster.viewer() as viewer:
-        told = [event.get("source", event["type"]) for event in taken(viewer)]
-        assert told == ["reset", "daemon", "stream"] + ["aggregate"] * KEPT_AGGREGATES
+        told = [event.get("source", event["type"]) for event in taken(broadcaster, viewer)]
+        assert told == ["reset", "daemon", "stream"] + ["aggregate"] * KEPT_AGGREGATES + ["heartbeat"]
         broadcaster.publish(connected("aggregate"))
         broadcaster.publish(reading(person()))
-        assert [event["type"] for event in taken(viewer)] == ["status"]
+        assert [event["type"] for event in taken(broadcaster, viewer)] == ["status", "heartbeat"]

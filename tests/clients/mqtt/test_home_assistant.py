@@ -1,11 +1,14 @@
 """The templates are run by Jinja, as Home Assistant runs them."""
 
+import json
+
 import pytest
 
-from edge_emotion import LABELS, Aggregate
+from edge_emotion import LABELS, Aggregate, Attention, Gesture, Head, Mood, Sound, Visit
 from edge_emotion.clients.mqtt.home_assistant import device
 from edge_emotion.clients.state import DaemonState
 from tests.support.lines import link, person, reading, told
+from tests.support.schema import check
 
 jinja2 = pytest.importorskip("jinja2")
 pytest.importorskip("paho.mqtt")
@@ -17,10 +20,11 @@ def shown(*lines, aggregating=False):
     daemon_state, strict = DaemonState(), jinja2.Environment(undefined=jinja2.StrictUndefined)
     for line in lines:
         daemon_state.take(line)
+    check(state_of(daemon_state))
     return {
         name: strict.from_string(entity["value_template"]).render(value_json=state_of(daemon_state))
         for name, entity in device("hall", "edge-emotion/hall", aggregating)["components"].items()
-        if "unique_id" in entity
+        if "unique_id" in entity and "state_topic" not in entity
     }
 
 
@@ -33,6 +37,32 @@ def test_the_entities_show_the_nearest_person():
 def test_an_empty_room_is_not_neutral_and_one_that_is_not_watched_is_not_empty():
     assert [shown(link(), reading())[name] for name in ("expression", "occupancy")] == ["None", "OFF"]
     assert shown(link(), told("stream", "paused"))["occupancy"] == "None"
+    assert shown(link(), told("camera", "lost"), told("microphone", "lost"), reading())["occupancy"] == "None"
+
+
+def test_the_entities_show_where_the_head_points_and_whether_anyone_is_upset():
+    people = reading(person("p1", box=(0, 0, 0.1, 0.1)), person("p2", head=Head(10.0, 0.0, 0.0), facing=True))
+    values = shown(link(), people, Mood(1.0, "p1", "upset", ("face",)).to_dict())
+    assert [values[name] for name in ("facing", "yaw", "upset")] == ["ON", "10.0", "ON"]
+
+
+@pytest.mark.parametrize(
+    ("event", "event_type"),
+    [
+        (Attention(1.0, "p1", False), "away"),
+        (Gesture(1.0, "p1", "shake"), "shake"),
+        (Sound(1.0, "p1", "laugh"), "laugh"),
+        (Sound(1.0, "p1", "sigh"), "other"),
+        (Mood(1.0, "p1", "upset", ("voice",)), "upset"),
+        (Visit(9.0, "p1", 0.0, 7.0, True, 5.0, None, None, None), "visit"),
+    ],
+)
+def test_each_event_fires_its_entity(event, event_type):
+    entity = device("hall", "edge-emotion/hall", False)["components"][event.type]
+    fired = json.loads(jinja2.Template(entity["value_template"]).render(value_json=event.to_dict()))
+    assert (fired["event_type"], fired["id"]) == (event_type, "p1") and event_type in entity["event_types"]
+    assert entity["state_topic"] == f"edge-emotion/hall/{event.type}"
+    assert device("hall", "edge-emotion/hall", True)["components"][event.type] == {"platform": "event"}
 
 
 def test_an_aggregate_shows_until_one_is_held_back():

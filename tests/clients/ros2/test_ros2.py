@@ -1,8 +1,11 @@
+import json
+import math
 import os
 import time
 
 import pytest
 
+from edge_emotion import Head, Mood
 from edge_emotion.clients.state import DaemonState
 from tests.support.bridges import bridge
 from tests.support.daemon import daemon
@@ -19,7 +22,9 @@ def first(take, wanted=lambda message: True):
 
 def test_a_subscriber_decodes_the_topics_and_they_go_with_the_person(tmp_path):
     domain = free_domain()
-    env = {**os.environ, "ROS_DOMAIN_ID": str(domain), "CYCLONEDDS_URI": ""}
+    # The bridge could not start if it asked for this interface.
+    elsewhere = '<General><Interfaces><NetworkInterface name="absent0"/></Interfaces></General>'
+    env = {**os.environ, "ROS_DOMAIN_ID": str(domain), "CYCLONEDDS_URI": elsewhere}
     with bridge("ros2", tmp_path / "s", "--localhost-only", "--frame-id", "head", env=env) as process:
         ros = RosListener(domain)
         faces, voices = (ros.subscribe(f"/humans/{kind}/tracked", IDS) for kind in ("faces", "voices"))
@@ -36,9 +41,22 @@ def test_a_subscriber_decodes_the_topics_and_they_go_with_the_person(tmp_path):
             first(
                 ros.subscribe(f"/humans/voices/{voice}/is_speaking", "std_msgs/msg/Bool"), lambda message: message.data
             )
+            head = first(ros.subscribe(f"/humans/faces/{name}/head_rpy", "geometry_msgs/msg/Vector3Stamped"))
+            assert 0 < math.hypot(head.vector.x, head.vector.y, head.vector.z) < 0.5
+            first(ros.subscribe(f"/humans/faces/{name}/is_facing", "std_msgs/msg/Bool"), lambda message: message.data)
             for publisher in ros.publishers().values():
                 kind = publisher.type_name.replace("::dds_", "").replace("::", "/").removesuffix("_")
                 assert f"typehash={ROS.hash_rihs01(kind)};" in str(publisher.qos)
+            events = ros.subscribe("/edge_emotion/events", "std_msgs/msg/String")
+            client = served.connect()
+
+            def visit_ended():
+                client.ask("pause")
+                client.ask("resume")
+                client.until(lambda event: event["type"] == "enter")
+                return [event for message in events() if (event := json.loads(message.data))["type"] == "visit"]
+
+            wait_for(visit_ended)
             served.kill()
             served.wait()
         first(faces, lambda message: not message.ids)
@@ -63,3 +81,23 @@ def test_labels_take_their_ros_names_and_no_label_is_no_message():
     assert [messages[f"{each}/expression"].expression for each in ("faces/p1", "voices/p3")] == ["scared", "disgusted"]
     assert messages["faces/p2/expression"] is None
     assert (messages["faces/p1/roi"].xmin, messages["faces/p1/roi"].ymax) == (0, 1)
+
+
+def test_the_head_is_in_radians_on_ros_axes_and_a_mood_is_a_flag():
+    from edge_emotion.clients.ros2.bridge import messages_of
+
+    daemon_state = DaemonState()
+    people = reading(person("p1", head=Head(yaw=90.0, pitch=45.0, roll=18.0), facing=False), person("p2"))
+    for line in (link(), people, Mood(1.0, "p1", "upset", ("face",)).to_dict()):
+        daemon_state.take(line)
+    messages = {topic.removeprefix("/humans/faces/"): each for topic, each in messages_of(daemon_state, None).items()}
+    vector = messages["p1/head_rpy"].vector
+    assert (vector.x, vector.y, vector.z) == pytest.approx((math.pi / 10, -math.pi / 4, math.pi / 2))
+    assert [messages[topic].data for topic in ("p1/is_facing", "p1/is_upset", "p2/is_upset")] == [False, True, False]
+
+
+def test_cyclonedds_uri_is_used_unless_the_bridge_must_stay_on_this_machine(monkeypatch):
+    from edge_emotion.clients.ros2.bridge import dds_config
+
+    monkeypatch.setenv("CYCLONEDDS_URI", "file://site.xml")
+    assert ["site.xml" in dds_config(localhost_only) for localhost_only in (False, True)] == [True, False]

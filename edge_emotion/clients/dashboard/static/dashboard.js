@@ -3,35 +3,44 @@
 import { find, mark, write } from "./dom.js";
 import { drawHealth, drawNotes } from "./health.js";
 import { History } from "./history.js";
-import { listen } from "./link.js";
+import { listen, signOut } from "./link.js";
+import { PauseButton } from "./pause.js";
 import { drawPeople } from "./people.js";
 import { drawPlot } from "./plot.js";
 import { drawStage } from "./stage.js";
 import { State } from "./state.js";
 import { drawTimeline } from "./timeline.js";
 import { drawTotals } from "./totals.js";
-import { CONDITIONS } from "./wording.js";
+import { headline } from "./wording.js";
 
-const [state, history] = [new State(), new History()];
-const [pause, hold] = [find("#pause"), find("#hold")];
-let [held, refusal, shown, frame] = [false, "", "", null];
+const STALE_CHECK_MS = 100;
 
-const isConnected = () => state.statuses.get("daemon")?.state === "ok";
+const state = new State();
+const history = new History();
+const pause = new PauseButton(find("#pause"), state, drawSoon);
+const hold = find("#hold");
+let held = false;
+let wasLive = false;
+let frame = null;
+let signOutFailure = "";
 
-function draw() {
-  const { condition } = state;
-  frame = null;
-  held &&= condition === "live"; // What a pause wipes must not stay on a page that is held.
-  if (condition !== shown) [shown, refusal] = [condition, ""];
-  const name = held ? "Live, view held" : CONDITIONS[condition][0];
+function drawHeader() {
+  const isReading = ["live", "aggregate"].includes(state.condition);
+  const name = headline(state) + (held ? ", view held" : "");
   write(find("title"), `${name} · edge-emotion`);
   write(find("#condition"), name);
-  mark(find("#condition"), { reading: !held && ["live", "aggregate"].includes(condition) });
-  write(pause, condition === "paused" ? "Resume" : "Pause");
-  pause.setAttribute("aria-disabled", !isConnected());
+  mark(find("#condition"), { reading: isReading && !held && !state.daemon.dead_devices.length });
+  pause.draw();
   hold.setAttribute("aria-pressed", held);
-  hold.setAttribute("aria-disabled", condition !== "live");
-  drawNotes(state, refusal);
+  hold.setAttribute("aria-disabled", state.condition !== "live");
+  find("#sign-out").hidden = !state.site.has_token;
+}
+
+function draw() {
+  frame = null;
+  wipeIfNoLongerLive();
+  drawHeader();
+  drawNotes(state, [pause.failure, signOutFailure]);
   if (held) return;
   drawStage(state);
   drawPlot(state, history);
@@ -47,22 +56,32 @@ function drawSoon() {
   frame ??= requestAnimationFrame(draw);
 }
 
-pause.onclick = async () => {
-  if (!isConnected()) return;
-  const order = state.condition === "paused" ? "resume" : "pause";
-  const answer = await fetch(`/${order}`, { method: "POST" }).catch(() => null);
-  refusal = answer?.ok ? "" : `Could not ${order}. ${(await answer?.text()) ?? "The dashboard does not answer."}`;
+/** When readings stop, for whatever reason, nothing about people stays on the page, even if it is held. */
+function wipeIfNoLongerLive() {
+  const isLive = state.condition === "live";
+  if (wasLive && !isLive) {
+    history.forgetPeople();
+    held = false;
+    drawSoon();
+  }
+  wasLive = isLive;
+}
+
+hold.onclick = ({ detail: clicks }) => {
+  if (clicks > 1 || state.condition !== "live") return;
+  held = !held;
   drawSoon();
 };
 
-hold.onclick = () => {
-  held = !held;
+find("#sign-out").onclick = async () => {
+  signOutFailure = (await signOut()) ? "" : "Could not sign out. The dashboard does not answer.";
   drawSoon();
 };
 
 listen((event) => {
   state.take(event);
   history.take(event);
+  wipeIfNoLongerLive();
   drawSoon();
 });
-setInterval(drawSoon, 1000); // A reading goes stale with no event to say so.
+setInterval(wipeIfNoLongerLive, STALE_CHECK_MS); // A reading goes stale with no event to say so.

@@ -7,6 +7,19 @@ export function write(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** Write a message, with all that is between backticks as code. */
+export function writeWithCode(element, text) {
+  if (element.dataset.text === text) return;
+  element.dataset.text = text;
+  const parts = text.split(/`([^`]+)`/).map((part, index) => {
+    if (index % 2 === 0) return part;
+    const code = document.createElement("code");
+    code.textContent = part;
+    return code;
+  });
+  element.replaceChildren(...parts);
+}
+
 /** Write the text, or hide the element if there is none. */
 export function writeOrHide(element, text) {
   element.hidden = !text;

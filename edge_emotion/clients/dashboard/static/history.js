@@ -1,8 +1,10 @@
 // The recent past, within fixed bounds. A pause or a lost daemon wipes all that is about people.
 
+import { NEWS } from "./wording.js";
+
 export const SECONDS = 30;
 const SAMPLE_SECONDS = 0.3;
-const MOST = { lanes: 12, spans: 120, samples: SECONDS / SAMPLE_SECONDS, trail: 25, news: 6, aggregates: 96 };
+const MOST = { lanes: 12, spans: 120, samples: SECONDS / SAMPLE_SECONDS, trail: 25, news: 8, aggregates: 96 };
 
 function keep(list, item, most) {
   list.push(item);
@@ -20,14 +22,19 @@ export class History {
       this.#read(event);
     } else if (event.type === "aggregate") {
       keep(this.aggregates, event, MOST.aggregates);
-    } else if (["enter", "leave", "change", "transcript"].includes(event.type)) {
+    } else if (Object.hasOwn(NEWS, event.type)) {
       keep(this.news, event, MOST.news);
       if (event.type === "transcript" && this.lanes.has(event.id)) this.lanes.get(event.id).said = event.text;
-    } else if (["reset", "unlinked"].includes(event.type) || event.source === "daemon" || event.state === "paused") {
-      this.lanes.clear();
-      this.news = [];
-      if (event.type === "reset") this.aggregates = [];
+    } else if (event.type === "reset") {
+      this.aggregates = [];
+    } else if (event.type === "heartbeat" && event.daemon.state !== "running") {
+      this.forgetPeople();
     }
+  }
+
+  forgetPeople() {
+    this.lanes.clear();
+    this.news = [];
   }
 
   #read({ time, people }) {

@@ -1,14 +1,26 @@
-// The page's line to the server, which it keeps open for months.
+// The page's connection to the server, which it keeps open for months.
 
 const SILENT_MS = 7000; // The server sends something every 2 s. A phone that slept gets no close.
 const RETRY_MS = 1000;
 
-/** Gives `take` each event, and `{type: "unlinked"}` when the line is down. */
+const signOuts = new BroadcastChannel("sign-out");
+signOuts.onmessage = () => location.reload();
+
+/** Signs this browser out, in all of its tabs. Returns false if the server cannot be reached. */
+export async function signOut() {
+  const answer = await fetch("/sign-out", { method: "POST", redirect: "manual" }).catch(() => null);
+  if (!answer) return false;
+  signOuts.postMessage(null);
+  location.reload();
+  return true;
+}
+
+/** Gives `take` each event, and `{type: "unlinked"}` when the connection is down. */
 export function listen(take) {
   const socket = new WebSocket(`${location.origin.replace("http", "ws")}/events`);
-  let watchdog = setTimeout(giveUp, SILENT_MS);
+  let watchdog = setTimeout(reconnect, SILENT_MS);
 
-  async function giveUp() {
+  async function reconnect() {
     clearTimeout(watchdog);
     socket.onmessage = socket.onclose = null;
     socket.close();
@@ -22,10 +34,17 @@ export function listen(take) {
     }
   }
 
-  socket.onclose = giveUp;
+  socket.onclose = reconnect;
   socket.onmessage = ({ data }) => {
     clearTimeout(watchdog);
-    watchdog = setTimeout(giveUp, SILENT_MS);
-    take(JSON.parse(data));
+    watchdog = setTimeout(reconnect, SILENT_MS);
+    const event = JSON.parse(data);
+    if (event.site && event.site.version !== document.documentElement.dataset.version) {
+      // The server came back with another notice or other scripts.
+      socket.onmessage = null;
+      location.reload();
+    } else {
+      take(event);
+    }
   };
 }

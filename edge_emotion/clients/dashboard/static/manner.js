@@ -9,19 +9,23 @@ const ANSWERS = new Map([
   ["disgust", ["calm", "Not quite right? We can try another way."]],
   ["surprise", ["curious", "Oh! Hello there."]],
 ]);
-const [WAITING, RESTING] = [["waiting", "Welcome."], ["resting", "Taking a rest."]];
+const WAITING = ["waiting", "Welcome."];
+const RESTING = ["resting", "Taking a rest."];
 const LISTENING = ["listening", "Go on, I’m with you."];
 const HOLD_MS = 2000; // Long enough to read the words.
 
 const area = ({ box }) => (box ? box[2] * box[3] : 0);
 
-/** Whoever speaks, or else the nearest. */
+/** Among those who face the device, or among all if nobody does: whoever speaks, or else the nearest. */
 export function addressee(people) {
-  return people.find((person) => person.speaking) ?? [...people].sort((one, other) => area(other) - area(one))[0];
+  const facing = people.filter((person) => person.facing);
+  const nearestFirst = [...(facing.length ? facing : people)].sort((one, other) => area(other) - area(one));
+  return nearestFirst.find((person) => person.speaking) ?? nearestFirst[0];
 }
 
-function answerTo(person) {
+function answerTo(person, isUpset) {
   if (!person) return WAITING;
+  if (isUpset && (person.label ?? "neutral") === "neutral") return ANSWERS.get("angry");
   if (person.speaking && (person.label ?? "neutral") === "neutral") return LISTENING;
   return ANSWERS.get(person.label) ?? ANSWERS.get("neutral");
 }
@@ -31,10 +35,13 @@ export class Manner {
   #since = -Infinity;
 
   /** The manner and the words for this moment, in milliseconds. */
-  at(now, condition, person) {
-    const wanted = condition === "paused" ? RESTING : answerTo(person);
+  at(now, condition, person, isUpset) {
+    const wanted = condition === "paused" ? RESTING : answerTo(person, isUpset);
     const free = condition !== "live" || [WAITING, RESTING].includes(this.#answer) || now - this.#since >= HOLD_MS;
-    if (wanted !== this.#answer && free) [this.#answer, this.#since] = [wanted, now];
+    if (wanted !== this.#answer && free) {
+      this.#answer = wanted;
+      this.#since = now;
+    }
     return this.#answer;
   }
 }

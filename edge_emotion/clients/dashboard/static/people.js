@@ -2,10 +2,11 @@
 
 import { find, mark, repeat, write, writeOrHide } from "./dom.js";
 import { SECONDS } from "./history.js";
-import { LABELS, mood, percent, verdict, why } from "./wording.js";
+import { LABELS, doings, percent, pose, valenceAndArousal, verdict, why } from "./wording.js";
 
 const OPEN_CARDS = 2; // In a crowd, the others begin folded.
-const [WIDTH, HEIGHT] = [600, 20];
+const WIDTH = 600;
+const HEIGHT = 20;
 
 function outline(samples, label) {
   const newest = samples.at(-1).time;
@@ -23,7 +24,7 @@ function fillScores(card, person, { samples }) {
     find(".bar", row).style.setProperty("--share", percent(person.scores?.[label] ?? 0));
     write(find(".figure", row), person.scores ? percent(person.scores[label]) : "–");
   });
-  write(find(".mood", card), person.scores ? mood(person) : "no scores without evidence");
+  write(find(".affect", card), person.scores ? valenceAndArousal(person) : "no scores without evidence");
 }
 
 function fillChannels(card, person) {
@@ -47,19 +48,27 @@ function fillWords(card, person, { said }) {
   repeat(find(".cues", card), "note", person.cues ?? [], (item, cue) => write(item, `${cue.channel}: ${cue.text}`));
 }
 
+/** An empty room is claimed only for the devices that work. */
+function countText({ reading, daemon, condition }) {
+  if (!reading) return condition === "blind" ? "not known" : "no readings";
+  if (reading.people.length) return reading.people.length === 1 ? "1 person" : `${reading.people.length} people`;
+  const works = (device) => daemon.setup[device] !== false && !daemon.dead_devices.includes(device);
+  return `nobody ${[works("camera") && "seen", works("microphone") && "heard"].filter(Boolean).join(" or ")}`;
+}
+
 export function drawPeople(state, history) {
   const people = state.reading?.people ?? [];
-  const count = ["nobody seen or heard", "1 person"][people.length] ?? `${people.length} people`;
   find("#people-empty").hidden = people.length > 0;
-  write(find("#count"), state.reading ? count : "no readings");
+  write(find("#count"), countText(state));
 
   repeat(find("#people"), "person", people, (card, person, isNew) => {
     const lane = history.lanes.get(person.id);
     if (isNew) card.open = document.querySelectorAll("#people [open]").length < OPEN_CARDS;
-    mark(card, { label: person.label });
+    mark(card, { label: person.label, upset: state.daemon.upset.includes(person.id) });
     write(find(".id", card), person.id);
     write(find(".verdict", card), verdict(person));
-    write(find(".doing", card), [!person.box && "unseen", person.speaking && "speaking"].filter(Boolean).join(", "));
+    write(find(".doing", card), [...doings(person, state), ...(person.box ? [] : ["unseen"])].join(", "));
+    writeOrHide(find(".pose", card), pose(person));
     fillScores(card, person, lane);
     fillChannels(card, person);
     fillWords(card, person, lane);

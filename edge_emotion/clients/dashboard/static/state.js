@@ -1,42 +1,51 @@
-// What is so now, as far as the events tell.
+// What is so now. The server keeps the daemon's state and sends it in each heartbeat; this adds the latest reading.
 
 const STALE_MS = 3000;
-const DEVICES = ["camera", "microphone", "scheduler", "board", "words"];
 
 export class State {
+  /** Whether the page reaches its server, or null before the first try. */
   linked = null;
-  statuses = new Map();
+  /** The daemon's state from the latest heartbeat, or null. */
+  daemon = null;
+  site = {};
   #reading = null;
   #readAt = 0;
 
   take(event) {
     if (event.type === "reading") {
-      [this.#reading, this.#readAt] = [event, performance.now()];
+      this.#reading = event;
+      this.#readAt = performance.now();
+    } else if (event.type === "heartbeat") {
+      this.daemon = event.daemon;
+      this.site = event.site;
+      if (!["live", "waiting"].includes(this.condition)) this.#reading = null;
     } else if (event.type === "reset" || event.type === "unlinked") {
       this.linked = event.type === "reset";
-      this.#forget([...this.statuses.keys()]);
-    } else if (event.type === "status" && event.source !== "client") {
-      if (event.source === "daemon") this.#forget([...this.statuses.keys()]);
-      if (event.state === "paused") this.#forget(DEVICES);
-      this.statuses.set(event.source, event);
+      this.daemon = null;
+      this.#reading = null;
     }
   }
 
-  #forget(sources) {
-    this.#reading = null;
-    for (const source of sources) this.statuses.delete(source);
+  get statuses() {
+    return this.daemon?.statuses ?? {};
+  }
+
+  get connected() {
+    return Boolean(this.daemon) && this.daemon.state !== "lost";
   }
 
   get aggregating() {
-    return this.statuses.get("daemon")?.privacy === "aggregate";
+    return this.connected && this.daemon.aggregating;
   }
 
+  /** One of the keys of CONDITIONS in wording.js. */
   get condition() {
-    const daemon = this.statuses.get("daemon");
     if (this.linked === false) return "unlinked";
-    if (!daemon) return "connecting";
-    if (daemon.state !== "ok") return "lost";
-    if (this.statuses.get("stream")?.state === "paused") return "paused";
+    if (!this.statuses.daemon) return "connecting";
+    if (!this.connected) return "lost";
+    if (!this.daemon.answering) return "silent";
+    if (this.daemon.state === "paused") return "paused";
+    if (this.daemon.blind) return "blind";
     if (this.aggregating) return "aggregate";
     return this.#reading && performance.now() - this.#readAt < STALE_MS ? "live" : "waiting";
   }

@@ -2,14 +2,9 @@
 
 import { find, mark, repeat, write } from "./dom.js";
 import { SECONDS } from "./history.js";
+import { NEWS } from "./wording.js";
 
 const LETTER_PIXELS = 7.5;
-const NEWS = {
-  enter: (event) => `${event.id} entered`,
-  leave: (event) => `${event.id} left`,
-  change: (event) => `${event.id} now shows ${event.label}`,
-  transcript: (event) => `${event.id ?? "Someone"} said “${event.text}”`,
-};
 
 let lanePixels = 0;
 new ResizeObserver(([axis]) => (lanePixels = axis.contentRect.width)).observe(find("#axis"));
@@ -42,6 +37,6 @@ export function drawTimeline(history) {
 
   repeat(find("#news"), "item", history.news.length ? [...history.news].reverse() : [null], (item, event) => {
     write(find(".soft", item), event ? `${Math.max(Math.round(history.time - event.time), 0)} s ago` : "–");
-    write(find(".what", item), event ? NEWS[event.type](event) : "Nothing to show");
+    write(find(".what", item), event ? `${event.id ?? "Someone"} ${NEWS[event.type](event)}` : "Nothing to show");
   });
 }

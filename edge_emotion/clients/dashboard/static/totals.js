@@ -1,7 +1,10 @@
 // Privacy mode aggregate: a row for each time bucket, the newest first.
 
 import { find } from "./dom.js";
-import { LABELS, percent } from "./wording.js";
+import { LABELS, duration, percent } from "./wording.js";
+
+const HELD_BACK = { paused: "nothing counted: paused", blind: "nothing counted: no working camera or microphone" };
+const COLUMNS = ["visitors", ...LABELS, "median stay", "left happier"];
 
 let newest = null;
 
@@ -17,24 +20,36 @@ function period({ start, time, received }) {
   return new Intl.DateTimeFormat(undefined, format).formatRange(1000 * (received - (time - start)), 1000 * received);
 }
 
+/** Says for how much of a bucket nobody could have been counted. */
+function gaps({ start, time, paused_seconds, blind_seconds }) {
+  const shares = { paused: paused_seconds / (time - start), blind: blind_seconds / (time - start) };
+  const told = Object.entries(shares).filter(([, share]) => share >= 0.005);
+  return told.map(([name, share]) => `${name} ${percent(share)} of the time`).join(", ");
+}
+
 function rowOf(aggregate) {
   const row = document.createElement("tr");
-  cell(row, "th", period(aggregate)).scope = "row";
+  const heading = cell(row, "th", period(aggregate));
+  heading.scope = "row";
+  cell(heading, "div", gaps(aggregate)).className = "soft";
   if (!aggregate.shares) {
-    cell(row, "td", "held back: too few visitors").colSpan = 1 + LABELS.length;
+    cell(row, "td", HELD_BACK[aggregate.reason] ?? "held back: too few visitors").colSpan = COLUMNS.length;
     return row;
   }
-  cell(row, "td", aggregate.visitors);
+  const { visitors, median_seconds: stay, happier_share: happier } = aggregate;
+  cell(row, "td", visitors).dataset.name = "visitors";
   for (const label of LABELS) {
     const share = cell(row, "td", percent(aggregate.shares[label]));
-    share.dataset.label = label;
+    share.dataset.name = share.dataset.label = label;
     share.style.setProperty("--share", share.textContent);
     cell(share, "div", "").className = "bar";
   }
+  cell(row, "td", stay == null ? "–" : duration(stay)).dataset.name = "median stay";
+  cell(row, "td", happier == null ? "–" : percent(happier)).dataset.name = "left happier";
   return row;
 }
 
-for (const label of LABELS) cell(find("#totals thead tr"), "th", label).scope = "col";
+for (const name of COLUMNS) cell(find("#totals thead tr"), "th", name).scope = "col";
 
 export function drawTotals(state, { aggregates }) {
   document.body.classList.toggle("aggregate", state.aggregating);
