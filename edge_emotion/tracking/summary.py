@@ -53,8 +53,8 @@ class SummaryBuilder:
                 self.means[name].add(evidence, speech.seconds**2)
             if speech.contour and speech.spoken:
                 self._prosody.add(speech.contour)
-        if (name := self._onsets.hear(time, speech)) and len(self._sounds) < MAX_SOUNDS:
-            self._sounds.append(TimedSound(time, name))
+        if (sound := self._onsets.hear(time, speech)) and len(self._sounds) < MAX_SOUNDS:
+            self._sounds.append(TimedSound(time, sound))
 
     def read(self, text: str | None, words: Words | None) -> None:
         """One charged sentence is not lost among a few flat ones."""

@@ -106,7 +106,8 @@ def build_schema() -> Schema:
 
 def _result_classes() -> list[type]:
     members = [member for name in RESULT_MODULES for member in vars(import_module(name)).values()]
-    return [member for member in dict.fromkeys(filter(is_dataclass, members)) if events.Result in member.__mro__[1:]]
+    classes = dict.fromkeys(member for member in members if isinstance(member, type))
+    return [kind for kind in classes if events.Result in inspect.getmro(kind)[1:]]
 
 
 def _reference(name: str) -> Schema:
