@@ -10,18 +10,43 @@ from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
 from edge_emotion.pipeline.recording import DEMO
 from edge_emotion.runtime.backends import open_backend
+from tests.support.groups import markers_for
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    """Plain `pytest` leaves out the slow tests. With a path, `-k` or `-m`, it runs all that is asked for."""
+    if config.args_source == config.ArgsSource.TESTPATHS and not (config.option.markexpr or config.option.keyword):
+        config.option.markexpr = "not slow"
+
+
+def pytest_report_header(config):
+    return "Slow tests are left out. `pytest tests` runs them too." if config.option.markexpr == "not slow" else []
+
+
+def pytest_itemcollected(item):
+    for marker in markers_for(item.path, item.fixturenames):
+        item.add_marker(marker)
+
+
+def refusing_skips(report):
+    """CI has everything that a test can need, so there a skip is a failure."""
+    if report.skipped and os.environ.get("EDGE_EMOTION_NO_SKIPS"):
+        report.outcome = "failed"
+        report.longrepr = f"skipped in CI: {report.longrepr[2]}"
+    return report
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():
-    """CI has everything that a test can need, so there a skip is a failure."""
-    report = yield
-    if report.skipped and os.environ.get("EDGE_EMOTION_NO_SKIPS"):
-        report.outcome, report.longrepr = "failed", f"skipped in CI: {report.longrepr[2]}"
-    return report
+    return refusing_skips((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return refusing_skips((yield))
 
 
 @pytest.fixture(params=["onnxruntime", "litert", "openvino"])

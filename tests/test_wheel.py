@@ -6,10 +6,18 @@ from pathlib import Path
 from tests.support.results import people, run
 
 
-def test_a_wheel_runs_the_demo_outside_the_checkout(tmp_path):
-    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path]
+def built_wheel(folder):
+    """CI builds one wheel for all its checks."""
+    if "EDGE_EMOTION_WHEEL" in os.environ:
+        return os.environ["EDGE_EMOTION_WHEEL"]
+    build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
     subprocess.run(build, cwd=Path(__file__).parents[1], check=True, capture_output=True)
-    (wheel,) = tmp_path.glob("*.whl")
+    (wheel,) = folder.glob("*.whl")
+    return wheel
+
+
+def test_a_wheel_runs_the_demo_outside_the_checkout(tmp_path):
+    wheel = built_wheel(tmp_path)
     install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", tmp_path / "site", wheel]
     subprocess.run(install, check=True, capture_output=True)
     elsewhere = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(tmp_path / "site")}}

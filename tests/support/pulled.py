@@ -1,5 +1,6 @@
 """Pulled models for tests. Import the fixtures that you need; each model is pulled once, into a cached folder."""
 
+import fcntl
 import os
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,6 +18,15 @@ STORE = Path(os.environ.get(VARIABLE) or cache_folder() / "test-store")
 
 def store_with(*names):
     """The value for the `store` setting. It skips without the extra, or with no way to the hub."""
+    STORE.mkdir(parents=True, exist_ok=True)
+    # Two processes may both find a model missing. The second pull would replace it under the first one's tests.
+    with (STORE / ".tests.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        pull_missing(names)
+    return str(STORE)
+
+
+def pull_missing(names):
     for name in names:
         model = pullable(name)
         if not all(map(find_spec, model.modules)):
@@ -25,7 +35,6 @@ def store_with(*names):
             if "cannot be fetched" not in done.stderr and "extra" not in done.stderr:
                 raise ModelError(done.stderr)
             pytest.skip(f"the {name} model cannot be pulled: {done.stderr}")
-    return str(STORE)
 
 
 @pytest.fixture(scope="session")
