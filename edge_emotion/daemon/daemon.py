@@ -1,5 +1,6 @@
 """Wires the inference loop to the socket, the event log and systemd."""
 
+import math
 import os
 import sys
 import time
@@ -25,6 +26,8 @@ from edge_emotion.settings import Settings
 
 FILE_CHECK_SECONDS = 0.5
 """How often to see that the socket's file and the pause marker are still there."""
+RELEASE_AGAIN_SECONDS = 10.0
+"""A transcription that is under way at a reload holds the old models until it ends."""
 ALWAYS_PRINTED = ("settings", "privacy", "socket")
 """Each status of these sources is news. Those of the others are printed only when the state changes."""
 
@@ -50,6 +53,7 @@ class Daemon:
         self._heartbeat = Heartbeat()
         self._started = time.time()
         self._files_checked = time.monotonic()
+        self._release_at = math.inf
         self._locked_for = loop.settings
         self._statuses: dict[str, Status] = {}
         """The latest of each source."""
@@ -70,6 +74,9 @@ class Daemon:
                 if self._log:
                     self._publish(self._log.news(self._loop.time))
                 self._obey_signals(signals)
+                if time.monotonic() >= self._release_at:
+                    self._release_at = math.inf
+                    release_memory()
                 self._systemd.still_alive()
             self._marker.stop_cleanly()
         finally:
@@ -126,6 +133,7 @@ class Daemon:
             self._systemd.send(RELOADING=1, MONOTONIC_USEC=time.monotonic_ns() // 1000)
             events = self._reload()
             release_memory()
+            self._release_at = time.monotonic() + RELEASE_AGAIN_SECONDS
             self._publish(events)
             self._systemd.send(READY=1)
         elif order == "pause":
