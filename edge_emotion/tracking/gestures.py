@@ -12,6 +12,8 @@ from itertools import pairwise
 
 from edge_emotion.evidence import Pose
 
+MIN_FACE_HEIGHT = 0.08
+"""As a share of the picture's. The pose of a smaller face jitters by as much as a gesture moves it."""
 HISTORY_SECONDS = 1.6
 MAX_GAP_SECONDS = 0.3
 """Motion cannot be followed across a longer gap between two poses."""
@@ -67,8 +69,10 @@ class GestureDetector:
         self._history: deque[tuple[float, Pose]] = deque(maxlen=128)
         self._last_found = -math.inf
 
-    def see(self, time: float, pose: Pose) -> str | None:
+    def see(self, time: float, pose: Pose, face_height: float) -> str | None:
         """The name of the gesture that this pose completes, if any."""
+        if face_height < MIN_FACE_HEIGHT:
+            return None
         if self._history and time - self._history[-1][0] > MAX_GAP_SECONDS:
             self._history.clear()
         self._history.append((time, pose))

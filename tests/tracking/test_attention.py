@@ -1,5 +1,7 @@
 """Facing the device, nods and shakes, from scripted head poses."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -109,6 +111,14 @@ def wave(time, hertz):
 )
 def test_other_motion_is_no_gesture(motion):
     assert of_type(turning(**motion)[0], "gesture") == []
+
+
+@pytest.mark.parametrize(("height", "gestures"), [(0.06, 0), (0.1, 1)])
+def test_a_face_that_is_far_away_makes_no_gestures(height, gestures):
+    def faces(time):
+        return [replace(face(head=(10 * wave(time, 2), 0, 0)), box=(0.4, 0.3, height, height))]
+
+    assert len(of_type(play(3, faces)[0], "gesture")) == gestures
 
 
 def test_two_shakes_with_a_rest_between_are_two_events_and_the_person_still_faces_the_device():
