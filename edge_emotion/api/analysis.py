@@ -12,6 +12,7 @@ import numpy as np
 from edge_emotion.api.arrays import ARRAY_PATH, ArrayRecording
 from edge_emotion.api.rows import frame_rows, utterance_row
 from edge_emotion.capture.conditioning import rotated
+from edge_emotion.capture.files.isolation import start_decoder
 from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame, Sound
 from edge_emotion.errors import InputError, SettingsError
@@ -118,6 +119,7 @@ class Analyzer:
 
     def __init__(self, settings: Settings, bundle: Bundle | None = None) -> None:
         check_transcripts(settings)
+        start_decoder()
         self._settings = settings
         self._bundle = bundle or Bundle.of(settings)
         self._words_models = WordsModels(settings, self._bundle)
@@ -156,7 +158,7 @@ class Analyzer:
         people: tuple[Person, ...] = ()
         with self._open(source, sample_rate) as file:
             yield Opened(_name(source), file.has_video, file.has_audio, file.is_picture)
-            if cropped and file.is_picture:
+            if cropped and file.is_image:
                 results = self._read_crop(file, summary_builder, wanted)
             else:
                 results = self._play(file, summary_builder, wanted, progress)
@@ -167,7 +169,7 @@ class Analyzer:
                     people = result.people
                 yield result
         summary = self._summary(file, summary_builder, " ".join(warnings.values()) or None)
-        if cropped and file.is_picture and summary.faces:
+        if cropped and file.is_image and summary.faces:
             people = (_crop_person(summary),)
         yield replace(summary, path=_name(source), people=people if file.is_picture else None)
 
@@ -176,7 +178,7 @@ class Analyzer:
             return nullcontext(ArrayRecording(source, sample_rate))
         if sample_rate is not None:
             raise InputError("sample_rate is for an array of sound. A file has its own, so leave it out.")
-        return MediaFile(source, self._settings.camera is not False, self._settings.mic is not False)
+        return MediaFile(source, self._settings.camera is not False, self._settings.mic is not False, isolated=True)
 
     def _summary(self, file: Recording, summary_builder: SummaryBuilder, warning: str | None = None) -> Summary:
         absent = "no_speech" if not file.has_video else "no_evidence" if file.has_audio else "no_face"
@@ -220,6 +222,8 @@ class Analyzer:
                     faces = (FaceResult(person, Sighting(WHOLE_PICTURE, 0.0, evidence, units)),)
             if wanted.frames:
                 yield FrameResult(frame, 0, faces)
+        if file.damage:
+            yield Status(0.0, "input", "damaged", file.damage)
 
 
 def _crop_person(summary: Summary) -> Person:

@@ -31,6 +31,7 @@ class ArrayRecording:
         self.has_audio = sample_rate is not None
         self.has_video = not self.has_audio
         self.is_picture = self.has_video
+        self.is_image = self.has_video
         self.duration = len(array) / self._sample_rate if self.has_audio else 0.0
 
     def __iter__(self) -> Iterator[Frame | Sound]:

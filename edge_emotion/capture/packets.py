@@ -1,21 +1,27 @@
 """What a source delivers, and the limits on it."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from dataclasses import dataclass
-
-import numpy as np
+from numbers import Real
+from typing import TYPE_CHECKING
 
 from edge_emotion.errors import InputError
 
+if TYPE_CHECKING:  # The decoder's process checks these limits too, and does without numpy.
+    import numpy as np
+
 MAX_PIXELS = 64_000_000
 MAX_SIDE = 16_384
-MIN_SAMPLE_RATE, MAX_SAMPLE_RATE = 8_000, 384_000
+MIN_SAMPLE_RATE = 8_000
+MAX_SAMPLE_RATE = 384_000
 MAX_CHANNELS = 32
 
 
 @dataclass(frozen=True, repr=False)
 class Frame:
-    """Most frames are never looked at, so one becomes a picture only when it is asked for."""
+    """One frame of a camera or file. Most are never looked at, so the picture is made only when it is asked for."""
 
     colour: Callable[[], np.ndarray]
     grey: Callable[[], np.ndarray]
@@ -24,6 +30,8 @@ class Frame:
 
 @dataclass(frozen=True, repr=False)
 class Sound:
+    """One block of sound from a microphone or file."""
+
     samples: np.ndarray
     """(samples, channels)"""
     sample_rate: int
@@ -40,7 +48,7 @@ def check_picture_size(width: int, height: int) -> None:
 
 
 def check_sample_rate(sample_rate: float) -> None:
-    if not isinstance(sample_rate, int | float | np.number) or not MIN_SAMPLE_RATE <= sample_rate <= MAX_SAMPLE_RATE:
+    if not isinstance(sample_rate, Real) or not MIN_SAMPLE_RATE <= float(sample_rate) <= MAX_SAMPLE_RATE:
         raise InputError(
             f"A sample rate of {sample_rate!r} is outside the limits of {MIN_SAMPLE_RATE} to {MAX_SAMPLE_RATE} Hz."
             " Give the true rate in hertz, or resample the sound."

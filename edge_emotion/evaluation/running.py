@@ -107,7 +107,7 @@ class Runner(Analyzer):
                 channels += [name for name, channel in CHANNELS.items() if offered[channel.medium]]
                 events = (
                     self._read_crop(file, summary_builder)
-                    if self._cropped and file.is_picture
+                    if self._cropped and file.is_image
                     else self._play(file, summary_builder)
                 )
                 warnings |= {event.state: event.message for event in events if isinstance(event, Status)}
@@ -119,7 +119,7 @@ class Runner(Analyzer):
     def _open(self, path: str, picture: bool, sound: bool) -> MediaFile:
         if self._degrade:
             return DegradedFile(path, picture, sound, self._degrade, self._seed, self._bundle, self._cropped)
-        return MediaFile(path, picture, sound)
+        return MediaFile(path, picture, sound, isolated=True)
 
 
 def _verdict(row: Row, result: Summary | Channel | TextReading | None) -> Verdict:

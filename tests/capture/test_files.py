@@ -5,10 +5,12 @@ import struct
 
 import cv2
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image, ImageOps
 
 from edge_emotion import InputError, analyze, stream
+from edge_emotion.capture.files.folders import media_files
 from edge_emotion.capture.files.media_file import MediaFile
 from tests.support.media import write_sound, write_video
 from tests.support.results import of_type, people
@@ -209,3 +211,37 @@ def test_a_tag_in_an_old_code_page_changes_nothing(speech, tmp_path):
     assert b"Lavf" in clean.read_bytes()
     (tagged := tmp_path / "tagged.wav").write_bytes(clean.read_bytes().replace(b"Lavf", b"caf\xe9"))
     assert analyze(tagged).scores == analyze(clean).scores
+
+
+@pytest.mark.parametrize("name", ["face.gif", "face.heic", "moving.gif", "moving.webp"])
+def test_cropped_applies_to_every_kind_of_picture(portrait, tmp_path, name):
+    crop = portrait.crop((230, 280, 330, 380))  # Too little of the face for the detector.
+    crop.save(tmp_path / "crop.png")
+    if name.endswith("heic"):
+        pillow_heif.encode("RGB", crop.size, crop.tobytes(), tmp_path / name, quality=95)
+    else:
+        more = [ImageOps.autocontrast(crop)] if name.startswith("moving") else []
+        crop.save(tmp_path / name, save_all=True, append_images=more, quality=95)
+    assert analyze(tmp_path / name).reason == "no_face"
+    expected = analyze(tmp_path / "crop.png", cropped=True).face.scores
+    assert analyze(tmp_path / name, cropped=True).face.scores == pytest.approx(expected, abs=0.15)
+
+
+def test_a_linked_subfolder_is_searched_once_and_a_loop_is_not_followed(tmp_path):
+    for name in ("study/day1/a.wav", "other disk/b.wav", "private/c.wav"):
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    links = {"day2": "../other disk", "current": "day1", "day1/back": "..", "up": ".."}
+    for name, target in links.items():
+        (tmp_path / "study" / name).symlink_to(target)
+    assert list(media_files(f"{tmp_path}/study")) == [f"{tmp_path}/study/day1/a.wav", f"{tmp_path}/study/day2/b.wav"]
+
+
+@pytest.mark.parametrize("cropped", [False, True])
+def test_a_jpeg_that_lacks_its_end_gets_its_label_and_a_warning(portrait, tmp_path, cropped):
+    portrait.save(path := tmp_path / "a.jpg")
+    whole = analyze(path, cropped=cropped)
+    path.write_bytes(path.read_bytes()[: int(0.95 * path.stat().st_size)])
+    cut = analyze(path, cropped=cropped)
+    assert cut.scores == pytest.approx(whole.scores, abs=0.1)
+    assert "cut off" in cut.warning

@@ -2,24 +2,26 @@
 
 import os
 from collections.abc import Iterator
+from pathlib import Path
 
 from edge_emotion.events import Failure
 
 SUFFIXES = frozenset(
-    "3gp aac aif aiff amr asf au avi avif bmp caf flac flv gif heic heif jfif jpe jpeg jpg m2ts m4a m4v mjpeg mka"  # noqa: SIM905
+    "3gp aac aif aiff amr apng asf au avi avif bmp caf flac flv gif heic heif jfif jpe jpeg jpg m2ts m4a m4v mjpeg mka"  # noqa: SIM905
     " mkv mov mp3 mp4 mpeg mpg mts oga ogg ogv opus pgm png ppm tif tiff ts wav weba webm webp wma wmv".split()
 )
 
 
 def media_files(path: str) -> Iterator[str | Failure]:
-    """A file as it is; for a folder, the media below it in order of name, less what is hidden."""
+    """Yield a file as it is, or the media files below a folder in order of name. Hidden ones are left out."""
     if not os.path.isdir(path):
         yield path
         return
     errors: list[OSError] = []
     found = 0
-    for folder, folders, names in os.walk(path, onerror=errors.append):
-        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "__MACOSX")
+    visited = {os.path.realpath(path)}
+    for folder, folders, names in os.walk(path, onerror=errors.append, followlinks=True):
+        folders[:] = _folders_to_enter(folder, folders, visited)
         for name in sorted(names):
             if not name.startswith(".") and os.path.splitext(name)[1][1:].lower() in SUFFIXES:
                 found += 1
@@ -30,3 +32,17 @@ def media_files(path: str) -> Iterator[str | Failure]:
         yield Failure(
             path, f"{path} holds no video, audio or picture files. Name a file to read it whatever its ending."
         )
+
+
+def _folders_to_enter(parent: str, names: list[str], visited: set[str]) -> list[str]:
+    """Follow links, but enter no folder twice, and none that holds `parent`. Adds the chosen ones to `visited`."""
+    chosen = []
+    # Of a folder and a link to it beside it, the folder's own name is the one to report.
+    for name in sorted(names, key=lambda name: (os.path.islink(os.path.join(parent, name)), name)):
+        target = os.path.realpath(os.path.join(parent, name))
+        is_hidden = name.startswith(".") or name == "__MACOSX"
+        leads_up = Path(os.path.realpath(parent)).is_relative_to(target)
+        if not (is_hidden or leads_up or target in visited):
+            visited.add(target)
+            chosen.append(name)
+    return sorted(chosen)

@@ -40,9 +40,9 @@ class DegradedFile(MediaFile):
         cropped: bool,
     ) -> None:
         """The face is found in each clean picture, as strengths are in proportion to it."""
-        super().__init__(path, picture, sound)
+        super().__init__(path, picture, sound, isolated=True)
         self._strengths, self._seed = strengths, [seed, zlib.crc32(os.fsencode(os.path.basename(path)))]
-        self._box: Box | None = (0, 0, 1, 1) if cropped and self.is_picture else None
+        self._box: Box | None = (0, 0, 1, 1) if cropped and self.is_image else None
         self._finder = None if self._box else FaceReader(bundle, 8)
         self._scale: float | None = None
         self._cover = np.random.default_rng([*self._seed, 0]).random(3)
@@ -107,7 +107,7 @@ def _covered(grey: np.ndarray, box: Box, share: float, draws: np.ndarray) -> np.
 def _whole_sound(path: str) -> tuple[np.ndarray, float]:
     """Mono, at the voice model's rate, and when it starts."""
     parts, resampler, start = [np.zeros(0, np.float32)], None, None
-    with MediaFile(path, picture=False) as file:
+    with MediaFile(path, picture=False, isolated=True) as file:
         for packet in (each for each in file if isinstance(each, Sound)):
             if packet.time > MAX_SOUND_SECONDS:
                 raise InputError(f"{path} is past the limit of {MAX_SOUND_SECONDS} s for degrading sound. Cut it up.")

@@ -1,0 +1,235 @@
+"""Decodes a video, audio or picture file. This is the part that a bad file can crash.
+
+It imports neither numpy nor OpenCV for the common formats, so that its process starts quickly and stays small.
+"""
+
+import heapq
+import math
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack
+from typing import Any
+
+import av
+
+from edge_emotion.capture.files import heif, truncation
+from edge_emotion.capture.files.av_frames import PictureExtractor, extract_sound, forget_channel_order
+from edge_emotion.capture.files.byte_reader import ByteReader
+from edge_emotion.capture.files.messages import REMEDY, End, Header, Message, RawPicture, RawSound
+from edge_emotion.capture.packets import MAX_PIXELS, check_picture_size, check_sample_rate
+from edge_emotion.errors import InputError
+
+_ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
+"""Before PyAV 19, which has no such option, a tag that is not UTF-8 keeps a file from opening."""
+_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+_WEBP_ANIMATION_FLAG = 2
+_UNRELIABLE_DURATIONS = ("mp3", "aac", "matroska,webm")
+"""The first two guess their duration from the bit rate. Matroska's includes its subtitles and other tracks."""
+_DAMAGED = f"A part of it is damaged or cut off, and was skipped. {REMEDY}"
+
+
+def decode(descriptor: int, name: str, picture: bool, sound: bool) -> Generator[Message, None, None]:
+    """Yield the messages of an open file, or raise `InputError`. `name` is only used in errors."""
+    file = ByteReader(descriptor)
+    start = file.read_at(0, 21).ljust(21, b"\0")
+    if picture and start.startswith(_TIFF_SIGNATURES):
+        from edge_emotion.capture.files.opencv_pictures import decode_tiff
+
+        yield from decode_tiff(file, name)
+    elif picture and start[8:16] == b"WEBPVP8X" and start[20] & _WEBP_ANIMATION_FLAG:
+        from edge_emotion.capture.files.opencv_pictures import decode_animated_webp
+
+        yield from decode_animated_webp(file, name)
+    else:
+        with ExitStack() as containers:
+            yield from _FFmpegDecoder(descriptor, name, containers, picture, sound).messages()
+
+
+class _FFmpegDecoder:
+    def __init__(self, descriptor: int, name: str, containers: ExitStack, picture: bool, sound: bool) -> None:
+        self._descriptor = descriptor
+        self._file = ByteReader(descriptor)
+        self._name = name
+        self._containers = containers
+        self._container = self._open()
+        self._format = self._container.format.name
+        self._heif = heif.main_picture(self._file)
+        self._video = self._video_stream() if picture else None
+        self._audio = self._audio_stream() if sound else None
+        if self._format == "tty" or not (self._video or self._audio):
+            wanted = " or ".join(name for name, on in (("picture", picture), ("sound", sound)) if on)
+            remedy = REMEDY if picture and sound else f"The {'mic' if picture else 'camera'} is off; turn it on."
+            raise InputError(f"{name} holds no {wanted} that can be decoded. {remedy}")
+        self._origin = (self._container.start_time or 0) / av.time_base
+        self._duration = (self._container.duration or 0) / av.time_base
+        self._reads_both = picture and sound
+        self._has_open_length = truncation.has_open_length(self._file)
+        self._damage: str | None = None
+        self._end: float | None = None
+        """The end, in seconds, of the last frame that was decoded."""
+
+    def _open(self) -> Any:
+        # With no protocol allowed, a playlist cannot make us open other files or the network.
+        options = {"protocol_whitelist": "none", "max_pixels": str(MAX_PIXELS)}
+        try:
+            container = av.open(ByteReader(self._descriptor), "r", options=options, **_ANY_TAGS)  # type: ignore[call-overload]
+        except av.FFmpegError:
+            raise InputError(
+                f"{self._name} is damaged, cut off, or not a video, audio or picture file. {REMEDY}"
+            ) from None
+        except OSError as error:
+            raise InputError(f"{self._name} cannot be read: {error.strerror}. Check its disk.") from None
+        return self._containers.enter_context(container)
+
+    def _video_stream(self) -> Any:
+        cover = av.stream.Disposition.attached_pic
+        streams = [each for each in self._container.streams.video if each.codec_context]
+        streams = [each for each in streams if not each.disposition & cover]
+        if not streams:
+            return None
+        for each in streams:
+            each.codec_context.thread_count = 1
+        if self._heif:
+            stream = next((each for each in streams if each.id == self._heif.item), streams[0])
+        elif self._container.metadata.get("major_brand") == "avis":  # The first stream is the animation's poster.
+            stream = max(streams, key=lambda each: each.frames)
+        else:
+            stream = streams[0]
+        check_picture_size(stream.codec_context.width, stream.codec_context.height)
+        return stream
+
+    def _audio_stream(self) -> Any:
+        # Sound is read through a handle of its own, so no interleaving in the file can make us buffer.
+        stream = self._open().streams.best("audio") if self._container.streams.audio else None
+        if not stream or not stream.codec_context:
+            return None
+        if stream.codec_context.sample_rate:
+            check_sample_rate(stream.codec_context.sample_rate)
+        forget_channel_order(stream)
+        return stream
+
+    @property
+    def _is_picture(self) -> bool:
+        if self._format == "gif":
+            return self._video.frames == 1
+        return bool(self._heif) or self._format.endswith("_pipe") or self._format == "image2"
+
+    @property
+    def _is_animation(self) -> bool:
+        may_move = self._format in ("gif", "apng") or self._container.metadata.get("major_brand") == "avis"
+        return may_move and not self._is_picture
+
+    def messages(self) -> Iterator[Message]:
+        yield Header(bool(self._video), bool(self._audio), self._duration, self._is_picture, self._is_animation)
+        sources: list[Iterator[RawPicture | RawSound]] = [self._sounds(), self._pictures()]
+        yield from heapq.merge(*sources, key=lambda message: message.time)
+        if self._end is None:
+            raise InputError(
+                f"{self._name} is damaged, cut off or past {MAX_PIXELS // 10**6} megapixels:"
+                f" nothing in it could be decoded. {REMEDY}"
+            )
+        yield End(self._cut_off(self._end) or self._damage)
+
+    def _cut_off(self, end: float) -> str | None:
+        """Say where the file was cut off, if it was."""
+        promised = self._promised_seconds()
+        if end >= min(promised - 0.5, 0.97 * promised) and not truncation.is_cut_off(self._file, self._format):
+            return None
+        if self._is_picture:
+            return _DAMAGED
+        whole = f" of {self._duration:.1f}" if self._duration > end + 0.1 else ""
+        return f"It is cut off after {end:.1f}{whole} s. {REMEDY}"
+
+    def _promised_seconds(self) -> float:
+        """How long the header says that the streams which we read are. Other tracks may outlast them."""
+        if self._format in _UNRELIABLE_DURATIONS or self._has_open_length:
+            return 0.0
+        streams = [each for each in (self._video, self._audio) if each]
+        if not all(each.duration for each in streams):
+            return self._duration if self._reads_both else 0.0
+        longest = max(float(((each.start_time or 0) + each.duration) * each.time_base) for each in streams)
+        return min(longest - self._origin, self._duration)
+
+    def _sounds(self) -> Iterator[RawSound]:
+        if self._audio:
+            for frame, time in self._timed_frames(self._audio):
+                if frame.samples:
+                    yield extract_sound(frame, time)
+
+    def _pictures(self) -> Iterator[RawPicture]:
+        if not self._video:
+            return
+        if self._heif and self._heif.tiles:
+            yield from self._tiled_picture(self._heif)
+            return
+        extractor = PictureExtractor(self._video, self._is_picture)
+        if self._is_picture:
+            self._video.codec_context.options = {"err_detect": "explode"}
+        for frame, time in self._timed_frames(self._video):
+            yield extractor.extract(frame, time)
+        if self._is_picture and self._end is None:
+            # The strict decoder has shown that there is damage. The usual one gives what is left of the picture.
+            self._damage = _DAMAGED
+            for frame, time in self._timed_frames(self._open().streams[self._video.index]):
+                yield extractor.extract(frame, time)
+
+    def _tiled_picture(self, grid: heif.MainPicture) -> Iterator[RawPicture]:
+        """Join the tiles of a HEIC or AVIF picture. One that is missing stays black."""
+        check_picture_size(grid.width, grid.height)
+        pixels = bytearray(3 * grid.width * grid.height)
+        missing = {item: index for index, item in enumerate(grid.tiles)}
+        streams = [each for each in self._container.streams.video if each.id in missing and each.codec_context]
+        for stream, frame in self._frames(*streams) if streams and pixels else ():
+            if stream.id in missing:
+                tile = PictureExtractor(stream, is_still=True).extract(frame, 0.0)
+                _paste(tile, missing.pop(stream.id), pixels, grid)
+                self._end = 0.0
+        if missing:
+            self._damage = _DAMAGED
+        if self._end is not None:
+            yield RawPicture([pixels], 0.0, "bgr24", grid.width, grid.height, grid.width, grid.matrix)
+
+    def _timed_frames(self, stream: Any) -> Iterator[tuple[Any, float]]:
+        """Yield frames with times that never run backwards, even where recordings were joined."""
+        offset = -self._origin
+        last = following = 0.0
+        for _, frame in self._frames(stream):
+            time = following if frame.time is None else frame.time + offset
+            if time < last - 0.5:
+                offset += following - time
+                time = following
+            last = max(time, last)
+            if isinstance(frame, av.AudioFrame):
+                following = last + frame.samples / frame.sample_rate
+            else:
+                following = last + float((frame.duration or 0) * stream.time_base or 1 / (stream.guessed_rate or 25))
+            self._end = max(self._end or 0.0, following)
+            yield frame, last
+
+    def _frames(self, *streams: Any) -> Iterator[tuple[Any, Any]]:
+        """Yield each frame that can be decoded, after its stream, and note any that cannot."""
+        try:
+            for packet in streams[0].container.demux(*streams):
+                # Where the header holds no length, the last packet is shorter than was asked for, and no less whole.
+                if packet.is_corrupt and not self._has_open_length:
+                    self._damage = _DAMAGED
+                try:
+                    yield from ((packet.stream, frame) for frame in packet.decode())
+                except av.FFmpegError:
+                    self._damage = _DAMAGED
+        except (av.FFmpegError, OSError):
+            self._damage = _DAMAGED
+        except IndexError:
+            pass  # PyAV raises this after the last packet if a stream appeared mid-file, as in some FLV.
+
+
+def _paste(tile: RawPicture, index: int, pixels: bytearray, grid: heif.MainPicture) -> None:
+    """Copy a tile to its place. Those on the right and at the bottom overhang the picture."""
+    row, column = divmod(index, math.ceil(grid.width / tile.width))
+    left = column * tile.width
+    top = row * tile.height
+    length = 3 * min(tile.width, grid.width - left)
+    source = memoryview(tile.planes[0])
+    stride = len(source) // tile.height
+    for line in range(min(tile.height, grid.height - top)):
+        start = 3 * ((top + line) * grid.width + left)
+        pixels[start : start + length] = source[line * stride : line * stride + length]
