@@ -215,6 +215,11 @@ def summary_line(summary: Summary) -> Text:
         line.append(f"  {', '.join(named)}" + (f" and {more} more" if more else ""))
     if summary.warning:
         line.append(f"  {summary.warning}", "yellow")
+    if summary.people and len(summary.people) > 1:
+        for person in summary.people:
+            x, y, width, height = person.box or (0, 0, 0, 0)
+            place = f"  at {x + width / 2:.0%} across, {y + height / 2:.0%} down"
+            line.append_text(Text.assemble(f"\n  {person.id}  ", _verdict(person), (place, "dim")))
     if summary.transcript:
         line.append(f'\n  "{printable(summary.transcript)}"', "italic")
     return line.append(f"\n  {printable(summary.explanation)}") if summary.explanation else line
