@@ -48,10 +48,10 @@ def _shown(name: str, settings: Settings) -> str:
 
 
 def release_memory() -> None:
-    """Free the models of a pipeline that was replaced.
+    """Give the memory of a replaced pipeline back to the system.
 
-    Its parts refer to each other, and Python's full collection is very rare in a process that makes few lasting
-    objects. glibc then keeps freed memory for itself until it is asked to return it.
+    Python's full collection is very rare in a process that makes few lasting objects, so one reference cycle would
+    keep the old models for days. glibc then keeps freed memory for itself until it is asked to return it.
     """
     gc.collect()
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):

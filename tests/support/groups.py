@@ -20,8 +20,10 @@ REAL_TIME = (
 """CI runs these one at a time. They are all slow."""
 
 SLOW = (
-    # Most tests here start the command or a daemon, or read the whole demo.
+    # Most tests here start the command or a daemon, or read or write many media files.
     "api/test_api.py",
+    "capture/test_formats.py",
+    "capture/test_isolation.py",
     "cli/test_analyze_outputs.py",
     "cli/test_commands.py",
     "cli/test_conventions.py",

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
-# Boots a real systemd in a throw-away container, installs the unit there, and sees it serve, reload and
-# restart after a hang. Needs root and systemd-nspawn. The container borrows this machine's /usr, read-only.
+# Boots a real systemd in a throw-away container, installs the unit there, and sees it serve, reload, restart
+# after a hang, keep a pause, and share its log with its group. Needs root and systemd-nspawn.
+# The container borrows this machine's /usr, read-only.
 # Usage: tools/reliability/boot.sh PYTHON     (a Python in which edge-emotion is installed)
 set -euo pipefail
 python=${1:?give the Python in which edge-emotion is installed}
@@ -23,7 +24,7 @@ serves() { \$command watch --duration 3 | grep -c '"label": "' | sed 's/\$/ labe
 \$command service install
 sleep 3
 \$command service status --format pretty
-printf 'demo = true\nloop = true\nstrict = true\nlog_dir = "/var/log/edge-emotion"\n' >/etc/edge-emotion/settings.toml
+printf 'demo = true\nloop = true\nstrict = true\nkeep_pause = true\nlog_dir = "/var/log/edge-emotion"\n' >/etc/edge-emotion/settings.toml
 systemctl restart edge-emotion
 serves
 systemctl reload edge-emotion
@@ -34,6 +35,20 @@ kill -STOP "\$hung"
 timeout 60 sh -c "until [ \\\$(systemctl show -P NRestarts edge-emotion) = 1 ] && systemctl -q is-active edge-emotion; do sleep 1; done"
 echo "restarted after a hang: \$hung, then \$(main)"
 serves
+
+is_paused() { \$command service status | grep -q '"state": "paused"'; }
+\$command service pause >/dev/null
+kill -KILL "\$(main)"
+timeout 60 sh -c "until [ \\\$(systemctl show -P NRestarts edge-emotion) = 2 ] && systemctl -q is-active edge-emotion; do sleep 1; done"
+is_paused
+systemctl restart edge-emotion
+is_paused
+echo "still paused after a kill and after a restart"
+\$command service resume >/dev/null
+rm /run/edge-emotion/events.sock
+serves
+setpriv --reuid 65534 --regid edge-emotion --clear-groups \$command report /var/log/edge-emotion --format pretty
+
 \$command service uninstall
 test ! -e /run/edge-emotion
 touch /passed
