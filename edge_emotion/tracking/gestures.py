@@ -50,7 +50,7 @@ class Pattern:
 PATTERNS = (
     Pattern("nod", PITCH, strokes=3, degrees=7.0),
     Pattern("nod", PITCH, strokes=2, degrees=10.0, down_first=True),  # People who talk make many smaller single dips.
-    Pattern("shake", YAW, strokes=3, degrees=10.0),
+    Pattern("shake", YAW, strokes=3, degrees=12.0),
 )
 
 
