@@ -31,9 +31,14 @@ def bench_case(settings: Settings, size: str, faces: int, seconds: float) -> dic
 
 def _measure(settings: Settings, size: str, faces: int, seconds: float) -> dict[str, Any]:
     """Frames come at 30 a second of source time, with speech if there is a face. Only the pipeline is timed."""
-    portraits, speech = sample.portraits(0, sample.TALKING_FRAMES, (120, 135)), sample.speech() * (faces > 0)
-    canvas, blocks = np.full((*SIZES[size], 3), 150, np.uint8), np.array_split(speech, len(portraits))
-    stopwatch, found, spent, heard = Stopwatch(), 0, 0.0, 0
+    portraits = sample.portraits(0, sample.TALKING_FRAMES, (120, 135))
+    speech = sample.speech() * (faces > 0)
+    canvas = np.full((*SIZES[size], 3), 150, np.uint8)
+    blocks = np.array_split(speech, len(portraits))
+    stopwatch = Stopwatch()
+    found = 0
+    spent = 0.0
+    heard = 0
     pipeline = Pipeline(settings, timed=stopwatch)
     frames = max(round(seconds * sample.FRAME_RATE), 1)
     for index in range(-WARM_UP_FRAMES, frames):
@@ -41,11 +46,13 @@ def _measure(settings: Settings, size: str, faces: int, seconds: float) -> dict[
             stopwatch.seconds.clear()
             spent = 0.0
         sample.stage(canvas, portraits[index % len(portraits)], faces)
-        began, block = time.process_time(), blocks[index % len(blocks)]
+        began = time.process_time()
+        block = blocks[index % len(blocks)]
         with stopwatch("frame"):
             events = pipeline.push_audio(block, sample.SAMPLE_RATE, heard / sample.SAMPLE_RATE)
             events += pipeline.push_frame(canvas, (index + WARM_UP_FRAMES) / sample.FRAME_RATE)
-        spent, heard = spent + time.process_time() - began, heard + len(block)
+        spent = spent + time.process_time() - began
+        heard = heard + len(block)
         for reading in (event for event in events if isinstance(event, Reading)):
             found = sum(person.box is not None for person in reading.people)
     stages = {
@@ -71,7 +78,7 @@ def _measure(settings: Settings, size: str, faces: int, seconds: float) -> dict[
 
 
 def _peak_megabytes() -> float | None:
-    """Not from getrusage, which starts a child at its parent's peak."""
+    """The process's peak memory. getrusage would not do, as it starts a child at its parent's peak."""
     status = Path("/proc/self/status")
     return round(int(status.read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e6, 1) if status.exists() else None
 

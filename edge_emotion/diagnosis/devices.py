@@ -37,7 +37,7 @@ def check_permissions() -> Iterator[Check]:
 
 
 def check_devices(settings: Settings) -> Iterator[Check]:
-    """A device that was not named may be absent, as `stream` goes on without it."""
+    """Try the camera and the microphone. One that was not named may be absent, as `stream` goes on without it."""
     check_picture = PictureCheck()
     last_picture: np.ndarray | None = None
 
@@ -69,7 +69,7 @@ def check_devices(settings: Settings) -> Iterator[Check]:
 
 
 def _try(reconnector: Reconnector[Any], faults: Callable[[Any], list[str | None]], named: bool) -> Check:
-    """Watch it for as long as it takes to notice dead input."""
+    """Open a device, and watch it for as long as it takes to notice dead input."""
     ends = None
     while not reconnector.failed and (ends is None or time.monotonic() < ends):
         reconnector.check(time.monotonic())
@@ -77,7 +77,8 @@ def _try(reconnector: Reconnector[Any], faults: Callable[[Any], list[str | None]
             reconnector.note(fault, time.monotonic())
             ends = ends or time.monotonic() + NOTICE_SECONDS + 0.3
         time.sleep(0.02)
-    state, message = reconnector.state, reconnector.message
+    state = reconnector.state
+    message = reconnector.message
     reconnector.stop()
     reconnector.released(1.0)
     return Check(reconnector.kind, None if state == "missing" and not named else state == "ok", message)

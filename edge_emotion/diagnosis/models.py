@@ -13,8 +13,9 @@ from edge_emotion.settings import BACKENDS, Settings
 
 
 def describe_bundle(folder: str | None) -> dict[str, Any]:
-    """It needs no runtime. A file that fails its checksum has an `error`."""
-    bundle, models = Bundle(folder), []
+    """Describe a bundle without running it. A file that fails its checksum has an `error`."""
+    bundle = Bundle(folder)
+    models = []
     try:
         for name, entry in bundle.manifest["models"].items():
             files = {kind: _describe_file(bundle, listed) for kind, listed in entry["files"].items()}
@@ -69,7 +70,7 @@ def check_models(settings: Settings) -> Iterator[Check]:
 
 
 def _check_text(settings: Settings, missing: str | None) -> Check:
-    """It runs on onnxruntime whatever the back end, and only the words need it."""
+    """Check the text model. It runs on onnxruntime whatever the back end, and only the words need it."""
     from edge_emotion.perception.words.reader import WordsReader
     from edge_emotion.runtime.known import TOLERANCE
 
@@ -93,11 +94,13 @@ def _check_backend(settings: Settings) -> Check:
     from edge_emotion.pipeline.pipeline import Pipeline
     from edge_emotion.runtime.known import TOLERANCE, deviation
 
-    name, remedy = settings.backend, "Upgrade this runtime, or choose another with --backend."
+    name = settings.backend
+    remedy = "Upgrade this runtime, or choose another with --backend."
     try:
         bundle = Bundle(settings.models, name, settings.threads)
         for spec in (*specs.ALL, *([units.SPEC] if units.SPEC.name in bundle.manifest["models"] else [])):
-            model, entry = bundle.model(spec), bundle.manifest["models"][spec.name]
+            model = bundle.model(spec)
+            entry = bundle.manifest["models"][spec.name]
             off = deviation(model.run, entry["input_shape"], entry["known_answer"])
             if not off <= TOLERANCE:
                 return Check(name, False, f"The {spec.name} model's known answer is off by {off:.0%}. {remedy}")

@@ -14,7 +14,9 @@ def describe_pulled(store: str | None) -> list[dict[str, Any]]:
     """Every model that can be pulled. One that is not has no `folder`."""
     described = []
     for model in map(pullable, names()):
-        folder, size, error = find(model.name, store), None, None
+        folder = find(model.name, store)
+        size = None
+        error = None
         try:
             if folder:
                 size = sum(file.stat().st_size for file in pulled(model.name, store).rglob("*"))
@@ -26,7 +28,7 @@ def describe_pulled(store: str | None) -> list[dict[str, Any]]:
 
 
 def check_pulled(settings: Settings) -> Iterator[Check]:
-    """A model that is not pulled is a failure only if the settings need it."""
+    """Check each model that can be pulled. A missing one is a failure only if the settings need it."""
     for model in describe_pulled(settings.store):
         name = model["name"]
         if name == "words" and (model["folder"] or settings.words) and not model["error"]:

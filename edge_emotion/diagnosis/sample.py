@@ -11,8 +11,10 @@ from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame, Sound
 from edge_emotion.pipeline.recording import DEMO
 
-FRAME_RATE, SAMPLE_RATE = 30, 16_000
-TALKING_FRAMES, SMILING_FRAME = 135, 192
+FRAME_RATE = 30
+SAMPLE_RATE = 16_000
+TALKING_FRAMES = 135
+SMILING_FRAME = 192
 SPOKEN = "my face is drawn"
 """A part of what `speech` says."""
 
@@ -32,7 +34,8 @@ def speech() -> np.ndarray:
 
 def stage(canvas: np.ndarray, portrait: np.ndarray, faces: int) -> None:
     """Draw the portrait this many times, in rows of four."""
-    rows, columns = math.ceil(faces / 4), min(faces, 4)
+    rows = math.ceil(faces / 4)
+    columns = min(faces, 4)
     scale = min(
         canvas.shape[0] / max(rows, 1.5) / portrait.shape[0], canvas.shape[1] / max(columns, 1) / portrait.shape[1]
     )

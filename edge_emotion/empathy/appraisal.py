@@ -28,7 +28,8 @@ BAD_LABELS = ("sad", "angry", "fear", "disgust")
 _LIVELY = ("anticipating", "excited", "impressed", "joyful", "proud")
 _LABEL_OF_NEWS = {"theft": "angry", "delay": "angry", "fault": "angry", "sarcasm": "angry", "lost_thing": "fear"}
 
-BAD_BELOW, GOOD_ABOVE = -0.12, 0.18
+BAD_BELOW = -0.12
+GOOD_ABOVE = 0.18
 """Good news needs the more evidence, as cheer at bad news is the worse mistake."""
 PLAINNESS = 0.6
 """Every text is given a situation, even one that tells none, so it counts for less where the words are plain."""
@@ -38,6 +39,8 @@ SURE_SITUATION = 0.3
 
 @dataclass(frozen=True)
 class Appraisal:
+    """What a turn calls for: the subjects to answer from, the tone, and the speaker's emotion."""
+
     subjects: tuple[str, ...]
     """The tables of phrases that suit, the best first."""
     tone: str

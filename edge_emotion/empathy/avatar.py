@@ -8,13 +8,18 @@ import numpy as np
 
 from edge_emotion.empathy.tones import TONES, Tone
 
-SIDE, FRAME_RATE = 480, 25
+SIDE = 480
+FRAME_RATE = 25
 GLOW = (235, 240, 130)
 """The eyes, brows and lips, as BGR."""
 MOUTH = (125, 105, 235)
 """The inside of the mouth, and nothing else."""
-_SCREEN, _SHELL, _SHADE, _TRIM = (66, 44, 30), (252, 250, 247), (228, 216, 206), (196, 160, 84)
-_BLINK_EVERY_SECONDS, _SETTLE_SECONDS = 3.1, 0.4
+_SCREEN = (66, 44, 30)
+_SHELL = (252, 250, 247)
+_SHADE = (228, 216, 206)
+_TRIM = (196, 160, 84)
+_BLINK_EVERY_SECONDS = 3.1
+_SETTLE_SECONDS = 0.4
 _SUBPIXEL_BITS = 4
 
 Colour = tuple[int, int, int]
@@ -39,7 +44,8 @@ class _Pen:
     """Draws in the head's own units, whose origin is the middle of the face."""
 
     def __init__(self, picture: np.ndarray, degrees: float, lift: float) -> None:
-        self._picture, self._motion = picture, cv2.getRotationMatrix2D((0, 130), degrees, 1)
+        self._picture = picture
+        self._motion = cv2.getRotationMatrix2D((0, 130), degrees, 1)
         self._motion[:, 2] = self._motion[:, 2] + np.array([SIDE / 2, 238 - lift])
 
     def _placed(self, points: np.ndarray) -> list[np.ndarray]:
@@ -81,7 +87,8 @@ def _drawn(picture: np.ndarray, tone: Tone, time: float, opening: float) -> np.n
 
 
 def _draw_eye(head: _Pen, side: int, smile: float, concern: float, open_share: float) -> None:
-    x, joy = side * 58, max(smile, 0)
+    x = side * 58
+    joy = max(smile, 0)
     eye = _blob(x, -16, 21, 3 + 23 * open_share, 2.2)
     # A real smile lifts the cheeks, which push the lower lids up.
     eye[:, 1] = np.minimum(eye[:, 1], 12 - 17 * joy * (1 - 0.5 * ((eye[:, 0] - x) / 21) ** 2))
@@ -97,7 +104,8 @@ def _draw_eye(head: _Pen, side: int, smile: float, concern: float, open_share: f
 
 def _draw_mouth(head: _Pen, smile: float, opening: float) -> None:
     along = -np.cos(np.linspace(0, np.pi, 40))
-    xs, line = (34 + 12 * max(smile, 0) - 4 * opening) * along, 52 + 15 * smile * (0.5 - along**2)
+    xs = (34 + 12 * max(smile, 0) - 4 * opening) * along
+    line = 52 + 15 * smile * (0.5 - along**2)
     gap = 36 * opening * np.sqrt(np.clip(1 - along**2, 0, 1))
     upper, lower = (np.stack([xs, line + share * gap], axis=1) for share in (-0.25, 0.75))
     outline = np.concatenate([upper, lower[::-1]])

@@ -17,6 +17,8 @@ _TELLING = (*BAD_NEWS, *GOOD_NEWS, "health_advice")
 
 
 class Draft(NamedTuple):
+    """A reply's text and intent. `echoes` says that it gives away what the speaker said."""
+
     text: str
     intent: str
     echoes: bool
@@ -24,19 +26,19 @@ class Draft(NamedTuple):
 
 
 class Composer:
-    """It remembers phrases with their slots empty, and so nothing that a person said."""
+    """Builds replies from phrases. It remembers those it used with their slots empty, so nothing that was said."""
 
     def __init__(self, phrases: Phrases) -> None:
         self._phrases = phrases
         self._used: deque[str] = deque(maxlen=REMEMBERED_PHRASES)
 
     def subjects(self, appraisal: Appraisal) -> list[str]:
-        """An operator's file may have only the moods."""
+        """The appraisal's subjects that have phrases, or else a mood, as an operator's file may hold only those."""
         fallback = "bad" if appraisal.tone == "gentle" else "neutral"
         return [name for name in appraisal.subjects if name in self._phrases.subjects] or [fallback]
 
     def compose(self, appraisal: Appraisal, slots: Mapping[str, str], turns: Sequence[str]) -> Draft:
-        """`turns` end with the speaker's, and the same turns give the same reply."""
+        """Write a reply. `turns` end with the speaker's, and the same turns always give the same reply."""
         names = self.subjects(appraisal)
         tables = [self._phrases.subjects[name] for name in names]
         chance = random.Random(zlib.crc32("\n".join(turns).encode(errors="replace")))
@@ -85,7 +87,7 @@ class Composer:
 
 
 def _stutters(pair: tuple[str, str]) -> bool:
-    """As "That sounds hard. What is hardest?" does."""
+    """Whether both phrases use the same word, as in "That sounds hard. What is hardest?"."""
     first, second = ({word[:4] for word in plain(each).split() if len(word) > 3} for each in pair)
     return bool((first & second) - {"that", "your", "what", "have", "with", "this", "some", "thin"})
 

@@ -23,7 +23,7 @@ def check_loudspeaker() -> None:
 
 
 def play(sentences: Iterable[np.ndarray], wanted: Callable[[], bool] = lambda: True) -> None:
-    """Returns when all has been heard, or as soon as it is no longer `wanted`."""
+    """Play the sentences. Returns when all have been heard, or as soon as they are no longer `wanted`."""
     with _output() as stream:
         step = round(BLOCK_SECONDS * stream.samplerate)
         for sentence in _made_ahead(sentences):

@@ -16,7 +16,7 @@ VIDEO_SAMPLE_RATE = 44_100
 
 
 def check_target(file: Path) -> Path:
-    """Returns its folder. Before the work, so that none is done for nothing."""
+    """Check that a file can be written, before the work of making it. Returns its folder."""
     folder = Path(os.path.realpath(file)).parent
     if not folder.is_dir():
         raise InputError(f"{file} cannot be written, as there is no folder {folder}. Make it, or choose another.")
@@ -27,7 +27,7 @@ def check_target(file: Path) -> Path:
 
 @contextmanager
 def _whole(file: Path) -> Iterator[str]:
-    """A file that is there already stays as it is until the new one is complete."""
+    """Give a temporary path to write to, which replaces `file` only once it is complete."""
     target = os.path.realpath(file)
     partial = os.path.join(os.path.dirname(target), f".reply-{os.getpid()}.partial")
     try:
@@ -41,7 +41,7 @@ def _whole(file: Path) -> Iterator[str]:
 
 
 def joined(sentences: Iterable[np.ndarray]) -> np.ndarray:
-    """With a moment of silence first, as players often swallow the beginning."""
+    """The sentences as one sound, after a moment of silence, as players often swallow the beginning."""
     return np.concatenate([np.zeros(SAMPLE_RATE // 5, np.float32), *sentences])
 
 
@@ -62,12 +62,15 @@ def write_video(file: Path, samples: np.ndarray, tone: str) -> None:
     step = VIDEO_SAMPLE_RATE // FRAME_RATE
     with _whole(file) as partial, av.open(partial, "w", "mp4", options={"movflags": "faststart"}) as container:
         video = container.add_stream("libx264", FRAME_RATE, {"crf": "20", "preset": "veryfast"})
-        video.width, video.height, video.pix_fmt = SIDE, SIDE, "yuv420p"
+        video.width = SIDE
+        video.height = SIDE
+        video.pix_fmt = "yuv420p"
         audio = container.add_stream("aac", VIDEO_SAMPLE_RATE, layout="mono")
         for index, picture in enumerate(frames(samples, SAMPLE_RATE, tone)):
             container.mux(video.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
             if len(part := sound[index * step :][:step]):
                 block = av.AudioFrame.from_ndarray(part[None], "fltp", "mono")
-                block.sample_rate, block.pts = VIDEO_SAMPLE_RATE, index * step
+                block.sample_rate = VIDEO_SAMPLE_RATE
+                block.pts = index * step
                 container.mux(audio.encode(block))
         container.mux([*video.encode(), *audio.encode()])

@@ -24,6 +24,8 @@ _ALWAYS_KEPT = ("identity", "identity_at_bad_news", "health_advice", "after_cris
 
 @dataclass(frozen=True)
 class Phrases:
+    """All that a reply can be made of: the crisis messages, and the goal and phrases of each subject."""
+
     crisis: Mapping[str, str]
     goals: Mapping[str, str]
     subjects: Mapping[str, Mapping[str, tuple[str, ...]]]

@@ -7,7 +7,8 @@ from pathlib import Path
 from edge_emotion.empathy.topics import LOVED, THINGS
 from edge_emotion.empathy.wording import any_of, plain, sentences
 
-MAX_ECHO_WORDS, MAX_CHAIN_CHARACTERS = 11, 160
+MAX_ECHO_WORDS = 11
+MAX_CHAIN_CHARACTERS = 160
 _FEELING = re.compile(
     r"^(i|we)(['\u2019]?m|['\u2019]?re| am| are| was| were| feel| felt| got| get)( (so|really|very|quite|pretty"
     r"|just|feeling|a bit))*"

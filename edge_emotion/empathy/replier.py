@@ -21,6 +21,8 @@ _REASONS = ("no_words", "unknown_language")
 
 
 class Replier:
+    """Answers the turns of one conversation, and remembers the latest of them."""
+
     def __init__(self, settings: Settings, phrases: Phrases, history: Iterable[str] = ()) -> None:
         if isinstance(history, str) or not isinstance(history, Iterable):
             raise InputError(f"history must be a list of turns, not {history!r:.80}. Put a single turn in a list.")
@@ -29,20 +31,24 @@ class Replier:
             check_text(turn)
         self._crisis = next(filter(None, map(crisis_in, self._turns)), None)
         """Of either side's turns, as a host may give the speaker's alone."""
-        self._reader, self._phrases, self._composer = shared_reader(settings), phrases, Composer(phrases)
+        self._reader = shared_reader(settings)
+        self._phrases = phrases
+        self._composer = Composer(phrases)
 
     def reply(self, text: str, emotion: str | None = None) -> Reply:
         """`emotion` is the label that the face or the voice showed, if any."""
         if emotion is not None and not (isinstance(emotion, str) and emotion in LABELS):
             raise InputError(f"The emotion seen must be one of {', '.join(LABELS)}, not {emotion!r:.80}.")
         history = list(self._turns)
-        reading, earlier = self._reader.read(text, history), history[len(history) % 2 :: 2]
+        reading = self._reader.read(text, history)
+        earlier = history[len(history) % 2 :: 2]
         appraisal = appraise(text, reading, earlier, emotion, alarmed=bool(self._crisis))
         subject = appraisal.subjects[0]
         self._crisis = subject if subject in CRISES else self._crisis
         event, cause = event_and_cause(text) if appraisal.mood or subject in (*CRISES, "mixed") else (None, None)
         if subject in CRISES:
-            goal, draft = _CRISIS_GOAL, Draft(self._phrases.crisis[subject], "suggesting", False, "fixed")
+            goal = _CRISIS_GOAL
+            draft = Draft(self._phrases.crisis[subject], "suggesting", False, "fixed")
         else:
             slots = named(text, subject in ("bereavement", "illness")) | self._echo(event, appraisal.mood)
             goal = self._phrases.goals[self._composer.subjects(appraisal)[0]]

@@ -1,4 +1,4 @@
-"""Close the loop: answer what the stream hears, aloud."""
+"""Answers aloud what a stream hears."""
 
 import math
 import threading
@@ -23,18 +23,27 @@ from edge_emotion.pipeline.words import Utterance
 ECHO_SECONDS = 0.7
 """It stays deaf for this long after its last sound: the room rings, and the sound system is late."""
 BREATH_SECONDS = 1.3
-POLL_SECONDS, IDLE_SECONDS, STOP_SECONDS = 0.02, 1.0, 5.0
+POLL_SECONDS = 0.02
+IDLE_SECONDS = 1.0
+STOP_SECONDS = 5.0
 
 
 class Responder:
-    """Live or paced, it works on a thread of its own, so that no reading waits. An unpaced recording waits for it."""
+    """Adds spoken replies to a stream.
+
+    For a live or paced source it works on its own thread, so that no reading waits. An unpaced recording waits for it.
+    """
 
     def __init__(self, loop: Loop, replier: Replier, voice: Voice | None) -> None:
         paced = loop.settings.live or loop.settings.realtime
         self._breath = 0.0 if paced or loop.settings.privacy == "aggregate" else BREATH_SECONDS
-        self._loop, self._replier, self._voice, self._turns = loop, replier, voice, Turns(self._breath)
+        self._loop = loop
+        self._replier = replier
+        self._voice = voice
+        self._turns = Turns(self._breath)
         self._news: deque[Reply | Status] = deque(maxlen=64)
-        self._lock, self._wake = threading.Lock(), threading.Event()
+        self._lock = threading.Lock()
+        self._wake = threading.Event()
         self._ending = self._stopped = self._paused_since_reply = self._mute = False
         self._failure: Exception | None = None
         self._thread = threading.Thread(target=self._work, name="Responder", daemon=True) if paced else None
@@ -66,7 +75,8 @@ class Responder:
         with self._lock:
             self._turns.take(event)
             if isinstance(event, Status) and event.state == "paused":
-                self._turns, self._paused_since_reply = Turns(self._breath), True
+                self._turns = Turns(self._breath)
+                self._paused_since_reply = True
                 self._wake.set()
         if not self._thread:
             self._answer()

@@ -31,14 +31,18 @@ def find_voice(file: str | os.PathLike[str] | None, store: str | None) -> Path:
 
 
 class Voice:
+    """A Piper voice that speaks a text in one of the tones."""
+
     def __init__(self, file: Path) -> None:
-        """It starts no thread, so it may be made before the lock-down."""
+        """Load a voice. This starts no thread, so it may be done before the lock-down."""
         import onnxruntime
 
-        self._piper, options = require("piper", "reply"), onnxruntime.SessionOptions()
+        self._piper = require("piper", "reply")
+        options = onnxruntime.SessionOptions()
         # Piper's own loader takes every core, and leaves its threads spinning.
         options.intra_op_num_threads = options.inter_op_num_threads = 1
-        options.log_severity_level, options.enable_cpu_mem_arena = 4, False
+        options.log_severity_level = 4
+        options.enable_cpu_mem_arena = False
         try:
             config = self._piper.PiperConfig.from_dict(json.loads(Path(f"{file}.json").read_bytes()))
             session = onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
@@ -51,7 +55,8 @@ class Voice:
 
     def say(self, text: str, tone: str) -> Iterator[np.ndarray]:
         """Each sentence as soon as it is made, with its pause: mono float32 at `SAMPLE_RATE`."""
-        manner, own = TONES[tone], self._voice.config
+        manner = TONES[tone]
+        own = self._voice.config
         # Piper has no control of pitch. Speech that is played faster is higher, so it is made that much slower.
         higher = 2 ** (manner.semitones / 12)
         how = self._piper.SynthesisConfig(

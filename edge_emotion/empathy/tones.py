@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Tone:
+    """The voice's manner and the avatar's expression for one tone."""
+
     pace: float
     """Speed, against the voice's own."""
     semitones: float

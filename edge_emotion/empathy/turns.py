@@ -24,22 +24,25 @@ MAX_UTTERANCES = 16
 
 @dataclass(frozen=True, repr=False)
 class Turn:
+    """What someone said that is due a reply. `seen` is the label that their face or voice clearly showed."""
+
     text: str
     id: str | None
     seen: str | None
 
 
 class Turns:
-    """Someone who goes on after a breath is heard out, and gets one reply to all of it."""
+    """Decides when to reply and to whom. Someone who goes on after a breath gets one reply to all that they said."""
 
     def __init__(self, breath_seconds: float = 0.0) -> None:
-        """Live, the time that transcription takes is the breath. A recording that waits for its words needs one."""
+        """`breath_seconds` is how long to wait for more speech. Live, transcription already takes that long."""
         self._breath_seconds = breath_seconds
         self._said: deque[Utterance] = deque(maxlen=MAX_UTTERANCES)
         self._people: dict[str, Person] = {}
         self._speaking = self._urgent = False
         self._began = self._last_speech = -math.inf
-        self._waiting_since, self._forget_at = 0.0, math.inf
+        self._waiting_since = 0.0
+        self._forget_at = math.inf
         self._partner: str | None = None
         """The face that the conversation is with."""
         self._last_faced: dict[str, float] = {}
@@ -56,7 +59,8 @@ class Turns:
             }
             speaking = any(person.speaking and not self._is_bystander(person.id, event.time) for person in event.people)
             if speaking:
-                self._began, self._last_speech = self._began if self._speaking else event.time, event.time
+                self._began = self._began if self._speaking else event.time
+                self._last_speech = event.time
             self._speaking = speaking
 
     def hear(self, utterance: Utterance, time: float) -> None:
@@ -92,10 +96,12 @@ class Turns:
         more_to_come |= time - self._said[-1].end < self._breath_seconds
         if (self._speaking or more_to_come) and not self._urgent and time - self._waiting_since < PATIENCE_SECONDS:
             return None
-        text, id = " ".join(each.text for each in self._said)[-MAX_CHARACTERS:], self._said[-1].id
+        text = " ".join(each.text for each in self._said)[-MAX_CHARACTERS:]
+        id = self._said[-1].id
         person = self._people.get(id or "")
         self._said.clear()
-        self._urgent, self._forget_at = False, time + FORGET_SECONDS
+        self._urgent = False
+        self._forget_at = time + FORGET_SECONDS
         self._partner = id if person and person.box else None
         return Turn(text, id, _clearly_shown(person) if person else None)
 
@@ -104,7 +110,8 @@ class Turns:
         speaker = self._people.get(self._said[-1].id or "") if self._said else None
         another = bool(self._partner and speaker and speaker.box and speaker.id != self._partner)
         if ended := another or time >= self._forget_at:
-            self._forget_at, self._partner = math.inf, None
+            self._forget_at = math.inf
+            self._partner = None
         return ended
 
 

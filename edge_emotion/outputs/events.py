@@ -13,7 +13,7 @@ REDRAW_SECONDS = 0.08
 
 
 def warn(event: Event) -> None:
-    """Bad news also goes to standard error."""
+    """Print a status that tells of trouble on standard error."""
     if isinstance(event, Status) and event.state not in ("ok", "open"):
         click.echo(printable(event.message), err=True)
 
@@ -29,7 +29,8 @@ def show_events(events: Iterable[Event]) -> None:
 
     from edge_emotion.outputs.terminal import LiveView
 
-    view, drawn = LiveView(), 0.0
+    view = LiveView()
+    drawn = 0.0
     with Live(view, auto_refresh=False, vertical_overflow="crop") as live:
         for event in events:
             view.take(event)

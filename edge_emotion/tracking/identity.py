@@ -1,4 +1,4 @@
-"""Who is who from one frame to the next. Only place and size are used: nothing here can recognise a face."""
+"""Matches faces from one frame to the next by place, size and motion. Nothing here can recognise a face."""
 
 import math
 from collections.abc import Sequence

@@ -13,7 +13,8 @@ from edge_emotion.evidence import Contour
 NOW_SECONDS = 2.0
 KEPT_BATCHES = 50
 """About half a minute of speech."""
-MIN_VOICED_SECONDS, MIN_COMPARED_SECONDS = 0.2, 0.6
+MIN_VOICED_SECONDS = 0.2
+MIN_COMPARED_SECONDS = 0.6
 QUIET_DB = 22.0
 """This far below the loud vowels, nothing is being said."""
 PAUSE_SECONDS = (0.15, 1.0)
@@ -32,6 +33,8 @@ CHANGES = {
 
 @dataclass(frozen=True)
 class Prosody:
+    """The measures of one stretch of speech."""
+
     pitch: float
     """The median, in semitones above 1 Hz."""
     pitch_range: float
@@ -118,7 +121,8 @@ class ProsodyBaseline:
 
     def add(self, contour: Contour) -> None:
         self._contours.append(contour)
-        since, kept = contour.times[-1] - NOW_SECONDS, list(self._contours)
+        since = contour.times[-1] - NOW_SECONDS
+        kept = list(self._contours)
         older = sum(each.times[-1] <= since for each in kept)
         self._added += 1
         # Once there is much of it, the earlier speech hardly changes from one batch to the next.

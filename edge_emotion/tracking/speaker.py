@@ -1,4 +1,4 @@
-"""Whose voice is it? The face whose mouth moves with the sound, if there is one."""
+"""Chooses the speaker: the face whose mouth moves with the sound, if there is one."""
 
 import math
 from collections import deque
@@ -11,13 +11,18 @@ COMPARE_SECONDS = 2.5
 GRID_SECONDS = 1 / 15
 LAGS_SECONDS = (0.0, 0.04, 0.08, 0.14)
 """Lips lead the sound by about 40 ms in RAVDESS, and a camera and a microphone are never quite in step."""
-STILL, MOVING = 0.002, 0.004
-"""Quick changes of the gap between the lips: the key-point model's own jitter, and the least of real speech."""
-CLAIM, KEEP = 0.25, 0.05
-"""The agreement that it takes to become the speaker, and to stay it."""
+STILL = 0.002
+"""Quick changes of the gap between the lips, at the size of the key-point model's own jitter."""
+MOVING = 0.004
+"""The least of such changes in real speech."""
+CLAIM = 0.25
+"""The agreement that it takes to become the speaker."""
+KEEP = 0.05
+"""The agreement that it takes to stay the speaker."""
 LEAD = 0.2
 """How much better another face must agree to take the voice over."""
-FIRST_LEAD, SETTLED_SECONDS = 0.35, 1.4
+FIRST_LEAD = 0.35
+SETTLED_SECONDS = 1.4
 """A word or two fit any moving mouth by chance, so until there is this much speech, the best must lead clearly."""
 
 
@@ -39,8 +44,10 @@ class Mouth:
         if len(recent) < 5 or recent[-1][0] < now - 1:
             return 0.0
         times = np.arange(recent[0][0], recent[-1][0] + 1e-6, GRID_SECONDS)
-        gaps, opening = np.interp(times, *np.array(recent).T), _smoothed(speech.opening, 9)
-        syllables, best = gaps - _smoothed(gaps, 5), 0.0
+        gaps = np.interp(times, *np.array(recent).T)
+        opening = _smoothed(speech.opening, 9)
+        syllables = gaps - _smoothed(gaps, 5)
+        best = 0.0
         for lag in LAGS_SECONDS:
             heard = np.interp(times + lag, speech.times, opening)
             # Half for opening when speech goes on at all, and half for keeping time with each syllable.
@@ -55,7 +62,8 @@ def _smoothed(values: np.ndarray, width: int) -> np.ndarray:
 
 
 def _correlation(one: np.ndarray, other: np.ndarray) -> float:
-    one, other = one - one.sum() / len(one), other - other.sum() / len(other)
+    one = one - one.sum() / len(one)
+    other = other - other.sum() / len(other)
     return float(one @ other) / (math.sqrt((one @ one) * (other @ other)) + 1e-9)
 
 

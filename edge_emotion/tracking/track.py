@@ -45,11 +45,14 @@ class Track:
         self.awaited = 0
         """How many of their utterances are being transcribed."""
         self._words: Words | None = None
-        self._read, self._words_seconds = time, max(WORDS_SECONDS, settings.window_seconds)
+        self._read = time
+        self._words_seconds = max(WORDS_SECONDS, settings.window_seconds)
         self._windows = {name: Window(settings.window_seconds) for name in NONVERBAL}
         self._label = SteadyLabel(settings.hold_seconds, settings.min_confidence)
-        self._min_confidence, self._explain = settings.min_confidence, settings.explain
-        self._movement, self._prosody = Movement(), ProsodyBaseline()
+        self._min_confidence = settings.min_confidence
+        self._explain = settings.explain
+        self._movement = Movement()
+        self._prosody = ProsodyBaseline()
 
     def see(self, time: float, sighting: Sighting) -> None:
         self.sighting = sighting
@@ -75,7 +78,8 @@ class Track:
             self._prosody.add(speech.contour)
 
     def read(self, time: float, words: Words) -> None:
-        self._words, self._read = words, time
+        self._words = words
+        self._read = time
         self.mood.read(words.complaint)
 
     def add_sound(self, name: str) -> None:

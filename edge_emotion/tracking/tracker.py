@@ -1,4 +1,4 @@
-"""Sightings and speech in; people, and their comings, goings and changes, out."""
+"""Turns sightings and speech into people, and into the events of each: entering, changing, gesturing, leaving."""
 
 from collections import Counter, deque
 
@@ -65,11 +65,13 @@ class Tracker:
 
     def hear(self, time: float, speech: Speech | None) -> None:
         """Take the voice channel's turn; None says that nobody is speaking."""
-        self._listened, self._speaking = time, False
+        self._listened = time
+        self._speaking = False
         if speech is None:
             if self._unclaimed and not self._claimed:
                 self._give(time, self._unclaimed[1], self._unseen_speaker(time))
-            self._unclaimed, self._claimed = None, False
+            self._unclaimed = None
+            self._claimed = False
             return
         if speech.spoken:
             self._hear_speech(time, speech)
@@ -166,7 +168,9 @@ class Tracker:
 
     def close(self, time: float) -> list[Event]:
         """The stream has ended or paused, so everyone leaves."""
-        self._unclaimed, self._claimed, self._speaking = None, False, False
+        self._unclaimed = None
+        self._claimed = False
+        self._speaking = False
         self._turns.clear()
         self._onsets = SoundOnsets()
         self._sound_maker = None
@@ -179,7 +183,9 @@ class Tracker:
         return [track for track in self._tracks if track.motion]
 
     def _give(self, time: float, speech: Speech, track: Track | None) -> None:
-        self._speaker, self._unclaimed, self._claimed = track, None, True
+        self._speaker = track
+        self._unclaimed = None
+        self._claimed = True
         if track:
             track.hear(time, speech)
             self._turns.append((time, track))
@@ -213,7 +219,8 @@ class Tracker:
             self._speaker = None
 
     def _leaves(self, time: float) -> list[Event]:
-        gone, self._gone = self._gone, []
+        gone = self._gone
+        self._gone = []
         events: list[Event] = []
         for track in gone:
             assert track.id is not None

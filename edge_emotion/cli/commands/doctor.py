@@ -26,7 +26,8 @@ def doctor(only_privacy: bool, config: str | None, **flags: Any) -> None:
     edge-emotion doctor
     edge-emotion doctor --privacy
     """
-    settings, failed = settings_from(config, flags, needs_source=False), False
+    settings = settings_from(config, flags, needs_source=False)
+    failed = False
     for check in _checks(settings, only_privacy):
         failed |= check.ok is False
         if settings.format == "jsonl":

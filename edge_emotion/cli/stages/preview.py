@@ -70,6 +70,8 @@ def _screen(wanted: str, settings: Settings) -> "TerminalScreen | WindowScreen":
 
 @dataclass
 class Preview:
+    """Shows what the camera sees while the events pass through."""
+
     screen: "TerminalScreen | WindowScreen"
 
     def __call__(self, events: Iterator[Event], loop: "Loop") -> Generator[Event, None, None]:

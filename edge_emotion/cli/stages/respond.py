@@ -37,7 +37,9 @@ def prepare(settings: Settings, respond: bool, **flags: Any) -> tuple[Settings, 
     from edge_emotion.empathy.responder import Responder, unspoken
     from edge_emotion.empathy.speech import Voice, find_voice
 
-    phrases, voice, no_voice = load_phrases(flags["phrases"], flags["crisis_message"]), None, None
+    phrases = load_phrases(flags["phrases"], flags["crisis_message"])
+    voice = None
+    no_voice = None
     try:
         voice = Voice(find_voice(flags["voice"], settings.store))
     except EdgeEmotionError as error:

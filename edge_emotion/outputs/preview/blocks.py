@@ -11,10 +11,13 @@ from rich.style import Style
 
 from edge_emotion.outputs.preview.scene import Scene, Tag
 
-FIRST_GREY, GREYS = 232, 24
-"""Of the 256 colours."""
-SHADES, PLAIN_SHADES = " ░▒▓█", " .:-=*%#@"
-EDGES, PLAIN_EDGES = "┌┐└┘─│", "++++-|"
+FIRST_GREY = 232
+GREYS = 24
+"""The greys among a terminal's 256 colours."""
+SHADES = " ░▒▓█"
+PLAIN_SHADES = " .:-=*%#@"
+EDGES = "┌┐└┘─│"
+PLAIN_EDGES = "++++-|"
 _TAG = Style(color="bright_yellow", bgcolor="black", bold=True)
 
 Cell = tuple[str, Style | None]
@@ -40,7 +43,8 @@ def _draw_box(cells: list[list[Cell]], tag: Tag, edges: str) -> None:
         cells[row][tag.left] = cells[row][tag.right] = (edges[5], _TAG)
     for row, corners in ((tag.top, edges[:2]), (tag.bottom, edges[2:4])):
         cells[row][tag.left : tag.right] = [(edges[4], _TAG)] * (tag.right - tag.left)
-        cells[row][tag.left], cells[row][tag.right] = (corners[0], _TAG), (corners[1], _TAG)
+        cells[row][tag.left] = (corners[0], _TAG)
+        cells[row][tag.right] = (corners[1], _TAG)
 
 
 def _draw_text(cells: list[list[Cell]], tag: Tag) -> None:

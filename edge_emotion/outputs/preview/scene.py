@@ -29,9 +29,12 @@ def _text(person: Person) -> str:
 
 
 class Scene:
+    """The latest picture and people, shared safely between the loop and the screen that draws them."""
+
     def __init__(self, paused: Callable[[], bool]) -> None:
         """`paused` is asked, as the status that says so may be held up behind a slow reader."""
-        self._paused, self._turn = paused, threading.Lock()
+        self._paused = paused
+        self._lock = threading.Lock()
         self._picture: np.ndarray | None = None
         self._people: tuple[Person, ...] = ()
         self._trouble = ""
@@ -39,7 +42,7 @@ class Scene:
         """Goes up whenever there is something new to draw."""
 
     def look(self, grey: np.ndarray) -> None:
-        """Keeps a copy, as the original is the loop's."""
+        """Take a new picture. It is copied, as the original is the loop's."""
         scale = WIDEST / max(grey.shape)
         size = max(round(grey.shape[1] * scale), 1), max(round(grey.shape[0] * scale), 1)
         self._replace(cv2.resize(grey, size) if scale < 1 else grey.copy())
@@ -60,7 +63,7 @@ class Scene:
         self._replace(None)
 
     def _replace(self, picture: np.ndarray | None) -> None:
-        with self._turn:
+        with self._lock:
             if self._picture is not None:
                 self._picture.fill(0)
             self._picture = picture
@@ -79,7 +82,7 @@ class Scene:
         """The picture, as large as fits and in its own shape, for pixels that are `tallness` times as tall as wide."""
         if self.paused:
             self.wipe()
-        with self._turn:
+        with self._lock:
             if self._picture is None:
                 return None
             rows, columns = self._picture.shape

@@ -20,16 +20,18 @@ VIEW_LINES = 5
 
 
 class TerminalScreen:
-    """It draws on the alternate screen, so that no picture is left in the scrollback."""
+    """Draws the preview on a terminal's alternate screen, so that no picture is left in the scrollback."""
 
     def __init__(self, console: Console) -> None:
         self.on_stdout = not console.stderr
-        self._console, self._view, self._turn = console, LiveView(), threading.Lock()
+        self._console = console
+        self._view = LiveView()
+        self._lock = threading.Lock()
         self._scene = Scene(lambda: False)
 
     def take(self, event: object) -> None:
         if isinstance(event, Event):  # A reply on its way to JSON Lines is none.
-            with self._turn:
+            with self._lock:
                 self._view.take(event)
 
     @contextmanager
@@ -41,7 +43,7 @@ class TerminalScreen:
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         width, height = options.size
-        with self._turn:  # With no height to spare, the view gives each person one line.
+        with self._lock:  # With no height to spare, the view gives each person one line.
             view = Console(width=width, height=1).render_lines(self._view, options.reset_height())[: height // 2]
         room = max(height - max(len(view), VIEW_LINES), 1)
         greys = console.color_system in ("256", "truecolor") and not console.no_color

@@ -17,7 +17,8 @@ from edge_emotion.outputs.preview.scene import Scene
 
 TITLE = "edge-emotion preview"
 REDRAW_SECONDS = 1 / 30
-COLOUR, FONT = "#ffe14d", ("Helvetica", 13, "bold")
+COLOUR = "#ffe14d"
+FONT = ("Helvetica", 13, "bold")
 
 
 def _local_display() -> str | None:
@@ -43,7 +44,7 @@ def why_no_window() -> str | None:
 
 
 class WindowScreen:
-    """All of Tk stays on one thread of its own, so that the window answers while the stream is paused."""
+    """Draws the preview in a window. Tk has its own thread, so that the window answers during a pause."""
 
     on_stdout = False
 
@@ -52,7 +53,8 @@ class WindowScreen:
 
     @contextmanager
     def showing(self, scene: Scene) -> Iterator[None]:
-        opened, done = Future[None](), threading.Event()
+        opened = Future[None]()
+        done = threading.Event()
 
         def run() -> None:
             _run(scene, opened, done)
@@ -80,7 +82,8 @@ def _run(scene: Scene, opened: Future[None], done: threading.Event) -> None:
     root.title(TITLE)
     canvas = tkinter.Canvas(root, width=640, height=480, background="black", highlightthickness=0)
     canvas.pack(fill="both", expand=True)
-    photo, drawn = tkinter.PhotoImage(master=root), None
+    photo = tkinter.PhotoImage(master=root)
+    drawn = None
 
     def end_stream(*_: object) -> None:
         os.kill(os.getpid(), signal.SIGINT)
@@ -97,7 +100,8 @@ def _run(scene: Scene, opened: Future[None], done: threading.Event) -> None:
 
 
 def _draw(scene: Scene, canvas: Any, photo: Any) -> None:
-    width, height = canvas.winfo_width(), canvas.winfo_height()
+    width = canvas.winfo_width()
+    height = canvas.winfo_height()
     canvas.delete("all")
     if (picture := scene.fitted(width, height)) is None:
         photo.configure(data="")
