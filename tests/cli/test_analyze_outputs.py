@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge_emotion.outputs.plot import COLOURS, LEFT, MAX_POINTS, SPAN, TITLE, Timeline
+from edge_emotion.outputs.plot import COLOURS, CURVE, GAP, INK, LABEL, LEFT, MAX_POINTS, SCORES, SPAN, TITLE, Timeline
 from tests.support.media import write_sound, write_video
 from tests.support.results import run
 
@@ -29,12 +29,16 @@ def test_merr_records_have_the_peak_frame_and_a_bad_file_stays_out_of_them(clips
     assert (voice["AU_list"], voice["peak_index"], voice["audio_prior_list"][:9]) == ([], None, "The voice")
 
 
-def test_the_plot_shows_the_labels_in_their_order_under_the_lock_down(clips, tmp_path):
+def test_the_plot_shows_the_labels_and_the_valence_under_the_lock_down(clips, tmp_path):
     (tmp_path / "t.png").write_bytes(bytes(1_000_000))
     done = run("analyze", clips / "a.mp4", "--plot", tmp_path / "t.png")
     assert (done.returncode, len(done.events), (tmp_path / "t.png").read_bytes()[-8:-4]) == (0, 1, b"IEND")
     labels = cv2.imread(str(tmp_path / "t.png"))[40 + TITLE + 1]
     assert [tuple(labels[LEFT + x]) for x in (SPAN // 5, SPAN - 50)] == [COLOURS["neutral"], COLOURS["happy"]]
+    top = 40 + TITLE + LABEL + GAP + SCORES + GAP
+    valence = (cv2.imread(str(tmp_path / "t.png"))[top : top + CURVE] == INK).all(2)
+    heights = [1 - 2 * np.flatnonzero(valence[:, LEFT + x]).mean() / CURVE for x in (SPAN // 5, SPAN - 50)]
+    assert heights == pytest.approx([0, 0.8], abs=0.15)
 
 
 @pytest.mark.parametrize(

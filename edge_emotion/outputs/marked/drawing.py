@@ -46,9 +46,10 @@ def _verdict(person: Person) -> str:
 
 def _draw_face(picture: np.ndarray, face: FaceResult, x: int, y: int, width: int, height: int) -> None:
     thickness = max(round(width / 90), 1)
-    cv2.rectangle(picture, (x, y), (x + width, y + height), _colour(face.person), thickness)
+    for colour, stroke in ((BLACK, thickness + 2), (_colour(face.person), thickness)):  # Seen on any background.
+        cv2.rectangle(picture, (x, y), (x + width, y + height), colour, stroke)
     if face.person.speaking:
-        gap = 2 * thickness + 1
+        gap = 2 * thickness + 2
         cv2.rectangle(picture, (x - gap, y - gap), (x + width + gap, y + height + gap), WHITE, thickness)
     if face.sighting.head:
         # An arrow shows where the head points, and a line across its foot shows the tilt.

@@ -5,15 +5,15 @@ import os
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
 from edge_emotion.errors import InputError
 from edge_emotion.events import SCHEMA
 
-MAX_LINE_BYTES = 1_000_000
+BLOCK_BYTES = 65_536
+MAX_LINE_BYTES = 100_000
 MAX_SECONDS = 3.2e8
 """Ten years. No time on a stream's timeline is longer, so a line that says so is damaged."""
 LAST_MOMENT = 7.3e9
@@ -35,14 +35,18 @@ def log_files(log: Path) -> list[Path]:
 
 
 def read_lines(file: Path) -> Iterator[bytes]:
-    """A line that is too long comes as its start alone. A file that has expired meanwhile has no lines."""
+    """A line that is too long comes cut short. A file that has expired meanwhile has no lines."""
+    return chain.from_iterable(_blocks_of_lines(file))
+
+
+def _blocks_of_lines(file: Path) -> Iterator[list[bytes]]:
     try:
         with file.open("rb") as opened:
-            lines = iter(partial(opened.readline, MAX_LINE_BYTES), b"")
-            for line in lines:
-                yield line
-                while len(line) == MAX_LINE_BYTES and not line.endswith(b"\n"):
-                    line = next(lines, b"")
+            rest = b""
+            while block := opened.read(BLOCK_BYTES):
+                *lines, rest = (rest[:MAX_LINE_BYTES] + block).split(b"\n")
+                yield lines
+            yield [rest]
     except FileNotFoundError:
         return
     except OSError as error:

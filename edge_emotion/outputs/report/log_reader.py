@@ -16,7 +16,7 @@ DOUBT_SECONDS = 300.0
 """A daemon that writes `visit` events logs an `uptime` status more often than this."""
 
 _SUMMED_UP_BY_VISIT = re.compile(
-    rb'\{"schema": 1, "type": "(?:enter|change|leave|attention|gesture|sound|mood)", [^{}\x00]*"\}\n'
+    rb'\{"schema": 1, "type": "(?:enter|change|leave|attention|gesture|sound|mood)", [^{]*"\}'
 )
 """A whole line that tells nothing that a `visit` does not. Most of a log is such, and is passed over unparsed."""
 _NO_SHARES = (0.0,) * len(LABELS)

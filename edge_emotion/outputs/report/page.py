@@ -14,6 +14,8 @@ from edge_emotion.outputs.report.totals import Totals
 STYLE = Path(__file__).with_name("report.css").read_text("utf-8")
 """The rules for `report_body`. The page around it gives the colours, as CSS variables."""
 MAX_CHART_DAYS = 400
+FEW_VISITS = 10
+"""A median or a share of fewer visits than this is drawn pale."""
 CAUTION = (
     "A visit is one person's stay in front of the device. Nobody is recognized, so someone who comes back counts again."
     " The device reads the expressions that people show, which need not be what they feel, and it is often wrong about"
@@ -101,18 +103,26 @@ def _headlines(report: Report) -> str:
     ]
     unknown = "not known from this log" if report.visits else "no visits to go by"
     tiles = [
-        ("Visits", wording.visits(report), "quiet times are left out" if report.held_back else "stays at the device"),
+        (
+            "Visits",
+            wording.visits(report),
+            "quiet times are left out" if report.held_back else "times that someone stopped by",
+        ),
         (
             "Typical stay",
             wording.duration(report.median_seconds),
-            unknown if report.median_seconds is None else "half stayed longer, and half less long",
+            unknown if report.median_seconds is None else "half of the visits were longer, half shorter",
         ),
         (
             "Left happier",
             wording.percent(report.happier_share),
             unknown if report.happier_share is None else "looked happier on leaving than on arriving",
         ),
-        ("Device working", wording.duration(wording.working_seconds(report)), ", ".join(lost) or "no pause or fault"),
+        (
+            "Device working",
+            wording.duration(wording.working_seconds(report)),
+            ", ".join(lost) or "never paused or without a camera",
+        ),
     ]
     entries = (
         f'<div><dt>{name}</dt><dd class="figure">{value}</dd><dd>{text}</dd></div>' for name, value, text in tiles
@@ -134,28 +144,45 @@ def _visits(title: str, text: str, columns: Sequence[_Column]) -> str:
     busiest = max(columns, key=lambda column: column.period.visits)
     if busiest.period.visits:
         text += f" The busiest was {busiest.name}, with {wording.visits(busiest.period)}."
+    if any(column.period.held_back for column in columns):
+        text += " Times with very few visitors are left out, to protect their privacy."
+    if any(wording.working_seconds(column.period) < column.period.up_seconds / 2 for column in columns):
+        text += " Some bars are low because the device was paused or had no camera: see the last chart."
     bars = _bars(columns, lambda period: {"amount": period.visits}, wording.visits)
     return _section(title, text, bar_chart(text, bars, lambda value: f"{value:,.0f}"))
 
 
+def _pale_if_few(css_class: str, period: Period) -> str:
+    return f"{css_class} few" if period.visits < FEW_VISITS else css_class
+
+
+def _pale_note(columns: Sequence[_Column]) -> str:
+    any_pale = any(0 < column.period.visits < FEW_VISITS for column in columns)
+    return f" A pale bar rests on fewer than {FEW_VISITS} visits." if any_pale else ""
+
+
 def _stays(columns: Sequence[_Column]) -> str:
-    text = "The typical stay: half stayed longer, and half less long."
+    text = "The typical stay: half of the visits were longer, half shorter."
     bars = _bars(
         columns,
-        lambda period: {"amount": period.median_seconds or 0.0},
+        lambda period: {_pale_if_few("amount", period): period.median_seconds or 0.0},
         lambda period: wording.duration(period.median_seconds),
     )
-    return _section("How long did they stay?", text, bar_chart(text, bars, _axis_duration, seconds=True))
+    return _section(
+        "How long did they stay?", text + _pale_note(columns), bar_chart(text, bars, _axis_duration, seconds=True)
+    )
 
 
 def _happier(columns: Sequence[_Column]) -> str:
     text = "The share who looked happier on leaving than on arriving. The rest looked the same, or less happy."
     bars = _bars(
         columns,
-        lambda period: {"happy": period.happier_share or 0.0},
+        lambda period: {_pale_if_few("happy", period): period.happier_share or 0.0},
         lambda period: f"{wording.percent(period.happier_share)} of {period.visits:,}",
     )
-    return _section("Who left happier?", text, bar_chart(text, bars, wording.percent, smallest_step=0.05))
+    return _section(
+        "Who left happier?", text + _pale_note(columns), bar_chart(text, bars, wording.percent, smallest_step=0.05)
+    )
 
 
 def _labels(shares: dict[str, float]) -> str:

@@ -1,5 +1,6 @@
 """Works out from a log's lines when the daemon ran, was paused, and had no working camera."""
 
+import math
 from typing import Any
 
 from edge_emotion.outputs.report.hours import Hours
@@ -24,11 +25,17 @@ class Uptime:
         self._time = 0.0
         self._start: float | None = None
         """From this Unix time to `_end`, the daemon ran in its present state. That is not yet in the totals."""
-        self._end = 0.0
+        self._end = -math.inf
 
     def advance(self, event: dict[str, Any], moment: float) -> bool:
         """Take the clocks of a line. Returns whether the daemon was started again since the line before."""
         time = event["time"]
+        if (
+            time >= self._time > 0 and 0 <= moment - self._end <= time - self._time + SLACK_SECONDS
+        ):  # Nearly every line.
+            self._time = time
+            self._end = moment
+            return False
         went_back = time < min(self._time - SLACK_SECONDS, moment - self._end + SLACK_SECONDS)
         restarted = went_back or (time == 0 and event.get("source") == "privacy")
         ran = time if restarted else max(time - self._time, 0.0)
