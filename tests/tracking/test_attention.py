@@ -1,6 +1,8 @@
 """Facing the device, nods and shakes, from scripted head poses."""
 
+import runpy
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -139,3 +141,11 @@ def test_people_who_talk_give_under_one_gesture_a_minute(data):
 def test_a_real_profile_does_not_face_the_device_and_a_real_full_face_does(data, clip, facing):
     with stream(input=data / f"clips/webcam/head-pose-face-detection-{clip}.mp4", duration=0.5) as events:
         assert {person.facing for person in people(list(events))} == {facing}
+
+
+@pytest.mark.parametrize(("clip", "greeted"), [("female", False), ("male", True)])
+def test_the_greeter_leaves_someone_in_profile_alone(data, clip, greeted, monkeypatch, capsys):
+    path = data / f"clips/webcam/head-pose-face-detection-{clip}.mp4"
+    monkeypatch.setattr("edge_emotion.stream", lambda demo: stream(input=path, duration=0.5))
+    runpy.run_path(str(Path(__file__).parents[2] / "examples/kiosk_greeter.py"))
+    assert ("Hello" in capsys.readouterr().out) == greeted
