@@ -209,7 +209,7 @@ class Analyzer:
         summary_builder: SummaryBuilder,
         wanted: Wanted = Wanted(),
     ) -> Iterator[Result]:
-        for frame in (packet for packet in file if isinstance(packet, Frame)):
+        for number, frame in enumerate(packet for packet in file if isinstance(packet, Frame)):
             grey = masked(rotated(frame.grey(), self._settings.rotate), self._settings.mask)
             summary_builder.frames += 1
             faces: tuple[FaceResult, ...] = ()
@@ -221,7 +221,7 @@ class Analyzer:
                     person = _crop_person(self._summary(file, summary_builder))
                     faces = (FaceResult(person, Sighting(WHOLE_PICTURE, 0.0, evidence, units)),)
             if wanted.frames:
-                yield FrameResult(frame, 0, faces)
+                yield FrameResult(frame, number, faces)
         if file.damage:
             yield Status(0.0, "input", "damaged", file.damage)
 

@@ -69,9 +69,9 @@ def _visitor(chance: random.Random, id: str, midnight: float, old: bool) -> Iter
     if not old:
         happy = round(chance.random() / 2, 3)
         shares = {**dict.fromkeys(LABELS, 0.02), "neutral": round(0.9 - happy, 3), "happy": happy}
-        valences = [round(chance.uniform(-0.3, 0.5), 3) for _ in range(2)]
+        first, last = (round(chance.uniform(-0.3, 0.5), 3) for _ in range(2))
         yield Attention(start, id, True)
-        yield Visit(left, id, start, seconds, True, seconds, shares, *valences)
+        yield Visit(left, id, start, seconds, True, seconds, shares, first, last)
     yield Leave(left, id)
 
 

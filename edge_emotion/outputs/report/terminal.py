@@ -33,7 +33,8 @@ def _table(heading: str, rows: list[tuple[str, Period]], total: Report | None, w
     for index in shown:
         name = wording.COLUMNS[index]
         table.add_column(name if wide else name.replace(" ", "\n"), justify="left" if name == "Looked" else "right")
-    for name, period in [*rows, *([("All", total)] if total else [])]:
+    totalled: list[tuple[str, Period | Report]] = [*rows, ("All", total)] if total else [*rows]
+    for name, period in totalled:
         cells = wording.figures(period)
         table.add_row(name, *(cells[index] for index in shown), style="bold" if period is total else None)
     return table
