@@ -66,8 +66,10 @@ def _errors_as_messages() -> Iterator[None]:
     try:
         yield
     except click.UsageError as error:
-        error.message = _without_passwords(error.message)
-        raise
+        message = error.format_message()
+        if _without_passwords(message) == message:
+            raise
+        raise click.UsageError(_without_passwords(message), error.ctx) from None
     except SettingsError as error:
         raise click.UsageError(printable(_without_passwords(str(error)))) from None
     except EdgeEmotionError as error:

@@ -12,6 +12,8 @@ from tests.support.pulled import words_store  # noqa: F401
 
 ISOLATED = ["unshare", "--map-root-user", "--net"]
 CHANGES = re.compile(r"O_WRONLY|O_RDWR|O_CREAT|^\d+ +(mkdir|rename|link|symlink|mknod|creat|truncate)")
+NO_FILES = {os.devnull, "/proc/self/coredump_filter"}
+"""The second is the kernel's switch that the lock-down turns."""
 NO_SWITCH = "import os, edge_emotion; del os.environ['ORT_DISABLE_TELEMETRY']"
 """The runtime then does what it does in other programs."""
 
@@ -30,7 +32,7 @@ def trace(folder, *arguments, before="pass"):
     assert any("voice.int8." in line for line in lines), "the trace covers the run"
     asked = [line for line in lines if "AF_INET" in line]
     written = {line.split('"')[1] for line in lines if CHANGES.search(line) and " = -1 " not in line}
-    return asked, [line for line in asked if " = -1 " not in line], written - {os.devnull}
+    return asked, [line for line in asked if " = -1 " not in line], written - NO_FILES
 
 
 @pytest.mark.parametrize("mode", ["local", "open"])
