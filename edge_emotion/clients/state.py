@@ -156,7 +156,7 @@ class DaemonState:
         elif source == "stream":
             self.state = "paused" if status["state"] == "paused" else "running"
         self.statuses[source] = status
-        if self.state != "running":
+        if source == "daemon" or self.state != "running":
             self.people = {}
             self.reading = {}
             self.statuses = {name: each for name, each in self.statuses.items() if name not in LOOP_SOURCES}

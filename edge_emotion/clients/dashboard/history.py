@@ -36,7 +36,7 @@ class Days(NamedTuple):
     last: date
 
     @property
-    def count(self) -> int:
+    def length(self) -> int:
         return (self.last - self.first).days + 1
 
     def shifted(self, days: int) -> "Days":
@@ -55,7 +55,7 @@ def parse_days(first: str, last: str, today: date) -> Days:
     days = Days(dates[0], dates[-1])
     if not 1971 < days.first.year <= days.last.year < 9000:
         raise SettingsError(f"No log can hold that year. Write all four of its digits, as in {today}.")
-    if days.count > MAX_DAYS:
+    if days.length > MAX_DAYS:
         raise SettingsError(f"This page shows up to {MAX_DAYS} days. Choose fewer, or use `edge-emotion report`.")
     return days
 
@@ -127,10 +127,10 @@ def _day_picker(days: Days, today: date) -> str:
         "7 days": Days(today - timedelta(6), today),
         "30 days": Days(today - timedelta(29), today),
     }
-    links = [_link(days.shifted(-days.count).url(), "← Earlier")]
+    links = [_link(days.shifted(-days.length).url(), "← Earlier")]
     links += [_link(preset.url(), name, preset == days) for name, preset in presets.items()]
     if days.last < today:
-        links.append(_link(days.shifted(days.count).url(), "Later →"))
+        links.append(_link(days.shifted(days.length).url(), "Later →"))
     return (
         f'<div id="picker"><nav aria-label="Days">{"".join(links)}</nav><form action="/history">'
         f'<label>From <input type="date" name="from" value="{days.first}" required></label>'

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from edge_emotion import Aggregate, Attention, Gesture, Mood, Sound, Status, Visit, analyze
-from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.errors import ServiceError
 from edge_emotion.events import LABELS
 from tests.support.daemon import daemon
@@ -178,6 +177,11 @@ def test_the_totals_are_a_table(page, server):
     visit(page, server)
     shows(page, "#totals", "75%")
     assert [text.strip() for text in page.locator("#totals td").all_inner_texts()][:4] == ["12", "0%", "75%", "25%"]
+    server.tell(Aggregate(1800, 900, 12, shares, None, 42.0, 0.5, 90.0, 0.0))
+    server.tell(Aggregate(2700, 1800, None, None, "too_few_visitors", None, None, 0.0, 900.0))
+    for text in ("42 s", "50%", "paused 10% of the time", "nothing counted: no working camera"):
+        shows(page, "#totals", text)
+    assert "too few" not in page.inner_text("#totals")
 
 
 def test_what_a_tab_remembers_is_bounded(page, server):
@@ -362,18 +366,17 @@ def test_the_avatar_prefers_the_person_who_faces_the_device(page, server):
 
 
 def picture_showing(label, data, tmp_path):
-    """A frame of an acted clip that the face model reads so, as the page is under test and not the model."""
-    with open(data / "clips/cremad.csv", newline="") as file:
-        clips = [row["path"] for row in csv.DictReader(file) if (row["label"], row["split"]) == (label, "test")]
-    for clip in clips:
-        with MediaFile(data / "clips" / clip, sound=False) as file:
-            frames = list(file)
-            picture = frames[len(frames) // 2].colour()
-        cv2.imwrite(str(tmp_path / "frame.png"), picture)
-        summary = analyze(tmp_path / "frame.png")
-        if summary.label == label and summary.confidence > 0.6:
+    """A face of FER+ that the face model reads so, as the page is under test and not the model."""
+    with open(data / "faces/ferplus.csv", newline="") as file:
+        paths = [row["path"] for row in csv.DictReader(file) if (row["label"], row["split"]) == (label, "test")]
+    for path in paths:
+        face = cv2.resize(cv2.imread(str(data / "faces" / path)), (128, 128), interpolation=cv2.INTER_CUBIC)
+        picture = cv2.copyMakeBorder(face, 56, 56, 96, 96, cv2.BORDER_REPLICATE)
+        cv2.imwrite(str(tmp_path / "face.png"), picture)
+        summary = analyze(tmp_path / "face.png")
+        if summary.label == label and summary.confidence > 0.7:
             return picture
-    raise AssertionError(f"no clip shows {label}")
+    raise AssertionError(f"no face is read as {label}")
 
 
 def test_the_avatar_answers_anger_fear_and_disgust_from_a_real_daemon(page, data, tmp_path):

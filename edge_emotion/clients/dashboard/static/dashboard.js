@@ -24,11 +24,11 @@ let wasLive = false;
 let frame = null;
 let signOutFailure = "";
 
+const conditionText = () => headline(state) + (held ? ", view held" : "");
+
 function drawHeader() {
   const isReading = ["live", "aggregate"].includes(state.condition);
-  const name = headline(state) + (held ? ", view held" : "");
-  write(find("title"), `${name} · edge-emotion`);
-  write(find("#condition"), name);
+  write(find("#condition"), conditionText());
   mark(find("#condition"), { reading: isReading && !held && !state.daemon.dead_devices.length });
   pause.draw();
   hold.setAttribute("aria-pressed", held);
@@ -51,8 +51,9 @@ function draw() {
   document.body.dataset.time = state.reading?.time ?? "";
 }
 
-/** At most once for each frame of the screen, and never in a tab that is hidden. */
+/** Draws at most once for each frame of the screen. In a hidden tab only the title changes. */
 function drawSoon() {
+  write(find("title"), `${conditionText()} · edge-emotion`);
   frame ??= requestAnimationFrame(draw);
 }
 

@@ -19,13 +19,17 @@ function candidates(wanted, taken, bounds) {
   return xs.flatMap((x) => ys.map((y) => ({ x: fitX(x), y: fitY(y), width, height })));
 }
 
-/** For each wanted rectangle in turn, the nearest free place. A tag moves up or down rather than sideways. */
-export function placeApart(rectangles, bounds, obstacles = []) {
-  const taken = [...obstacles];
+function nearestFree(wanted, taken, bounds) {
+  const distance = ({ x, y }) => 2 * Math.abs(x - wanted.x) + Math.abs(y - wanted.y); // Up or down, rather than sideways.
+  const free = candidates(wanted, taken, bounds).filter((place) => !taken.some((each) => overlaps(place, each)));
+  return free.sort((one, other) => distance(one) - distance(other))[0];
+}
+
+/** For each wanted rectangle in turn, the nearest free place. The `obstacles` are covered only for lack of room. */
+export function placeApart(rectangles, bounds, obstacles) {
+  const placed = [];
   for (const wanted of rectangles) {
-    const distance = ({ x, y }) => 2 * Math.abs(x - wanted.x) + Math.abs(y - wanted.y);
-    const places = candidates(wanted, taken, bounds).sort((one, other) => distance(one) - distance(other));
-    taken.push(places.find((place) => !taken.some((each) => overlaps(place, each))) ?? places[0]);
+    placed.push(nearestFree(wanted, [...obstacles, ...placed], bounds) ?? nearestFree(wanted, placed, bounds) ?? wanted);
   }
-  return taken.slice(obstacles.length);
+  return placed;
 }

@@ -43,7 +43,7 @@ function placeTags(people) {
   });
   const unseen = find("#unseen").getBoundingClientRect();
   const obstacle = { x: unseen.x - left, y: unseen.y - top, width: unseen.width, height: unseen.height };
-  const places = placeApart(wanted, { x: 0, y: 0, width, height }, unseen.height ? [obstacle] : []);
+  const places = placeApart(wanted, { x: 0, y: 0, width, height }, unseen.height ? [...boxes, obstacle] : boxes);
 
   places.forEach((place, index) => {
     const box = boxes[index];

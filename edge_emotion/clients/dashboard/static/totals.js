@@ -3,7 +3,6 @@
 import { find } from "./dom.js";
 import { LABELS, duration, percent } from "./wording.js";
 
-const HELD_BACK = { paused: "nothing counted: paused", blind: "nothing counted: no working camera or microphone" };
 const COLUMNS = ["visitors", ...LABELS, "median stay", "left happier"];
 
 let newest = null;
@@ -22,9 +21,14 @@ function period({ start, time, received }) {
 
 /** Says for how much of a bucket nobody could have been counted. */
 function gaps({ start, time, paused_seconds, blind_seconds }) {
-  const shares = { paused: paused_seconds / (time - start), blind: blind_seconds / (time - start) };
+  const shares = { paused: paused_seconds / (time - start), "no camera": blind_seconds / (time - start) };
   const told = Object.entries(shares).filter(([, share]) => share >= 0.005);
   return told.map(([name, share]) => `${name} ${percent(share)} of the time`).join(", ");
+}
+
+function whyEmpty({ start, time, paused_seconds, blind_seconds }) {
+  if (!(paused_seconds + blind_seconds >= 0.99 * (time - start))) return "held back: too few visitors";
+  return `nothing counted: ${paused_seconds > blind_seconds ? "paused" : "no working camera"}`;
 }
 
 function rowOf(aggregate) {
@@ -33,7 +37,7 @@ function rowOf(aggregate) {
   heading.scope = "row";
   cell(heading, "div", gaps(aggregate)).className = "soft";
   if (!aggregate.shares) {
-    cell(row, "td", HELD_BACK[aggregate.reason] ?? "held back: too few visitors").colSpan = COLUMNS.length;
+    cell(row, "td", whyEmpty(aggregate)).colSpan = COLUMNS.length;
     return row;
   }
   const { visitors, median_seconds: stay, happier_share: happier } = aggregate;
