@@ -13,7 +13,7 @@ MAX_PASSWORD_BYTES = 65_535
 def read_password(path: str) -> str:
     """The white space around it is the editor's, not the password's."""
     password = read_secret(path, "password file", MAX_PASSWORD_BYTES)
-    if not password or "\n" in password:
+    if not password or any(character in password for character in "\r\n\0"):
         raise InputError(f"The password file {path} must hold the password alone, on one line.")
     return password
 
