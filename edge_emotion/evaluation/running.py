@@ -58,7 +58,9 @@ class Runner(Analyzer):
     ) -> None:
         # Questions about sentiment and intent need the transcript. It goes no further than the outcome.
         super().__init__(replace(settings, transcripts=settings.words, explain=False, realtime=False), bundle)
-        self._cropped, self._degrade, self._seed = cropped, degrade, seed
+        self._cropped = cropped
+        self._degrade = degrade
+        self._seed = seed
 
     def run(self, rows: Sequence[Row], progress: Callable[[float], None] | None = None) -> list[Outcome]:
         """`progress` is told the share of the rows that is done."""
@@ -93,12 +95,13 @@ class Runner(Analyzer):
         settings = self._settings
         channels: list[str] = []
         warnings: dict[str, str] = {}
-        picture, sound = settings.camera is not False, settings.mic is not False
+        picture = settings.camera is not False
+        sound = settings.mic is not False
         sources = [(row.path, picture, False), (row.audio, False, sound)] if row.audio else [(row.path, picture, sound)]
         for path, *wanted in sources:
             if not path or not any(wanted):
                 continue
-            with self._open(path, *wanted) as file:
+            with self._open_file(path, *wanted) as file:
                 offered = {
                     "picture": file.has_video,
                     "sound": file.has_audio,
@@ -116,7 +119,7 @@ class Runner(Analyzer):
             row.name, absent, settings.min_confidence, " ".join(warnings.values()) or None
         ), channels
 
-    def _open(self, path: str, picture: bool, sound: bool) -> MediaFile:
+    def _open_file(self, path: str, picture: bool, sound: bool) -> MediaFile:
         if self._degrade:
             return DegradedFile(path, picture, sound, self._degrade, self._seed, self._bundle, self._cropped)
         return MediaFile(path, picture, sound, isolated=True)

@@ -37,7 +37,6 @@ SOUND_CODECS = {
     "flac": ["flac"],
     "mka": ["libopus", "ac3", "aac"],
     "mp3": ["libmp3lame"],
-    "aac": ["aac"],
     "aiff": ["pcm_s16be"],
     "mov": ["pcm_s16le"],
     "caf": ["pcm_s24be"],
@@ -89,10 +88,10 @@ def write_pictures(path, picture, codec, pixel_format, count):
     options = {"x265-params": "log-level=none:pools=none"} if codec == "libx265" else {}
     with av.open(str(path), "w") as file:
         stream = file.add_stream(codec, 25, options, width=width, height=height, pix_fmt=pixel_format)
-        stream.bit_rate = 4_000_000
+        stream.codec_context.bit_rate = 4_000_000
         color_range = "JPEG" if codec == "mjpeg" or pixel_format.startswith(("gray", "yuvj")) else None
         if color_range:
-            stream.color_range = ColorRange[color_range]
+            stream.codec_context.color_range = ColorRange[color_range]
         for index in range(count):
             frame = av.VideoFrame.from_ndarray(picture, "bgr24").reformat(
                 format=pixel_format, dst_color_range=color_range
@@ -109,7 +108,7 @@ def write_channels(path, samples, codec, layout="mono", piped=False, **options):
     packed = np.repeat(soxr.resample(samples, 16_000, 48_000), channels)[None]
     with open(path, "wb") as opened, av.open(Pipe(opened) if piped else opened, "w", options=options) as file:
         stream = file.add_stream(codec, 48_000, layout=layout)
-        stream.bit_rate = 64_000 * channels
+        stream.codec_context.bit_rate = 64_000 * channels
         frame = av.AudioFrame.from_ndarray(packed, "flt", layout)
         frame.sample_rate = 48_000
         frame.pts = 0

@@ -15,9 +15,6 @@ from edge_emotion.capture.packets import check_picture_size
 # for, as it does for EXIF. Such kinds pass as one that we never read.
 Type._missing_ = classmethod(lambda kinds, number: kinds.PANSCAN)  # type: ignore[assignment, method-assign]
 
-_ONE_THREAD: dict[str, Any] = {"threads": 1} if int(av.__version__.partition(".")[0]) >= 17 else {}
-"""From version 17, PyAV starts a thread for each core to convert a picture, which takes longer than a small one."""
-
 
 class PictureExtractor:
     """Turns the frames of one video stream into `RawPicture`s."""
@@ -36,10 +33,11 @@ class PictureExtractor:
         matrix = _display_matrix(_without_colour_profile(frame) if self._is_png else frame)
         is_transparent = frame.format.has_palette or any(part.is_alpha for part in frame.format.components)
         if frame.planes[0].line_size < 0:  # It is stored bottom up, as in BMP. Any conversion puts that right.
-            frame = VideoReformatter().reformat(frame, format="argb", **_ONE_THREAD)
+            frame = VideoReformatter().reformat(frame, format="argb", threads=1)
         if self._is_still or is_transparent or not frame.format.name.startswith(("yuv", "nv12")):
+            # By default PyAV starts a thread for each core, which takes longer than converting a small picture.
             pixel_format = "bgra" if is_transparent else "bgr24"
-            frame = self._reformatter.reformat(frame, display_width, frame.height, pixel_format, **_ONE_THREAD)
+            frame = self._reformatter.reformat(frame, display_width, frame.height, pixel_format, threads=1)
         return RawPicture(
             planes=frame.planes,
             time=time,

@@ -50,7 +50,7 @@ class PictureConverter:
             length = min(source.shape[1], plane.line_size)
             _rows(plane, plane.height)[:, :length] = source[:, :length]
         self._reformatter = self._reformatter or VideoReformatter()
-        return self._reformatter.reformat(frame, raw.display_width, raw.height, "bgr24").to_ndarray()
+        return self._reformatter.reformat(frame, raw.display_width, raw.height, "bgr24", threads=1).to_ndarray()
 
 
 def _rows(plane: Any, height: int) -> np.ndarray:
