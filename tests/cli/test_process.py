@@ -36,6 +36,7 @@ def test_an_error_that_is_not_the_disks_is_not_blamed_on_it(number, capfd):
 
 INTERRUPTED = """
 import signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # Tests that run as a background job ignore it.
 class Finalizer:
     def __del__(self):
         signal.raise_signal(signal.SIGINT)
