@@ -59,7 +59,8 @@ def _from_seven(choices: Sequence[str]) -> dict[str, str]:
 
 def mapping(choices: Sequence[str], words: bool) -> dict[str, str | None]:
     """For each choice, the output of ours that answers it, or None."""
-    kind, ours = _kind(choices), _from_seven(choices)
+    kind = _kind(choices)
+    ours = _from_seven(choices)
     if kind in ("sentiment", "grade"):
         ours = dict.fromkeys(SENTIMENTS if kind == "sentiment" else _grades(choices), "sentiment")
     elif words:

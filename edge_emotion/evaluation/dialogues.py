@@ -28,7 +28,7 @@ _ROWS = {
 
 
 def chosen(path: Path, split: str | None, limit: int | None) -> list[Dialogue]:
-    """A limit takes the same dialogues on every run, from all the labels."""
+    """Read the dialogues of a split. A limit takes the same dialogues on every run, from all the labels."""
     dialogues = list(read_dialogues(path))
     if split and any(each.split is None for each in dialogues):
         raise SettingsError(f"{path} is AvaMERG's, whose files are its splits. Leave --split out.")
@@ -40,7 +40,7 @@ def chosen(path: Path, split: str | None, limit: int | None) -> list[Dialogue]:
 
 
 def replies_to(dialogue: Dialogue, settings: Settings) -> list["Reply"]:
-    """Each is given the real turns before it, as `reply --history` would be, and never the label."""
+    """Reply to each turn, given the real turns before it as `reply --history` would be, and never the label."""
     from edge_emotion.empathy.phrases import load_phrases
     from edge_emotion.empathy.replier import Replier
 
@@ -57,11 +57,14 @@ def evaluate_dialogues(
     from edge_emotion.api.text import shared_reader
     from edge_emotion.perception.words.reader import MAX_CHARACTERS
 
-    dialogues, judge = chosen(path, split, limit), shared_reader(settings)
-    exchanges, replies = [each for dialogue in dialogues for each in dialogue.exchanges], []
+    dialogues = chosen(path, split, limit)
+    judge = shared_reader(settings)
+    exchanges = [each for dialogue in dialogues for each in dialogue.exchanges]
+    replies = []
     judged: dict[str, list[tuple[str, TextReading]]] = {"ours": [], "human": []}
     for done, dialogue in enumerate(dialogues, 1):
-        first, answers = dialogue.exchanges[0], replies_to(dialogue, settings)
+        first = dialogue.exchanges[0]
+        answers = replies_to(dialogue, settings)
         replies += answers
         # The label is that of the opening story. Later turns drift, often to no more than thanks.
         if sentiment := sentiment_of(first.label):
@@ -82,21 +85,23 @@ def evaluate_dialogues(
 
 
 def sentiment_of(label: str) -> str | None:
-    """None for a situation that may be either."""
+    """Whether a situation is positive or negative. None if it may be either."""
     return "negative" if label in BAD_SITUATIONS else "positive" if label in GOOD_SITUATIONS else None
 
 
 def distinct(replies: Sequence[str], n: int) -> float | None:
-    """Unique n-grams of words, for each hundred."""
+    """Distinct-n: the percentage of n-grams of words that are unique."""
     words = [re.findall(r"\w+(?:'\w+)?", each.lower().replace("\u2019", "'")) for each in replies]
     grams = [tuple(each[start : start + n]) for each in words for start in range(len(each) - n + 1)]
     return round(100 * len(set(grams)) / len(grams), 2) if grams else None
 
 
 def _figures(replies: Sequence[str], judged: list[tuple[str, TextReading]]) -> dict[str, float | None]:
-    suits, matches = [], []
+    suits = []
+    matches = []
     for sentiment, reading in judged:
-        other, scores = "positive" if sentiment == "negative" else "negative", reading.sentiment_scores
+        other = "positive" if sentiment == "negative" else "negative"
+        scores = reading.sentiment_scores
         suits.append(scores is not None and reading.sentiment != other)
         matches.append(scores is not None and scores[sentiment] > scores[other])
     distinctness = {f"distinct_{n}": distinct(replies, n) for n in (1, 2)}

@@ -24,7 +24,8 @@ def evaluate_corpus(
     """The object that `evaluate` prints, and each row's outcome. With `degrade`, the rows are read clean too."""
     notes.require_rows(corpus)
     scoring.check_groups(corpus.rows, by)
-    bundle, passes = Bundle.of(settings), [None, degrade] if degrade else [None]
+    bundle = Bundle.of(settings)
+    passes = [None, degrade] if degrade else [None]
     runs: list[list[Outcome]] = []
     told = (lambda share: progress((len(runs) + share) / len(passes))) if progress else None
     for strengths in passes:

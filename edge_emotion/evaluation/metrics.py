@@ -20,7 +20,7 @@ Judged = Sequence[tuple[Row, Verdict]]
 
 
 def labels_in(judged: Judged) -> list[str]:
-    """Ours first, in their order."""
+    """List the labels that are true or given in any row. The seven come first, in their usual order."""
     found = {label for row, verdict in judged for label in (*row.truth, *verdict.labels)}
     return [label for label in LABELS if label in found] + sorted(found.difference(LABELS))
 
@@ -33,9 +33,10 @@ def _counts(judged: Judged, labels: list[str]) -> np.ndarray:
 
 
 def _figures(sums: np.ndarray) -> dict[str, np.ndarray]:
-    """From sums of `_counts`, along the last axis. Means are over the labels that are true of some row."""
+    """Compute the headline figures from sums of `_counts`. Means are over the labels that are true of some row."""
     right, true, given = np.split(sums[..., :-2], 3, axis=-1)
-    f1, labels = 2 * right / np.maximum(true + given, 1), (true > 0).sum(-1)
+    f1 = 2 * right / np.maximum(true + given, 1)
+    labels = (true > 0).sum(-1)
     return {
         "war": right.sum(-1) / true.sum(-1),
         "uar": (right / np.maximum(true, 1)).sum(-1) / labels,
@@ -46,22 +47,29 @@ def _figures(sums: np.ndarray) -> dict[str, np.ndarray]:
 
 
 def headline(judged: Judged) -> dict[str, Any]:
+    """Compute accuracy (WAR), mean recall (UAR), macro and weighted F1, and coverage."""
     figures = _figures(_counts(judged, labels_in(judged)).sum(0))
     return {"n": len(judged), **{name: float(value) for name, value in figures.items()}}
 
 
 def intervals(judged: Judged) -> dict[str, Any]:
-    """95% of a bootstrap that draws whole speakers, as one speaker's clips are alike.
+    """Compute 95% confidence intervals by a bootstrap that draws whole speakers, as one speaker's clips are alike.
 
     Few speakers can agree by chance, and few rows can all be right. So no interval is narrower than the bootstrap
     over rows, and those of plain shares are no narrower than Wilson's.
     """
-    counts, speakers = _counts(judged, labels_in(judged)), [row.speaker for row, _ in judged]
-    ends, whole, by, units = [_bootstrap(counts)], _figures(counts.sum(0)), "row", len(counts)
+    counts = _counts(judged, labels_in(judged))
+    speakers = [row.speaker for row, _ in judged]
+    ends = [_bootstrap(counts)]
+    whole = _figures(counts.sum(0))
+    by = "row"
+    units = len(counts)
     ends.append({name: _wilson(float(whole[name]), len(counts)) for name in ("war", "coverage")})
     if len(set(filter(None, speakers))) >= MIN_SPEAKERS:
         names, owners = np.unique([name or f"\n{index}" for index, name in enumerate(speakers)], return_inverse=True)
-        sums, by, units = np.zeros((len(names), counts.shape[1])), "speaker", len(names)
+        sums = np.zeros((len(names), counts.shape[1]))
+        by = "speaker"
+        units = len(names)
         np.add.at(sums, owners, counts)
         ends.append(_bootstrap(sums))
     spans = {name: [float(whole[name]), *(end for each in ends for end in each.get(name, ()))] for name in HEADLINE}
@@ -76,7 +84,8 @@ def _bootstrap(counts: np.ndarray) -> dict[str, list[float]]:
 
 
 def _wilson(share: float, n: int, z: float = 1.96) -> list[float]:
-    middle, half = share + z**2 / (2 * n), z * (share * (1 - share) / n + z**2 / (4 * n**2)) ** 0.5
+    middle = share + z**2 / (2 * n)
+    half = z * (share * (1 - share) / n + z**2 / (4 * n**2)) ** 0.5
     return [min(max((middle + side * half) / (1 + z**2 / n), 0.0), 1.0) for side in (-1, 1)]
 
 
@@ -106,7 +115,7 @@ def confusion(judged: Judged) -> dict[str, dict[str, int]] | None:
 
 
 def confidence_figures(judged: Judged) -> dict[str, Any]:
-    """How well the top score foretells being right, over the rows that have scores."""
+    """Measure calibration: how well the top score predicts a right answer, over the rows that have scores."""
     scored = [(verdict.confidence, verdict.top in row.truth) for row, verdict in judged if verdict.confidence]
     if not scored:
         return {"calibration_error": None, "reliability": [], "coverage_curve": []}

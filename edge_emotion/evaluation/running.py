@@ -45,8 +45,8 @@ class Outcome:
     error: str | None = None
 
 
-class Runner(Analyzer):
-    """Reads rows, where `Analyzer` reads files. `degrade` has the strength of each kind."""
+class Runner:
+    """Puts the rows of a corpus through the product. `degrade` has the strength of each kind of degradation."""
 
     def __init__(
         self,
@@ -57,10 +57,9 @@ class Runner(Analyzer):
         bundle: Bundle | None = None,
     ) -> None:
         # Questions about sentiment and intent need the transcript. It goes no further than the outcome.
-        super().__init__(replace(settings, transcripts=settings.words, explain=False, realtime=False), bundle)
-        self._cropped = cropped
-        self._degrade = degrade
-        self._seed = seed
+        self._settings = replace(settings, transcripts=settings.words, explain=False, realtime=False)
+        self._bundle = bundle or Bundle.of(self._settings)
+        self._media = _RowAnalyzer(self._settings, self._bundle, cropped, degrade, seed)
 
     def run(self, rows: Sequence[Row], progress: Callable[[float], None] | None = None) -> list[Outcome]:
         """`progress` is told the share of the rows that is done."""
@@ -74,7 +73,9 @@ class Runner(Analyzer):
     def read(self, row: Row, summary_builder: SummaryBuilder | None = None) -> Outcome:
         """Where a row has media, the fused verdict is that of `analyze`: a device is not given a true transcript."""
         try:
-            summary, channels = self._analyze(row, summary_builder or SummaryBuilder()) if row.path else (None, [])
+            summary, channels = (
+                self._media.summarize(row, summary_builder or SummaryBuilder()) if row.path else (None, [])
+            )
             heard = summary.transcript[:MAX_CHARACTERS] if row.choices and summary and summary.transcript else None
             said = self._words.read(text, row.context) if (text := row.text or heard) else None
         except InputError as error:
@@ -91,7 +92,20 @@ class Runner(Analyzer):
     def _words(self) -> WordsReader:
         return WordsReader(self._bundle, self._settings.min_confidence)
 
-    def _analyze(self, row: Row, summary_builder: SummaryBuilder) -> tuple[Summary, list[str]]:
+
+class _RowAnalyzer(Analyzer):
+    """Analyzes a row's media, whose sound may be a file of its own, and which may be degraded on the way."""
+
+    def __init__(
+        self, settings: Settings, bundle: Bundle, cropped: bool, degrade: Mapping[str, float] | None, seed: int
+    ) -> None:
+        super().__init__(settings, bundle)
+        self._cropped = cropped
+        self._degrade = degrade
+        self._seed = seed
+
+    def summarize(self, row: Row, summary_builder: SummaryBuilder) -> tuple[Summary, list[str]]:
+        """Return the row's summary, and the channels that it has media for."""
         settings = self._settings
         channels: list[str] = []
         warnings: dict[str, str] = {}

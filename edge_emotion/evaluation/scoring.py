@@ -22,7 +22,8 @@ def judged(outcomes: Sequence[Outcome], channel: str = "fused") -> metrics.Judge
 
 def score(outcomes: Sequence[Outcome], by: Sequence[str] = ()) -> dict[str, Any]:
     """The fused figures, with each channel's, each group's and each task's below them. Some row must have been read."""
-    read, parts = [each for each in outcomes if not each.error], {name: judged(outcomes, name) for name in CHANNELS}
+    read = [each for each in outcomes if not each.error]
+    parts = {name: judged(outcomes, name) for name in CHANNELS}
     result = {
         **metrics.all_figures(judged(read)),
         "abstentions": dict(Counter(each.reason for each in read if each.reason).most_common()),
@@ -42,8 +43,9 @@ def check_groups(rows: Sequence[Row], by: Sequence[str]) -> None:
 
 
 def _divided(outcomes: Sequence[Outcome], column: str) -> dict[str, list[Outcome]]:
-    """`Female` and `female` are one group, under its commonest spelling."""
-    parts, name = defaultdict(list), plain(column)
+    """Group outcomes by a column. `Female` and `female` are one group, under its commonest spelling."""
+    parts = defaultdict(list)
+    name = plain(column)
     for outcome in outcomes:
         parts[outcome.row.columns.get(name, "").casefold()].append(outcome)
     spelled = {key: Counter(each.row.columns.get(name, "") for each in part) for key, part in parts.items()}
@@ -103,7 +105,7 @@ def accounts(corpus: Corpus, outcomes: Sequence[Outcome]) -> dict[str, Any]:
 def degradation(
     strengths: Mapping[str, float], seed: int, clean: Sequence[Outcome], worse: Sequence[Outcome]
 ) -> dict[str, Any]:
-    """Over the rows that could be read both ways."""
+    """Compare the clean and the degraded run, over the rows that could be read in both."""
     pairs = [pair for pair in zip(clean, worse, strict=True) if not any(each.error for each in pair)]
     before, after = (metrics.headline(judged(side)) for side in zip(*pairs, strict=True))
     loss = {name: before[name] - after[name] for name in metrics.HEADLINE}
@@ -111,7 +113,7 @@ def degradation(
 
 
 def answer_file(corpus: Corpus, outcomes: Sequence[Outcome]) -> list[dict[str, str]]:
-    """MME-Emotion's format. A row with no answer has an empty one."""
+    """List the answers in MME-Emotion's format. A row with no answer has an empty one."""
     given = [(each.row, each.verdicts["fused"].labels if each.verdicts else ()) for each in outcomes]
     return [
         {"video_id": row.name, "ground_truth": row.label, "model_response": as_written(row, labels)}
@@ -120,7 +122,7 @@ def answer_file(corpus: Corpus, outcomes: Sequence[Outcome]) -> list[dict[str, s
 
 
 def rounded(value: Any) -> Any:
-    """With plain floats of six places."""
+    """Round every float in a nested result to six places."""
     if isinstance(value, dict):
         return {name: rounded(each) for name, each in value.items()}
     if isinstance(value, list):

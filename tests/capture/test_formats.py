@@ -274,6 +274,24 @@ def test_a_video_whose_other_tracks_outlast_it_is_whole(plain, tmp_path, ending)
     assert (file.damage, len(frames)) == (None, 3)
 
 
+def test_an_mkv_whose_subtitles_outlast_the_picture_is_whole(plain, tmp_path):
+    (tmp_path / "a.srt").write_text("1\n00:00:00,100 --> 00:00:09,000\nHello\n")
+    video = write_pictures(tmp_path / "plain.mkv", plain, "mpeg4", "yuv420p", 5)
+    with (
+        av.open(str(tmp_path / "a.mkv"), "w") as file,
+        av.open(str(video)) as one,
+        av.open(str(tmp_path / "a.srt")) as two,
+    ):
+        copies = [(source, file.add_stream_from_template(source.streams[0], opaque=True)) for source in (one, two)]
+        for source, stream in copies:
+            for packet in (each for each in source.demux() if each.size):
+                packet.stream = stream
+                file.mux(packet)
+    file, frames = read(tmp_path / "a.mkv")
+    assert file.duration == pytest.approx(9)
+    assert (file.damage, len(frames)) == (None, 5)
+
+
 @pytest.mark.parametrize("piped", [False, True])
 @pytest.mark.parametrize(
     ("ending", "codec"), [("mp3", "libmp3lame"), ("webm", "libopus"), ("ogg", "libopus"), ("aac", "aac")]

@@ -45,6 +45,8 @@ def decode(descriptor: int, name: str, picture: bool, sound: bool) -> Generator[
 
 
 class _FFmpegDecoder:
+    """Reads one file through PyAV. What it opens is closed with `containers`."""
+
     def __init__(self, descriptor: int, name: str, containers: ExitStack, picture: bool, sound: bool) -> None:
         self._descriptor = descriptor
         self._file = ByteReader(descriptor)
@@ -110,7 +112,7 @@ class _FFmpegDecoder:
     @property
     def _is_picture(self) -> bool:
         if self._format == "gif":
-            return self._video.frames == 1
+            return self._container.streams.video[0].frames == 1
         return bool(self._heif) or self._format.endswith("_pipe") or self._format == "image2"
 
     @property

@@ -4,7 +4,7 @@ import marshal
 import os
 import select
 import socket
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedWriter
 
 from edge_emotion.capture.files import wire
 from edge_emotion.capture.files.decoder import decode
@@ -21,7 +21,7 @@ def main() -> None:
     # It holds pictures and sound, and may have been started before its parent locked down, so it always locks itself.
     apply_lock({})
     connection = socket.socket(fileno=0)
-    output = connection.makefile("wb", wire.BUFFER_BYTES)
+    output = BufferedWriter(connection.makefile("wb", 0), wire.BUFFER_BYTES)
     connection.sendall(wire.READY)
     while select.select([connection], [], [], IDLE_SECONDS)[0]:
         request, descriptors, *_ = socket.recv_fds(connection, wire.BUFFER_BYTES, 1)

@@ -5,6 +5,7 @@ reads a file has a process to itself. The child is a fresh interpreter, as a for
 """
 
 import atexit
+import io
 import marshal
 import os
 import signal
@@ -31,6 +32,8 @@ class _CannotStart(Exception):
 
 
 class _DecoderProcess:
+    """One child process, and the socket to it."""
+
     def __init__(self) -> None:
         """Start the process, without waiting until it is ready."""
         # In a frozen or embedded program, `sys.executable` is that program, and no interpreter.
@@ -52,7 +55,7 @@ class _DecoderProcess:
         except OSError as error:
             raise _CannotStart from error
         self._connection.setblocking(True)
-        self._input = self._connection.makefile("rb", wire.BUFFER_BYTES)
+        self._input = io.BufferedReader(self._connection.makefile("rb", 0), wire.BUFFER_BYTES)
         self._is_ready = False
 
     def begin(self, descriptor: int, request: bytes) -> Message:

@@ -2,7 +2,7 @@
 
 import marshal
 from io import BufferedIOBase
-from typing import get_args
+from typing import Any, get_args
 
 from edge_emotion.capture.files.messages import Message, RawPicture, RawSound
 
@@ -15,9 +15,8 @@ _LENGTH_BYTES = 4
 
 def write_message(stream: BufferedIOBase, message: Message) -> None:
     """Write the fields, and then each plane as it lies in memory."""
-    has_planes = isinstance(message, RawPicture | RawSound)
-    planes = [memoryview(plane) for plane in message[0]] if has_planes else []  # type: ignore[union-attr]
-    fields = message[1:] if has_planes else message[:]
+    fields: list[Any] = list(message)
+    planes = [memoryview(plane) for plane in fields.pop(0)] if isinstance(message, RawPicture | RawSound) else []
     head = marshal.dumps((type(message).__name__, fields, [plane.nbytes for plane in planes]))
     stream.write(len(head).to_bytes(_LENGTH_BYTES, "big") + head)
     for plane in planes:

@@ -10,6 +10,8 @@ from edge_emotion.evaluation.corpora.vocabulary import plain
 
 @dataclass(frozen=True)
 class Kind:
+    """One way to make media worse, and the strengths that it takes."""
+
     channel: str
     default: float
     low: float

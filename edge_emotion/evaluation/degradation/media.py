@@ -41,14 +41,16 @@ class DegradedFile(MediaFile):
     ) -> None:
         """The face is found in each clean picture, as strengths are in proportion to it."""
         super().__init__(path, picture, sound, isolated=True)
-        self._strengths, self._seed = strengths, [seed, zlib.crc32(os.fsencode(os.path.basename(path)))]
+        self._strengths = strengths
+        self._seed = [seed, zlib.crc32(os.fsencode(os.path.basename(path)))]
         self._box: Box | None = (0, 0, 1, 1) if cropped and self.is_image else None
         self._finder = None if self._box else FaceReader(bundle, 8)
         self._scale: float | None = None
         self._cover = np.random.default_rng([*self._seed, 0]).random(3)
 
     def __iter__(self) -> Iterator[Frame | Sound]:
-        chance, apart = np.random.default_rng([*self._seed, 1]), self.has_audio and self._spoils_sound
+        chance = np.random.default_rng([*self._seed, 1])
+        apart = self.has_audio and self._spoils_sound
         lost = 0 if self.is_picture else self._strengths.get("lost-frames", 0)
         kept = (
             replace(packet, grey=partial(self._picture, packet)) if isinstance(packet, Frame) else packet
@@ -63,7 +65,8 @@ class DegradedFile(MediaFile):
 
     def _picture(self, frame: Frame) -> np.ndarray:
         """In the order of a camera: something in the way, the lens, the sensor's size, and its noise."""
-        grey, strengths = frame.grey(), self._strengths
+        grey = frame.grey()
+        strengths = self._strengths
         if self._finder and not strengths.keys().isdisjoint(("occlusion", "blur", "lowres")):
             boxes = [sighting.box for sighting in self._finder.look(grey, frame.time, read=False)]
             self._box = max(boxes, key=lambda box: box[3], default=self._box)
@@ -84,7 +87,8 @@ class DegradedFile(MediaFile):
 
     def _sound(self) -> Iterator[Sound]:
         samples, start = _whole_sound(self._path)
-        chance, block = np.random.default_rng([*self._seed, 3]), SAMPLE_RATE // 10
+        chance = np.random.default_rng([*self._seed, 3])
+        block = SAMPLE_RATE // 10
         if len(samples) >= block:
             if "reverb" in self._strengths:
                 samples = reverberant(samples, self._strengths["reverb"], chance)
@@ -96,9 +100,11 @@ class DegradedFile(MediaFile):
 
 def _covered(grey: np.ndarray, box: Box, share: float, draws: np.ndarray) -> np.ndarray:
     """A plain patch, at one place on the face for the whole clip."""
-    corner, size = np.multiply(box[:2], grey.shape[::-1]), np.multiply(box[2:], grey.shape[::-1])
+    corner = np.multiply(box[:2], grey.shape[::-1])
+    size = np.multiply(box[2:], grey.shape[::-1])
     corner = corner + draws[:2] * size * (1 - share**0.5)
-    (left, top), (right, bottom) = corner.round().astype(int), (corner + size * share**0.5).round().astype(int)
+    (left, top) = corner.round().astype(int)
+    (right, bottom) = (corner + size * share**0.5).round().astype(int)
     grey = grey.copy()
     grey[top:bottom, left:right] = 40 + 160 * draws[2]
     return grey
@@ -106,12 +112,15 @@ def _covered(grey: np.ndarray, box: Box, share: float, draws: np.ndarray) -> np.
 
 def _whole_sound(path: str) -> tuple[np.ndarray, float]:
     """Mono, at the voice model's rate, and when it starts."""
-    parts, resampler, start = [np.zeros(0, np.float32)], None, None
+    parts = [np.zeros(0, np.float32)]
+    resampler = None
+    start = None
     with MediaFile(path, picture=False, isolated=True) as file:
         for packet in (each for each in file if isinstance(each, Sound)):
             if packet.time > MAX_SOUND_SECONDS:
                 raise InputError(f"{path} is past the limit of {MAX_SOUND_SECONDS} s for degrading sound. Cut it up.")
-            start, samples = packet.time if start is None else start, to_float(packet.samples)
+            start = packet.time if start is None else start
+            samples = to_float(packet.samples)
             mend(samples)
             if not resampler or resampler.format != (packet.sample_rate, samples.shape[1]):
                 resampler = MonoResampler(packet.sample_rate, samples.shape[1], SAMPLE_RATE)

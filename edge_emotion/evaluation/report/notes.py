@@ -50,7 +50,7 @@ def unreadable(outcomes: Sequence[Outcome]) -> Iterator[str]:
 
 
 def require_rows(corpus: Corpus, outcomes: Sequence[Outcome] | None = None) -> None:
-    """Before the rows are read, and with their outcomes, after."""
+    """Raise `InputError` if nothing is left to score. Call it before reading, and again with the outcomes."""
     if not corpus.rows or (outcomes is not None and all(each.error for each in outcomes)):
         where = (
             [f"{corpus.missing[0].missing} --root names the folder that paths start from."] if corpus.missing else []
@@ -65,7 +65,8 @@ def mixed_splits(rows: Sequence[Row]) -> Iterator[str]:
 
 
 def cautions(result: Mapping[str, Any], outcomes: Sequence[Outcome], cropped: bool) -> Iterator[str]:
-    spans, n = result["intervals"], result["n"]
+    spans = result["intervals"]
+    n = result["n"]
     if spans["by"] == "row":
         yield "The intervals are by row, for want of two or more speakers. If people recur, they are too narrow."
     elif spans["units"] < FEW_SPEAKERS:

@@ -80,7 +80,8 @@ def _table(sheet: Sheet) -> str:
 
 def _matrix(figures: Figures) -> str:
     def cell(true: str, given: str, count: int) -> str:
-        share, style = count / figures["labels"][true]["n"], "right" if given == true else "wrong"
+        share = count / figures["labels"][true]["n"]
+        style = "right" if given == true else "wrong"
         return f'<td class="{style}" style="--share:{share:.2f}">{count or ""}</td>'
 
     matrix = figures["confusion"]

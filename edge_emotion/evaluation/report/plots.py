@@ -6,7 +6,10 @@ from typing import Any
 
 from edge_emotion.outputs.escaping import printable
 
-LEFT, TOP, WIDTH, HEIGHT = 52, 12, 300, 240
+LEFT = 52
+TOP = 12
+WIDTH = 300
+HEIGHT = 240
 QUARTERS = (0, 0.25, 0.5, 0.75, 1)
 
 
@@ -34,9 +37,11 @@ def _dot(x: float, y: float, hint: str) -> str:
 
 def curves(across: str, series: Mapping[str, Sequence[tuple[float, float, str]]], diagonal: bool = False) -> str:
     """Accuracy against something, both from 0 to 1. A point is x, y and a hint; a series is named for a channel."""
-    bottom, parts = TOP + HEIGHT, []
+    bottom = TOP + HEIGHT
+    parts = []
     for share in QUARTERS:
-        x, y = LEFT + share * WIDTH, bottom - share * HEIGHT
+        x = LEFT + share * WIDTH
+        y = bottom - share * HEIGHT
         parts += [_line(x, TOP, x, bottom, "grid"), _label(x, bottom + 16, f"{share:.0%}")]
         parts += [_line(LEFT, y, LEFT + WIDTH, y, "grid"), _label(LEFT - 6, y + 4, f"{share:.0%}", "end")]
     parts.append(_label(LEFT + WIDTH / 2, bottom + 34, across))
@@ -53,12 +58,15 @@ def curves(across: str, series: Mapping[str, Sequence[tuple[float, float, str]]]
 
 def spans(title: str, groups: Mapping[str, Mapping[str, Any]]) -> str:
     """Each group's mean recall, with its interval."""
-    left, bottom, parts = 130, 22 * len(groups) + 8, []
+    left = 130
+    bottom = 22 * len(groups) + 8
+    parts = []
     for share in QUARTERS:
         x = left + share * WIDTH
         parts += [_line(x, 0, x, bottom, "grid"), _label(x, bottom + 15, f"{share:.0%}")]
     for index, (name, figures) in enumerate(groups.items()):
-        y, (low, high) = 22 * index + 15, figures["intervals"]["uar"]
+        y = 22 * index + 15
+        (low, high) = figures["intervals"]["uar"]
         marks = _line(left + low * WIDTH, y, left + high * WIDTH, y, "span")
         marks += _dot(left + figures["uar"] * WIDTH, y, f"{name}: {figures['uar']:.1%}")
         shown = f"{name[:16]}…" if len(name) > 17 else name or "(blank)"

@@ -13,6 +13,8 @@ Figures = Mapping[str, Any]
 
 @dataclass(frozen=True)
 class Sheet:
+    """One titled table, which the terminal and the page both show."""
+
     title: str
     header: list[str]
     rows: list[list[str]]
@@ -29,13 +31,14 @@ def spanned(figures: Figures, name: str) -> str:
 
 
 def channels(result: Figures) -> dict[str, Figures]:
-    """One channel alone is the whole result."""
+    """The figures to show for each channel. With only one channel, those are the whole result."""
     parts = result["channels"]
     return dict(parts) if len(parts) == 1 else {**parts, "fused": result}
 
 
 def overview(result: Figures) -> Sheet:
-    parts, spans = channels(result), result["intervals"]
+    parts = channels(result)
+    spans = result["intervals"]
     rows = [
         ["rows", *(f"{each['n']:,}" for each in parts.values())],
         *([title, *(spanned(each, name) for each in parts.values())] for name, title in NAMES.items()),
@@ -49,7 +52,8 @@ def overview(result: Figures) -> Sheet:
 
 
 def confusion(figures: Figures) -> Sheet:
-    matrix, labels = figures["confusion"], figures["labels"]
+    matrix = figures["confusion"]
+    labels = figures["labels"]
     rows = [
         [true, *(str(count or ".") for count in row.values()), percent(labels[true]["recall"])]
         for true, row in matrix.items()
@@ -84,7 +88,8 @@ def groups(column: str, divided: Figures) -> Sheet:
     if gap := divided["gap"]:
         rows.append(["widest gap", "", *(percent(gap[name]) for name in ("war", "uar", "coverage"))])
         if gap["shared_labels"] and abs(gap["uar_shared"] - gap["uar"]) > 1e-4:
-            shared, spread = ", ".join(gap["shared_labels"]), percent(gap["uar_shared"])
+            shared = ", ".join(gap["shared_labels"])
+            spread = percent(gap["uar_shared"])
             caption = f"Over the labels that every group has ({shared}), the gap in mean recall is {spread}."
     return Sheet(f"By {column}", [column, "rows", "accuracy", "mean recall", "coverage"], rows, caption)
 
