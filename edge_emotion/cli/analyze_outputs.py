@@ -1,7 +1,7 @@
 """The files that `analyze` writes beside its summaries: tables, marked copies and a plot."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
 import click
@@ -9,7 +9,6 @@ import click
 from edge_emotion.api.analysis import Opened, Result, Wanted
 from edge_emotion.events import Reading, Summary
 from edge_emotion.outputs.escaping import printable
-from edge_emotion.outputs.marked.copies import MarkedCopies
 from edge_emotion.outputs.plot import Timelines, draw
 from edge_emotion.outputs.saving import PendingFile, PendingFolder, check_distinct
 from edge_emotion.outputs.tables import FrameTable, UtteranceTable
@@ -40,19 +39,21 @@ class AnalyzeOutputs:
         self._plot = plot
         self._timelines = Timelines()
         self._any_read = False
-        self._writers: list[FrameTable | UtteranceTable | MarkedCopies] = []
+        self._writers: list[Callable[[Result], None]] = []
         if table:
-            self._writers.append(FrameTable(self._files[table]))
+            self._writers.append(FrameTable(self._files[table]).take)
         if utterances:
-            self._writers.append(UtteranceTable(self._files[utterances], settings.transcripts))
+            self._writers.append(UtteranceTable(self._files[utterances], settings.transcripts).take)
         if self._folder:
+            from edge_emotion.outputs.marked.copies import MarkedCopies  # Only this needs FFmpeg in our process.
+
             copies = MarkedCopies(self._folder, settings, inputs, self._files)
             stack.callback(copies.abandon)
-            self._writers.append(copies)
+            self._writers.append(copies.take)
 
     def take(self, result: Result) -> None:
-        for writer in self._writers:
-            writer.take(result)
+        for write in self._writers:
+            write(result)
         if isinstance(result, Opened):
             self._timelines.end_file(None)  # Drops the readings of a file that failed midway.
             if self.wanted.frames and not result.has_video:

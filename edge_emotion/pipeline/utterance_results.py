@@ -19,8 +19,6 @@ from edge_emotion.tracking.summary import SummaryBuilder
 
 LAG_SECONDS = 0.6
 """The voice model's turns go on for up to this long after the speech that they read."""
-MAX_HELD = 1500
-"""Of each kind of evidence: enough for `KEEP_SECONDS` at the highest rate."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +40,8 @@ class UtteranceResults:
         self._cutter = Utterances(self._sound)
         self._ended: list[tuple[float, float, float]] = []
         """The start and end of each utterance that waits for a reading, and the time from which it can have one."""
-        self._turns: deque[tuple[float, Speech]] = deque(maxlen=MAX_HELD)
-        self._faces: deque[tuple[float, list[FollowedFace]]] = deque(maxlen=MAX_HELD)
+        self._turns: deque[tuple[float, Speech]] = deque()
+        self._faces: deque[tuple[float, list[FollowedFace]]] = deque()
         self._readings: deque[Reading] = deque(maxlen=round(10 * KEEP_SECONDS))
         self._words: list[Utterance] = []
 
@@ -71,6 +69,9 @@ class UtteranceResults:
         self._readings.append(reading)
         while self._ended and self._ended[0][2] <= reading.time:
             yield self._result(*self._ended.pop(0)[:2])
+        for evidence in (self._turns, self._faces):
+            while evidence and evidence[0][0] < reading.time - KEEP_SECONDS:
+                evidence.popleft()
 
     def finish(self) -> Iterator[UtteranceResult]:
         self._end(self._cutter.finish(), 0.0)
