@@ -58,7 +58,7 @@ class Recipe:
 RECIPES = {
     recipe.spec.name: recipe
     for recipe in (
-        Recipe(specs.DETECTOR, detector.Detector, detector.train, detector.examples, {"threshold": 0.5}),
+        Recipe(specs.DETECTOR, detector.Detector, detector.train, detector.examples, {"threshold": 0.4}),
         Recipe(
             specs.LANDMARKS, landmarks.Landmarks, landmarks.train, landmarks.examples, {"accept": 0.98, "keep": 0.5}
         ),

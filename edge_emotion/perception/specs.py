@@ -19,6 +19,7 @@ LANDMARKS = ModelSpec(
     outputs=("presence", "points", "mouth"),
     preprocessing={"method": "grey-face/1", "side": preprocess.LANDMARKS_SIDE, "margin": preprocess.LANDMARKS_MARGIN},
     calibration=("accept", "keep"),
+    optional_outputs=("pose", "covered"),
 )
 EXPRESSION = ModelSpec(
     "expression",
