@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from edge_emotion.evidence import Pose
+from edge_emotion.evidence import Pose, Sighting
 
 MIN_FACE_HEIGHT = 0.08
 """As a share of the picture's. The pose of a smaller face jitters by as much as a gesture moves it."""
@@ -30,6 +30,10 @@ MIN_EVENNESS = 0.4
 """The shortest stroke of a gesture, as a share of its longest."""
 MAX_CROSS_MOTION = 0.6
 """The most that the head may move about the other axis, as a share of the longest stroke."""
+TALKING_RANGE = 0.04
+"""A gap between the lips that changes by this share of the face's size shows that the person is talking."""
+TALKING_FACTOR = 1.5
+"""Talkers stress their words with the head, so their gestures must be this much larger."""
 REPEAT_SECONDS = 0.8
 """A gesture that is found again within this time is the same one, going on."""
 YAW, PITCH = 0, 1
@@ -66,25 +70,29 @@ class GestureDetector:
     """Takes one face's poses, and names each gesture once, as soon as it is clear."""
 
     def __init__(self) -> None:
-        self._history: deque[tuple[float, Pose]] = deque(maxlen=128)
+        self._history: deque[tuple[float, Pose, float]] = deque(maxlen=128)
+        """The time, the pose and the gap between the lips."""
         self._last_found = -math.inf
 
-    def see(self, time: float, pose: Pose, face_height: float) -> str | None:
-        """The name of the gesture that this pose completes, if any."""
-        if face_height < MIN_FACE_HEIGHT:
+    def see(self, time: float, sighting: Sighting) -> str | None:
+        """The name of the gesture that this sighting completes, if any."""
+        if sighting.head is None or sighting.box[3] < MIN_FACE_HEIGHT:
             return None
         if self._history and time - self._history[-1][0] > MAX_GAP_SECONDS:
             self._history.clear()
-        self._history.append((time, pose))
+        self._history.append((time, sighting.head, sighting.mouth))
         while time - self._history[0][0] > HISTORY_SECONDS:
             self._history.popleft()
 
-        times = [then for then, _ in self._history]
-        angles = [[each[axis] for _, each in self._history] for axis in (YAW, PITCH)]
+        times, poses, mouths = zip(*self._history, strict=True)
+        angles = [[pose[axis] for pose in poses] for axis in (YAW, PITCH)]
         strokes = [find_strokes(times, each) for each in angles]
         for pattern in PATTERNS:
             latest = strokes[pattern.axis][-pattern.strokes :]
-            if _fits(pattern, latest, time) and _stays_on_axis(latest, times, angles[1 - pattern.axis]):
+            if not _has_rhythm(pattern, latest, time):
+                continue
+            start = times.index(latest[0].start)
+            if _is_clear(pattern, latest, angles[1 - pattern.axis][start:], mouths[start:]):
                 is_new = time - self._last_found > REPEAT_SECONDS
                 self._last_found = time
                 return pattern.name if is_new else None
@@ -123,21 +131,27 @@ def _turning_points(angles: Sequence[float]) -> list[int]:
     return points
 
 
-def _fits(pattern: Pattern, strokes: Sequence[Stroke], now: float) -> bool:
+def _has_rhythm(pattern: Pattern, strokes: Sequence[Stroke], now: float) -> bool:
+    """Whether there are enough strokes, quick and even, of which the last has only just ended."""
     if len(strokes) < pattern.strokes or now - strokes[-1].end > MAX_REST_SECONDS:
         return False
     if pattern.down_first and strokes[0].degrees > 0:
         return False
     lengths = [abs(stroke.degrees) for stroke in strokes]
     return (
-        sum(lengths) / len(lengths) >= pattern.degrees
-        and max(lengths) <= MAX_STROKE_DEGREES
+        max(lengths) <= MAX_STROKE_DEGREES
         and min(lengths) >= MIN_EVENNESS * max(lengths)
         and all(stroke.end - stroke.start <= MAX_STROKE_SECONDS for stroke in strokes)
         and all(after.start - before.end <= MAX_REST_SECONDS for before, after in pairwise(strokes))
     )
 
 
-def _stays_on_axis(strokes: Sequence[Stroke], times: Sequence[float], other_angles: Sequence[float]) -> bool:
-    during = [angle for time, angle in zip(times, other_angles, strict=True) if time >= strokes[0].start]
-    return max(during) - min(during) <= MAX_CROSS_MOTION * max(abs(stroke.degrees) for stroke in strokes)
+def _is_clear(
+    pattern: Pattern, strokes: Sequence[Stroke], other_angles: Sequence[float], mouths: Sequence[float]
+) -> bool:
+    """Whether the strokes are large enough, beside the motion of the other axis and of the mouth meanwhile."""
+    lengths = [abs(stroke.degrees) for stroke in strokes]
+    talking = max(mouths) - min(mouths) >= TALKING_RANGE
+    least = pattern.degrees * (TALKING_FACTOR if talking else 1.0)
+    cross_motion = max(other_angles) - min(other_angles)
+    return sum(lengths) / len(lengths) >= least and cross_motion <= MAX_CROSS_MOTION * max(lengths)

@@ -66,8 +66,8 @@ class Track:
             self._movement.add(time, self._resting_face.relative(sighting.units, sighting.expression))
         if sighting.head:
             self.attention.see(time, sighting.head)
-            if gesture := self._gestures.see(time, sighting.head, sighting.box[3]):
-                self._unreported.append((Gesture, gesture))
+        if gesture := self._gestures.see(time, sighting):
+            self._unreported.append((Gesture, gesture))
 
     def hear(self, time: float, speech: Speech) -> None:
         if self.motion is None:

@@ -123,6 +123,14 @@ def test_a_face_that_is_far_away_makes_no_gestures(height, gestures):
     assert len(of_type(play(3, faces)[0], "gesture")) == gestures
 
 
+@pytest.mark.parametrize(("degrees", "talking", "nods"), [(9, False, 1), (9, True, 0), (14, True, 1)])
+def test_someone_who_talks_must_nod_more_clearly(degrees, talking, nods):
+    def faces(time):
+        return [face(mouth=0.08 * abs(wave(time, 2)) * talking, head=(0, degrees / 2 * wave(time, 2), 0))]
+
+    assert len(of_type(play(3, faces)[0], "gesture")) == nods
+
+
 def test_two_shakes_with_a_rest_between_are_two_events_and_the_person_still_faces_the_device():
     events, _ = turning(lambda time: 20 * wave(time, 2) if 1 <= time < 2.5 or 5 <= time < 6.5 else 0)
     assert [event.name for event in of_type(events, "gesture")] == ["shake", "shake"]

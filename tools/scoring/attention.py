@@ -35,13 +35,16 @@ TEXT_SECONDS = 8.0
 """The time from one of a person's messages to the next."""
 
 
-def gestures_in(poses: np.ndarray, settings: Settings, rate: float = head_motion.FRAME_RATE) -> list[Gesture]:
+def gestures_in(
+    poses: np.ndarray, settings: Settings, rate: float = head_motion.FRAME_RATE, talking: bool = False
+) -> list[Gesture]:
     """Play one face's poses to the tracker, with its ten readings a second."""
     tracker = Tracker(settings)
     events: list[Event] = []
     tick = 0
     for index, pose in enumerate(poses.tolist()):
-        tracker.see(index / rate, [Sighting((0.4, 0.3, 0.2, 0.3), 0.0, None, head=tuple(pose))])
+        mouth = 0.08 * abs(np.sin(4 * np.pi * index / rate)) if talking else 0.0
+        tracker.see(index / rate, [Sighting((0.4, 0.3, 0.2, 0.3), mouth, None, head=tuple(pose))])
         while tick / 10 < (index + 1) / rate:
             events += tracker.update(tick / 10)[0]
             tick += 1
@@ -51,20 +54,21 @@ def gestures_in(poses: np.ndarray, settings: Settings, rate: float = head_motion
 def synthetic(space: Workspace, settings: Settings, split: str) -> Figures:
     """A gesture is found if it gives one event, of the right name, within a second of its start."""
     kinds = {"single nods": ("nod", 1, 1), "repeated nods": ("nod", 2, 4), "shakes": ("shake", 2, 4)}
-    for (kind, (name, fewest, most)), rate in product(kinds.items(), (15, 10)):
+    for (kind, (name, fewest, most)), (rate, talking) in product(kinds.items(), ((15, False), (10, False), (15, True))):
         random = np.random.default_rng(["valid", "test"].index(split))
         delays = []
         for _ in range(SYNTHETIC_GESTURES):
             poses = head_motion.synthetic_gesture(name, int(random.integers(fewest, most + 1)), random, rate)
-            found = gestures_in(head_motion.with_jitter(poses, random), settings, rate)
+            found = gestures_in(head_motion.with_jitter(poses, random), settings, rate, talking)
             right = [event.name for event in found] == [name]
             delays.append(found[0].time - head_motion.LEAD_IN_SECONDS if right else np.inf)
         in_time = share(np.array(delays) <= 1.001)
-        yield f"synthetic {kind} at {rate} poses a second", f"{in_time}; median {np.median(delays):.1f} s"
+        how = "while talking" if talking else f"at {rate} poses a second"
+        yield f"synthetic {kind} {how}", f"{in_time}; median {np.median(delays):.1f} s"
 
 
 def talkers(space: Workspace, settings: Settings, split: str) -> Figures:
-    """Every event counts as false, though some of these actors do nod or shake their heads as they speak."""
+    """Every event counts as false, though some actors do nod or shake. The mouth is kept still, the harder case."""
     random = np.random.default_rng(0)
     clips = head_motion.talkers(space, split)
     found = [event for poses in clips for event in gestures_in(head_motion.with_jitter(poses, random), settings)]
