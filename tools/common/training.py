@@ -56,7 +56,7 @@ def _optimizers(
     kernels, rest = ([weight for weight in learning if hidden(weight) == wanted] for wanted in (True, False))
     adam = torch.optim.AdamW(rest, rate, weight_decay=0.01, fused=True)
     if new:
-        adam.add_param_group({"params": list(new.parameters()), "haste": 10})
+        adam.add_param_group({"params": list(new.parameters()), "lr_factor": 10})
     return [adam, Muon(kernels, rate, decay)] if kernels else [adam]
 
 
@@ -111,7 +111,7 @@ def fit(
         warm_up, cool_down = step / (0.03 * steps), (steps + 1 - step) / (0.75 * steps)
         for optimizer in optimizers:
             for group in optimizer.param_groups:
-                group["lr"] = rate * group.get("haste", 1) * min(warm_up, cool_down, 1.0)
+                group["lr"] = rate * group.get("lr_factor", 1) * min(warm_up, cool_down, 1.0)
             optimizer.step()
         if step == steps or step % max(steps // checkpoints, 1) == 0:
             states = [optimizer.state_dict() for optimizer in optimizers if step < steps]
@@ -124,6 +124,6 @@ def fit(
 
 
 @torch.no_grad()
-def predict(model: Callable[[torch.Tensor], torch.Tensor], inputs: np.ndarray) -> np.ndarray:
+def predict(model: Callable[[torch.Tensor], torch.Tensor], inputs: np.ndarray, batch: int = 64) -> np.ndarray:
     """Run a model over many inputs."""
-    return torch.cat([model(batch) for batch in torch.from_numpy(inputs).split(64)]).numpy()
+    return torch.cat([model(part) for part in torch.from_numpy(inputs).split(batch)]).numpy()

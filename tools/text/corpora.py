@@ -1,13 +1,13 @@
 """The text sets, each from its publisher's format."""
 
 import csv
-import zlib
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from edge_emotion.evaluation.corpora.dialogue_files import split_of
 from edge_emotion.perception.words.heads import DIMENSION_SCALE, FINE, GRADES, INTENTS, SENTIMENTS
 from edge_emotion.perception.words.tokenizer import CONTEXT_TURNS
 from tools.text.examples import Example, example, sentence_key
@@ -16,11 +16,6 @@ from tools.text.meanings import OF_NOUN, OF_SITUATION, SENTIMENT_OF, from_fine
 Examples = Iterator[Example]
 BRIGHTER = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
 _DAILY = ("neutral", "angry", "disgust", "fear", "happy", "sad", "surprise")
-
-
-def split_of(identifier: str) -> str:
-    """For a set with no split of its own: a tenth each for test and valid."""
-    return {0: "test", 1: "valid"}.get(zlib.crc32(identifier.encode()) % 10, "train")
 
 
 def _lines(file: Path) -> list[str]:

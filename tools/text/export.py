@@ -86,10 +86,10 @@ def export(space: Workspace, bundle: Path, model: Text, vocabulary: list[str], l
     targets = np.stack([each.target for each in valid])
     emotions = np.nan_to_num(targets[:, PLACES["emotion"]])
 
-    def surprise(temperature: float) -> float:
+    def log_loss(temperature: float) -> float:
         return -(emotions * np.log(softmax(logits[:, PLACES["emotion"]] / temperature))).sum()
 
-    calibration["temperature"] = round(float(minimize_scalar(surprise, bounds=(0.4, 4), method="bounded").x), 3)
+    calibration["temperature"] = round(float(minimize_scalar(log_loss, bounds=(0.4, 4), method="bounded").x), 3)
     calibration["fine_bias"] = fit_fine_bias(logits[:, PLACES["fine"]], targets[:, PLACES["fine"]]).round(2).tolist()
     known = reader.logits(KNOWN_TEXT)[: PLACES["fine"].stop].round(2).tolist()
     write_entry(bundle, specs.TEXT.name, calibration=calibration, known_answer=known)

@@ -7,6 +7,8 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from tools.common.pretrained import REVISIONS
+
 PRETRAINED = "HuggingFaceTB/SmolLM2-135M-Instruct"
 END = "<|im_end|>"
 MAX_PROMPT, MAX_ANSWER = 144, 48
@@ -16,8 +18,10 @@ def load(device: str) -> tuple[Any, Any]:
     """The model and its tokenizer."""
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
-    model = AutoModelForCausalLM.from_pretrained(PRETRAINED, dtype=torch.float32).to(device)
-    return model, AutoTokenizer.from_pretrained(PRETRAINED, padding_side="left")
+    model = AutoModelForCausalLM.from_pretrained(PRETRAINED, revision=REVISIONS[PRETRAINED], dtype=torch.float32).to(
+        device
+    )
+    return model, AutoTokenizer.from_pretrained(PRETRAINED, revision=REVISIONS[PRETRAINED], padding_side="left")
 
 
 class Continuations:

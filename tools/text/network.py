@@ -3,16 +3,14 @@
 import json
 from collections import Counter
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 import torch
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 
 from edge_emotion.perception.words.heads import PLACES, WIDTH
 from edge_emotion.perception.words.tokenizer import MAX_TOKENS, PAD, SPECIAL, Tokenizer, words_of
+from tools.common.pretrained import pretrained_file, pretrained_weights
 
 HIDDEN, ATTENTION_HEADS = 384, 12
 
@@ -55,7 +53,7 @@ class Text(nn.Module):
 
 def _all_pieces(pretrained: str) -> dict[str, int]:
     """Each piece in our spelling, with its row. A SentencePiece vocabulary marks beginnings, not continuations."""
-    vocabulary = json.loads(Path(hf_hub_download(pretrained, "tokenizer.json")).read_text("utf-8"))["model"]["vocab"]
+    vocabulary = json.loads(pretrained_file(pretrained, "tokenizer.json").read_text("utf-8"))["model"]["vocab"]
     if isinstance(vocabulary, dict):
         return {**{name: vocabulary[name] for name in SPECIAL}, **vocabulary}
     rows = dict(zip(SPECIAL, (1, 3, 0, 2), strict=True))
@@ -78,7 +76,8 @@ def choose_vocabulary(pretrained: str, texts: Iterable[str], size: int) -> list[
 
 @torch.no_grad()
 def from_pretrained(pretrained: str, vocabulary: list[str]) -> Text:
-    weights, rows = load_file(hf_hub_download(pretrained, "model.safetensors")), _all_pieces(pretrained)
+    weights = pretrained_weights(pretrained)
+    rows = _all_pieces(pretrained)
     layers = sum(name.endswith("query.weight") for name in weights)
     state = {
         "pieces.weight": weights["embeddings.word_embeddings.weight"][[rows[piece] for piece in vocabulary]],

@@ -76,6 +76,11 @@ def order_of(id: str) -> int:
     return zlib.crc32(id.encode(errors="replace"))
 
 
+def split_of(id: str) -> str:
+    """For a set with no split of its own: a tenth each for test and valid."""
+    return {0: "test", 1: "valid"}.get(order_of(id) % 10, "train")
+
+
 def _read_empathetic(file: CorpusFile, quoted: bool = True) -> Iterator[Dialogue]:
     said = defaultdict(list)
     labels = {}
@@ -88,7 +93,7 @@ def _read_empathetic(file: CorpusFile, quoted: bool = True) -> Iterator[Dialogue
             labels[row["dialog id"]] = plain(file.path.stem)
     for id, turns in said.items():
         exchanges = [Exchange(tuple(turns[:place]), turns[place], labels[id]) for place in range(1, len(turns), 2)]
-        yield Dialogue(id, exchanges, {0: "test", 1: "valid"}.get(order_of(id) % 10, "train"))
+        yield Dialogue(id, exchanges, split_of(id))
 
 
 def _is_as_published(file: CorpusFile) -> bool:
