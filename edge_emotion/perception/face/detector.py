@@ -37,6 +37,11 @@ def same_face(one: Region, other: Region) -> bool:
     return math.hypot(one.x - other.x, one.y - other.y) < 0.5 * max(one.side, other.side)
 
 
+def _duplicates(one: Region, other: Region) -> bool:
+    """Whether two candidates are one. A part of a face can look like a small face, and must not hide the whole."""
+    return same_face(one, other) and 0.5 < one.side / other.side < 2
+
+
 def decode_candidates(
     score: np.ndarray, shape: np.ndarray, placements: list[Placement], size: tuple[int, ...], threshold: float
 ) -> list[tuple[Region, float]]:
@@ -45,15 +50,17 @@ def decode_candidates(
     rows, columns = np.nonzero(logits > math.log(threshold / (1 - threshold)))
     found: list[tuple[Region, float]] = []
     best = np.argsort(-logits[rows, columns], kind="stable")[:MAX_CELLS]
-    rows, columns = rows[best], columns[best]
+    rows = rows[best]
+    columns = columns[best]
     for row, column, values in zip(rows.tolist(), columns.tolist(), shape[0][:, rows, columns].T.tolist(), strict=True):
-        x, y = (column + 0.5 + values[0]) * DETECTOR_STRIDE, (row + 0.5 + values[1]) * DETECTOR_STRIDE
+        x = (column + 0.5 + values[0]) * DETECTOR_STRIDE
+        y = (row + 0.5 + values[1]) * DETECTOR_STRIDE
         for place in placements:
             if 0 <= x - place.left < place.width and 0 <= y - place.top < place.height:
                 scale = size[1] / place.width
                 side = DETECTOR_FACE_SIDE * math.exp(values[2]) * scale
                 region = Region((x - place.left) * scale, (y - place.top) * size[0] / place.height, side)
-                if not any(same_face(region, other) for other, _ in found):
+                if not any(_duplicates(region, other) for other, _ in found):
                     angle = face_region(np.reshape(values[3:], (5, 2))).angle
                     found.append((Region(region.x, region.y, side, angle), float(logits[row, column])))
     return found

@@ -9,7 +9,7 @@ import numpy as np
 
 from edge_emotion.perception.face.preprocess import Region, face_region
 
-# Least-squares fits to the pose that the key-point model is taught.
+# These bring the result close to the pose that the key-point model is taught.
 WIDTH_PER_NOSE_DEPTH = 1.7
 LEVEL_NOSE_HEIGHT = 0.55
 """How far down the nose tip is, from the eyes to the mouth, when the head is level."""

@@ -26,6 +26,7 @@ BACKLIGHT_RATIO = 3.0
 """No part of a face is much more than this many times as bright as its mean."""
 WINDOW_LEVEL = 200
 SHADOW_LEVEL = 64
+"""Grey levels above the first count as a window, and below the second as shadow."""
 _LEVELS = np.arange(256, dtype=np.float32)
 
 
@@ -42,7 +43,8 @@ class Region:
         return Region(self.x, self.y, self.side * factor, self.angle)
 
     def _axes(self) -> np.ndarray:
-        cos, sin = self.side * math.cos(self.angle), self.side * math.sin(self.angle)
+        cos = self.side * math.cos(self.angle)
+        sin = self.side * math.sin(self.angle)
         return np.array([[cos, -sin], [sin, cos]])
 
     def to_picture(self, points: np.ndarray) -> np.ndarray:
@@ -62,9 +64,11 @@ def face_region(points: np.ndarray) -> Region:
     """
     # Points as complex numbers: on arrays this small, numpy's calls cost ten times the sums.
     left, right, nose, mouth_left, mouth_right = (complex(*point) for point in points[:5].tolist())
-    eyes, across = (left + right) / 2, right - left
+    eyes = (left + right) / 2
+    across = right - left
     down = (mouth_left + mouth_right) / 2 - eyes
-    centre, side = eyes + 0.45 * down - 0.25 * (nose - eyes), 0.95 * abs(across) + 1.75 * abs(down)
+    centre = eyes + 0.45 * down - 0.25 * (nose - eyes)
+    side = 0.95 * abs(across) + 1.75 * abs(down)
     return Region(centre.real, centre.imag, max(side, 1.0), cmath.phase(across - 1j * down))
 
 
@@ -73,8 +77,10 @@ def crop(grey: np.ndarray, region: Region, size: int) -> np.ndarray:
     # Sampling a large face sparsely would alias, so sample it densely and then average.
     dense = size * min(max(round(region.side / size), 1), 6)
     corner = 0.5 / dense - 0.5
-    cos, sin = region.side * math.cos(region.angle), region.side * math.sin(region.angle)
-    left, top = region.x + corner * (cos - sin) - 0.5, region.y + corner * (sin + cos) - 0.5
+    cos = region.side * math.cos(region.angle)
+    sin = region.side * math.sin(region.angle)
+    left = region.x + corner * (cos - sin) - 0.5
+    top = region.y + corner * (sin + cos) - 0.5
     matrix = np.array([[cos / dense, -sin / dense, left], [sin / dense, cos / dense, top]])
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     cut = cv2.warpAffine(grey, matrix, (dense, dense), flags=flags, borderMode=cv2.BORDER_REPLICATE)
@@ -134,9 +140,11 @@ def pyramid(grey: np.ndarray) -> tuple[np.ndarray, list[Placement]]:
     """
     height, width = grey.shape
     scale = min(DETECTOR_SIDE / max(height, width), 0.75 * DETECTOR_SIDE / min(height, width))
-    edge, beside = 12, round(0.75 * DETECTOR_SIDE) + 10
+    edge = 12
+    beside = round(0.75 * DETECTOR_SIDE) + 10
     corners = [(0, 0), (edge, beside) if width >= height else (beside, edge)]
-    canvas, placements = np.zeros((1, DETECTOR_SIDE, DETECTOR_SIDE), np.float32), []
+    canvas = np.zeros((1, DETECTOR_SIDE, DETECTOR_SIDE), np.float32)
+    placements = []
     for (left, top), factor in zip(corners, (scale, scale / 4), strict=True):
         place = Placement(left, top, max(round(width * factor), 1), max(round(height * factor), 1))
         grey = resize(grey, place.width, place.height)

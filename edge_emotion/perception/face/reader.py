@@ -33,8 +33,8 @@ SHADOWS_SECONDS = 1.0
 UNITS_SECONDS = 0.19
 """Action units are measured at the first of the expression model's turns that comes this long after the last."""
 MIN_FACE_PIXELS = 14
-SURE_LOGIT = 4.6
-"""A score of 99%. A face on someone's chest with less is more likely a print on their shirt than a child."""
+SURE_LOGIT = 3.9
+"""A score of 98%. A face on someone's chest with less is more likely a print on their shirt than a child."""
 
 
 @dataclass(frozen=True)
@@ -95,11 +95,12 @@ class FaceReader:
         if first:
             self.wipe()
             self._size = grey.shape
-        seen, lost = self._follow(grey, time)
+        seen, lost, cut = self._follow(grey, time)
         known = len(seen)
-        if (search or first) and (self._unsearched or not self._still_empty(grey, time)):
+        whole = first or cut
+        if (search or whole) and (self._unsearched or not self._still_empty(grey, time)):
             with self._timed("detect"):
-                self._take_up(self._candidates(grey, time, first), grey, time, seen)
+                self._take_up(self._candidates(grey, time, whole), grey, time, seen)
         measure = read and time - self._units_measured >= UNITS_SECONDS
         if measure:
             self._units_measured = time
@@ -117,27 +118,30 @@ class FaceReader:
         self._trails = seen + [trail for trail in lost if _is_new(trail.face.region, seen)][: self._max_faces]
         return sightings
 
-    def _follow(self, grey: np.ndarray, time: float) -> tuple[list[_Trail], list[_Trail]]:
+    def _follow(self, grey: np.ndarray, time: float) -> tuple[list[_Trail], list[_Trail], bool]:
+        """The faces that are still seen, those that may come back, and whether the picture cut away from one."""
         seen: list[_Trail] = []
         lost = []
+        cut = False
         latest = max((trail.seen for trail in self._trails), default=time)
         for trail in self._trails:
             with self._timed("follow"):
                 face = locate(self._landmarks, grey, trail.face.region)
             confirmed = time if face.presence >= self._landmarks.calibration["accept"] else trail.confirmed
             unbroken = trail.seen == latest and time - confirmed < UNCONFIRMED_SECONDS
-            # A face that the model doubts is kept only if it looks like the one of a moment ago.
-            if unbroken and confirmed != time:
-                unbroken = _similarity(face.thumbnail, trail.face.thumbnail) >= MIN_SIMILARITY
-            if self._admits(face, "keep" if unbroken else "accept", seen):
+            admitted = self._admits(face, "keep" if unbroken else "accept", seen)
+            if admitted and _similarity(face.thumbnail, trail.face.thumbnail) >= MIN_SIMILARITY:
                 seen.append(_Trail(face, time, confirmed))
-            elif time - trail.seen < RETRY_SECONDS:
+                continue
+            # What is there now passes for a face, but is not what was there before. The detector must decide.
+            cut = cut or admitted
+            if time - trail.seen < RETRY_SECONDS:
                 lost.append(trail)
-        return seen, lost
+        return seen, lost, cut
 
     def _candidates(self, grey: np.ndarray, time: float, whole: bool) -> list[tuple[Region, float]]:
         """What the detector finds in the next part of the picture, or in the `whole` of it, best first."""
-        parts = self._unsearched or search_columns(*grey.shape)
+        parts = self._unsearched if self._unsearched and not whole else search_columns(*grey.shape)
         count = len(parts) if whole else 1
         self._unsearched = parts[count:]
         found = [candidate for part in parts[:count] for candidate in detect(self._detector, grey, part)]

@@ -17,6 +17,8 @@ MIN_QUALITY = 0.3
 
 
 class UnitsReader:
+    """Measures the strength of each of `UNITS` on a face."""
+
     def __init__(self, bundle: Bundle, threads: int = 1) -> None:
         """A bundle from before there was this model uses the shipped one."""
         if SPEC.name not in bundle.manifest["models"]:
