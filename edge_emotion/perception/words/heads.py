@@ -1,4 +1,4 @@
-"""What the text model gives, in the order of its one output."""
+"""What the text model gives, in the order of its output `heads`."""
 
 from itertools import accumulate
 
@@ -26,6 +26,9 @@ SITUATIONS = (
     *("sad", "sentimental", "surprised", "terrified", "trusting"),
 )
 """EmpatheticDialogues' labels."""
+SERVICE = ("complaint", "crisis", "wants_person", "wants_refund", "resolved", "all_clear")
+"""Each is a head with one score. The text model of release 0.1.0 has none of them: its output ends with `known`."""
+EMBEDDING_SIZE = 384
 
 HEADS = {
     "emotion": LABELS,
@@ -37,6 +40,7 @@ HEADS = {
     "irony": ("irony",),
     "situation": SITUATIONS,
     "known": ("known",),
+    **{name: (name,) for name in SERVICE},
 }
 """`known` is whether the text is in a language that the model was taught."""
 _ENDS = list(accumulate(map(len, HEADS.values())))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from edge_emotion.errors import InputError
 from edge_emotion.events import TextReading
 from edge_emotion.evidence import softmax
 from edge_emotion.perception import specs
-from edge_emotion.perception.words.heads import DIMENSION_SCALE, DIMENSIONS, HEADS, PLACES, WIDTH
+from edge_emotion.perception.words.heads import DIMENSION_SCALE, DIMENSIONS, HEADS, PLACES, SERVICE
 from edge_emotion.perception.words.tokenizer import CONTEXT_TURNS, Tokenizer, says_something
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
@@ -18,6 +19,29 @@ from edge_emotion.settings import Settings
 MAX_CHARACTERS = 5000
 KNOWN_TEXT = "what a lovely surprise, but i am a little worried"
 MAX_WEIGHED_WORDS = 40
+SPEC = replace(
+    specs.TEXT,
+    outputs=("heads", "embedding"),
+    preprocessing={**specs.TEXT.preprocessing, "method": "wordpiece/2"},
+    calibration=(*specs.TEXT.calibration, *(f"{name}_threshold" for name in SERVICE)),
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Meaning:
+    """What a text is about, and what it asks of a service. Each score is from 0 to 1, and 0.5 is its cut."""
+
+    embedding: np.ndarray
+    """Of unit length, so that the dot product of two is their cosine."""
+    complaint: float
+    crisis: float
+    """Talk of self-harm or suicide, however indirect. Other emergencies do not count."""
+    wants_person: float
+    wants_refund: float
+    resolved: float
+    """What did not work now does."""
+    all_clear: float
+    """Someone or something that was lost is found, or a danger is over."""
 
 
 def check_text(text: object) -> None:
@@ -33,15 +57,39 @@ class WordsReader:
     def __init__(self, bundle: Bundle, min_confidence: float = Settings.min_confidence) -> None:
         """A bundle with no text model of its own uses the shipped one."""
         bundle = bundle.for_text()
-        self._model = bundle.model(specs.TEXT)
+        self.has_meaning = _method(bundle) != specs.TEXT.preprocessing["method"]
+        """False for a text model of release 0.1.0, which has no embedding and no service heads."""
+        self._model = bundle.model(SPEC if self.has_meaning else specs.TEXT)
         self._min_confidence = min_confidence
         self._entry = bundle.manifest["models"][specs.TEXT.name]
-        self._tokenizer = Tokenizer(bundle.verified(self._entry["files"]["vocabulary"]).decode().splitlines())
+        real_words = bundle.verified(self._entry["files"]["real_words"]).decode().split() if self.has_meaning else ()
+        vocabulary = bundle.verified(self._entry["files"]["vocabulary"]).decode().splitlines()
+        self._tokenizer = Tokenizer(vocabulary, real_words)
+
+    def _outputs(self, text: str, context: Sequence[str] = ()) -> list[np.ndarray]:
+        """Each output of the model, averaged over the text's windows."""
+        runs = [self._model(window) for window in self._tokenizer.windows(text, context)]
+        return [np.mean(output, 0, dtype=float).ravel() for output in zip(*runs, strict=True)]
 
     def logits(self, text: str, context: Sequence[str] = ()) -> np.ndarray:
         """All the heads, before calibration."""
-        outputs = [self._model(window)[0].reshape(WIDTH) for window in self._tokenizer.windows(text, context)]
-        return np.mean(outputs, 0, dtype=float)
+        return self._outputs(text, context)[0]
+
+    def meaning(self, text: str) -> Meaning | None:
+        """None if the text has no words or is not English, or if the model is too old to tell."""
+        check_text(text)
+        if not (self.has_meaning and says_something(text)):
+            return None
+        logits, embedding = self._outputs(text)
+        if logits[PLACES["known"]] < 0:
+            return None
+        unit = (embedding / np.linalg.norm(embedding)).astype(np.float32)
+        return Meaning(unit, **{name: self._service_score(name, logits) for name in SERVICE})
+
+    def _service_score(self, name: str, logits: np.ndarray) -> float:
+        """The head's score, shifted so that its calibrated threshold becomes 0.5."""
+        threshold = self._model.calibration[f"{name}_threshold"]
+        return round(_sigmoid(logits[PLACES[name]] - np.log(threshold / (1 - threshold))).item(), 4)
 
     def read(self, text: str, context: Sequence[str] = ()) -> TextReading:
         """`context` is the turns before it, oldest first."""
@@ -72,6 +120,8 @@ class WordsReader:
             "fine": fine,
             "fine_labels": tuple(sorted((name for name in fine if fine[name] >= 0.5), key=lambda name: -fine[name])),
             "irony": round(_sigmoid(logits[PLACES["irony"]]).item(), 4),
+            "complaint": self._service_score("complaint", logits) if self.has_meaning else None,
+            "language": "en" if self._entry.get("languages", ["en"]) == ["en"] else None,
         }
         dimensions = (logits[PLACES["dimensions"]] / DIMENSION_SCALE).clip(-1, 1)
         fields.update(zip(DIMENSIONS, dimensions.round(3).tolist(), strict=True))
@@ -95,6 +145,14 @@ class WordsReader:
         """How far this machine's answer to a fixed text is from the one in the manifest."""
         expected = self._entry["known_answer"]
         return float(np.linalg.norm(self.logits(KNOWN_TEXT)[: len(expected)] - expected) / np.linalg.norm(expected))
+
+
+def _method(bundle: Bundle) -> object:
+    """The name of the tokenizer's method. Loading the model reports a manifest that lacks it."""
+    try:
+        return bundle.manifest["models"][specs.TEXT.name]["preprocessing"]["method"]
+    except (KeyError, TypeError):
+        return None
 
 
 def _sigmoid(logits: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -17,6 +17,21 @@ LONGEST_PIECE = 18
 _ALIKE = dict.fromkeys("\u2018\u2019\u02bc\x92`", "'") | dict.fromkeys("\u201c\u201d\x93\x94", '"')
 _FACES = {"\u2764": "heart love", "\u2639": "frowning face", "\U0001f621": "enraged face"}
 """Where Unicode's name misleads."""
+_NEW_EMOJI = {
+    "\U0001f979": "face holding back tears",
+    "\U0001fae0": "melting face",
+    "\U0001fae1": "saluting face",
+    "\U0001fae2": "face with open eyes and hand over mouth",
+    "\U0001fae3": "face with peeking eye",
+    "\U0001fae4": "face with diagonal mouth",
+    "\U0001fae5": "dotted line face",
+    "\U0001fae8": "shaking face",
+    "\U0001faf6": "heart hands",
+    "\U0001fa75": "light blue heart",
+    "\U0001fa76": "grey heart",
+    "\U0001fa77": "pink heart",
+}
+"""Python 3.10 has no names for these, and would drop them."""
 _DRAWN_OUT = re.compile(r"(.)\1{3,}")
 _EMOTICON = re.compile(r"[:;=]['-]?[)(\]\[/\\|]|</?3|\^_?\^|-_-")
 
@@ -25,8 +40,9 @@ _EMOTICON = re.compile(r"[:;=]['-]?[)(\]\[/\\|]|</?3|\^_?\^|-_-")
 def _spelled(character: str) -> str:
     """An emoji becomes its name, which the model can read even if it never met that emoji."""
     kind = unicodedata.category(character)
-    if kind == "So":
-        return f" [ {_FACES.get(character) or unicodedata.name(character, '').lower()} ] "
+    if kind == "So" or character in _NEW_EMOJI:
+        name = _FACES.get(character) or _NEW_EMOJI.get(character) or unicodedata.name(character, "").lower()
+        return f" [ {name} ] "
     if character in _ALIKE or (kind[0] in "PS" and kind != "Sk"):
         return f" {_ALIKE.get(character, character)} "
     if character.isspace():
@@ -44,10 +60,22 @@ def says_something(text: str) -> bool:
     return any(each.isalpha() for word in words_of(text) for each in word) or bool(_EMOTICON.search(text))
 
 
-class Tokenizer:
-    """WordPiece: the longest known piece first. A piece that goes on a word begins with ##."""
+def swaps(word: str) -> Iterator[str]:
+    """The word with each pair of inner letters swapped. Short words have none, as they are too alike."""
+    if 5 <= len(word) <= LONGEST_PIECE and word.isalpha():
+        for at in range(1, len(word) - 2):
+            yield word[:at] + word[at + 1] + word[at] + word[at + 2 :]
 
-    def __init__(self, vocabulary: Sequence[str]) -> None:
+
+class Tokenizer:
+    """WordPiece: the longest known piece first. A piece that goes on a word begins with ##.
+
+    `real_words` look like a piece with two letters swapped, as `untied` does, and are left alone. The method
+    `wordpiece/1` has no such list.
+    """
+
+    def __init__(self, vocabulary: Sequence[str], real_words: Collection[str] = ()) -> None:
+        self._real_words = frozenset(real_words)
         self._ids = {piece: index for index, piece in enumerate(vocabulary)}
 
     def pieces(self, word: str) -> list[int]:
@@ -70,10 +98,10 @@ class Tokenizer:
         return found
 
     def _unswapped(self, word: str) -> str | None:
-        """The known word that two swapped letters hide: `scraed` in pieces says nothing. Short words are too alike."""
-        places = range(1, len(word) - 2) if 5 <= len(word) <= LONGEST_PIECE and word.isalpha() else ()
-        swapped = (word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in places)
-        return next((each for each in swapped if each in self._ids), None)
+        """The known word that two swapped letters hide: `scraed` in pieces says nothing."""
+        if word in self._real_words:
+            return None
+        return next((each for each in swaps(word) if each in self._ids), None)
 
     def tokens(self, text: str) -> list[int]:
         return [token for word in words_of(text) for token in self.pieces(word)]
