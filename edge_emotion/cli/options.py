@@ -20,6 +20,7 @@ _TYPES: dict[str, tuple[Any, str]] = {
     "count": (int, "N"),
     "rotation": (int, "90|180|270"),
     "name": (str, "NAME"),
+    "text": (str, "TEXT"),
 }
 
 
@@ -73,16 +74,3 @@ def settings_from(
     off = {} if needs_source else {name: given.pop(name) for name in ("camera", "mic") if given.get(name) is False}
     settings = replace(merge_settings(config, given, refuse_empty), **off)
     return replace(settings, format=settings.format or ("pretty" if sys.stdout.isatty() else "jsonl"))
-
-
-REPLY_FLAGS = ("phrases", "crisis_message", "voice")
-
-
-def reply_options(command: F) -> F:
-    for option in (
-        click.option("--voice", metavar="FILE.onnx", help="A Piper voice for replies, in place of the pulled one."),
-        click.option("--crisis-message", metavar="TEXT", help="The fixed reply to talk of self-harm or an emergency."),
-        click.option("--phrases", metavar="FILE", help="A TOML file of your own phrases for replies."),
-    ):
-        command = option(command)
-    return command

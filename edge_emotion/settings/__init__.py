@@ -5,9 +5,19 @@ from edge_emotion.settings.fields import (
     DAEMON_SETTINGS,
     GPU_BACKENDS,
     PROFILES,
+    REPLY_SETTINGS,
     SETTINGS,
     Settings,
     is_pipeline,
 )
 
-__all__ = ["BACKENDS", "DAEMON_SETTINGS", "GPU_BACKENDS", "PROFILES", "SETTINGS", "Settings", "is_pipeline"]
+__all__ = [
+    "BACKENDS",
+    "DAEMON_SETTINGS",
+    "GPU_BACKENDS",
+    "PROFILES",
+    "REPLY_SETTINGS",
+    "SETTINGS",
+    "Settings",
+    "is_pipeline",
+]

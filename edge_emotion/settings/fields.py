@@ -22,7 +22,7 @@ def is_pipeline(camera: object) -> bool:
 
 
 def _setting(default: Any, kind: str | tuple[str, ...], text: str, low: float = 0, high: float = math.inf) -> Any:
-    """`kind` is device, path, name, switch, number, count, rotation or regions, or the words to choose from."""
+    """`kind` is device, path, name, text, switch, number, count, rotation or regions, or the words to choose from."""
     return field(default=default, metadata={"kind": kind, "help": text, "low": low, "high": high})
 
 
@@ -111,6 +111,19 @@ class Settings:
     log_megabytes: float = _setting(100.0, "number", "The most that the log takes in all.", 0.1, 1e6)
     log_days: float = _setting(30.0, "number", "How long a logged event is kept.", 0.001, 36_500)
 
+    respond: bool = _setting(
+        False, "switch", "Answer what is said, aloud. Turns words on, and needs `models pull words speech`."
+    )
+    phrases: str | None = _setting(None, "path", "A TOML file of your own phrases and topics for replies.")
+    crisis_message: str | None = _setting(None, "text", "The fixed reply to talk of self-harm or an emergency.")
+    voice: str | None = _setting(None, "path", "A Piper voice (NAME.onnx) for replies, in place of the pulled one.")
+    loudspeaker: str | None = _setting(None, "name", "Part of the loudspeaker's name. By default, the system's.")
+    writer_socket: str | None = _setting(
+        None, "path", "The Unix socket of an OpenAI-compatible server that writes replies. It sees what was said."
+    )
+    writer_model: str | None = _setting(None, "name", "The model to ask that server for, if it has several.")
+    writer_seconds: float = _setting(2.0, "number", "How long a writer may take before the phrases answer.", 0.05, 60)
+
     @property
     def live(self) -> bool:
         return not (self.input or self.demo)
@@ -122,3 +135,12 @@ class Settings:
 
 SETTINGS: Mapping[str, Field[Any]] = {each.name: each for each in fields(Settings)}
 DAEMON_SETTINGS = tuple(name for name in SETTINGS if name.startswith(("socket", "keep_pause", "log_")))
+REPLY_SETTINGS = (
+    "phrases",
+    "crisis_message",
+    "voice",
+    "loudspeaker",
+    "writer_socket",
+    "writer_model",
+    "writer_seconds",
+)

@@ -133,7 +133,7 @@ def _value(setting: Field[Any], value: Any) -> Any:
         if isinstance(value, list | tuple) and len(value) <= MAX_REGIONS:
             one = len(value) == 4 and all(isinstance(each, numbers.Real) for each in value)
             return tuple(_region(each) for each in ([value] if one else value))
-    elif {"switch": isinstance(value, bool), "path": is_text, "name": is_text}.get(
+    elif {"switch": isinstance(value, bool), "path": is_text, "name": is_text, "text": is_text}.get(
         kind, isinstance(kind, tuple) and value in kind
     ):
         return value
@@ -158,6 +158,7 @@ def _expected(setting: Field[Any]) -> str:
         "device": "an index from 0, a name, or false for none",
         "path": "a path",
         "name": "a name",
+        "text": "text",
         "rotation": "0, 90, 180 or 270 degrees, clockwise",
         "regions": f"up to {MAX_REGIONS} regions of x, y, width and height from 0 to 1,"
         " such as --mask 0.5,0,0.5,1 or mask = [[0.5, 0, 0.5, 1]]",

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edge_emotion.cli.options import reply_options, setting_options, settings_from
+from edge_emotion.cli.options import setting_options, settings_from
 from edge_emotion.empathy.result import Reply
 from edge_emotion.errors import InputError
 from edge_emotion.events import LABELS
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.outputs.jsonl import write_line
-from edge_emotion.settings import Settings
+from edge_emotion.settings import REPLY_SETTINGS, Settings
 from edge_emotion.settings.text_files import decode_argument, read_lines
 
 if TYPE_CHECKING:
@@ -37,8 +37,7 @@ _FILE = click.Path(path_type=Path, readable=False)
 @click.option("--speak", is_flag=True, help="Say it aloud. Needs the reply extra and `models pull speech`.")
 @click.option("--audio", metavar="FILE.wav", type=_FILE, help="Write the speech to this file.")
 @click.option("--video", metavar="FILE.mp4", type=_FILE, help="Write a drawn face that speaks it to this file.")
-@reply_options
-@setting_options("format", "backend", "threads", "models", "store", "privacy", "strict")
+@setting_options("format", "backend", "threads", "models", "store", "privacy", "strict", *REPLY_SETTINGS)
 def reply(
     words: tuple[str, ...],
     history: tuple[str, ...],
@@ -46,9 +45,6 @@ def reply(
     speak: bool,
     audio: Path | None,
     video: Path | None,
-    phrases: str | None,
-    crisis_message: str | None,
-    voice: str | None,
     config: str | None,
     **flags: Any,
 ) -> None:
@@ -65,14 +61,15 @@ def reply(
     from edge_emotion.empathy.replier import Replier
     from edge_emotion.perception.words.reader import MAX_CHARACTERS
 
-    settings, chosen = settings_from(config, flags), load_phrases(phrases, crisis_message)
+    settings = settings_from(config, flags)
+    chosen = load_phrases(settings.phrases, settings.crisis_message)
     _check_usage(settings, piped := words in ((), ("-",)), audio, video)
     spoken, folders = None, []
     if speak or audio or video:
         from edge_emotion.empathy import media, speech
 
         folders = [media.check_target(file) for file in (audio, video) if file]
-        spoken = speech.Voice(speech.find_voice(voice, settings.store))
+        spoken = speech.Voice(speech.find_voice(settings.voice, settings.store))
     _lock(settings, folders, speak)
     replier, failed = Replier(settings, chosen, map(decode_argument, history)), False
     if piped and sys.stdin.isatty():

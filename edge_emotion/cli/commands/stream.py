@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 @click.command()
 @preview.options
-@respond.options
 @setting_options(*(name for name in SETTINGS if name not in DAEMON_SETTINGS))
 def stream(config: str | None, **flags: Any) -> None:
     """Read emotion live, from a camera and a microphone or from a recording.
@@ -50,7 +49,7 @@ def stream(config: str | None, **flags: Any) -> None:
         for part, its_flags in extras.items():
             settings, stage = part.prepare(settings, **its_flags)
             stages += [stage] if stage else []
-        privacy = lock_command(settings, devices=settings.live, speaks=extras[respond]["respond"])
+        privacy = lock_command(settings, devices=settings.live, speaks=settings.respond)
         loop = Loop(settings, own_process=True)
         with Stream(loop) as events, obeying_signals(events), ExitStack() as stack:
             shown: Iterator[Event] = chain([privacy, loop.backend_status], events)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edge_emotion.cli.options import REPLY_FLAGS, F, reply_options
 from edge_emotion.cli.stages import Stage
 from edge_emotion.empathy.result import Reply
 from edge_emotion.errors import EdgeEmotionError
@@ -17,18 +16,11 @@ from edge_emotion.settings import Settings
 if TYPE_CHECKING:
     from edge_emotion.pipeline.loop import Loop
 
-FLAGS = ("respond", *REPLY_FLAGS)
+FLAGS = ()
 
 
-def options(command: F) -> F:
-    text = "Answer what is said, aloud. Turns --words on, and needs `models pull words speech`."
-    return click.option("--respond", is_flag=True, help=text)(reply_options(command))
-
-
-def prepare(settings: Settings, respond: bool, **flags: Any) -> tuple[Settings, Stage | None]:
-    if not respond:
-        if given := [name for name, value in flags.items() if value is not None]:
-            raise click.UsageError(f"--{given[0].replace('_', '-')} is for replies. Add --respond.")
+def prepare(settings: Settings) -> tuple[Settings, Stage | None]:
+    if not settings.respond:
         return settings, None
     if settings.mic is False:
         raise click.UsageError("--respond answers speech, and the microphone is off. Turn it on.")
@@ -37,13 +29,13 @@ def prepare(settings: Settings, respond: bool, **flags: Any) -> tuple[Settings, 
     from edge_emotion.empathy.responder import Responder, unspoken
     from edge_emotion.empathy.speech import Voice, find_voice
 
-    phrases = load_phrases(flags["phrases"], flags["crisis_message"])
+    phrases = load_phrases(settings.phrases, settings.crisis_message)
     voice = None
     no_voice = None
     try:
-        voice = Voice(find_voice(flags["voice"], settings.store))
+        voice = Voice(find_voice(settings.voice, settings.store))
     except EdgeEmotionError as error:
-        if settings.live or flags["voice"]:
+        if settings.live or settings.voice:
             raise
         no_voice = error  # The replies to a recording are of use in writing too.
 
