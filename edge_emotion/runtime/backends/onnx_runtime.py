@@ -4,6 +4,7 @@ from typing import Any
 
 from edge_emotion.errors import ModelError
 from edge_emotion.runtime.backends import Run, cannot_run, not_installed
+from edge_emotion.runtime.backends.offline_cores import check_onnxruntime_survives
 
 CPU = "CPUExecutionProvider"
 _GPU_REMEDY = "Check that CUDA, cuDNN and TensorRT are the versions that onnxruntime was built for."
@@ -16,6 +17,7 @@ class OnnxRuntime:
     file_kind = "onnx"
 
     def __init__(self) -> None:
+        check_onnxruntime_survives()
         try:
             import onnxruntime
         except ImportError as error:
