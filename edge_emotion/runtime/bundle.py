@@ -14,6 +14,7 @@ from edge_emotion.errors import ModelError
 from edge_emotion.events import LABELS
 from edge_emotion.runtime.adaptation import Adaptation
 from edge_emotion.runtime.backends import Backend, Run, open_backend
+from edge_emotion.runtime.fallback import announce_fallback
 from edge_emotion.settings import Settings
 
 FORMAT = 1
@@ -102,6 +103,8 @@ class Bundle:
         """This bundle on onnxruntime, or the shipped one if this has no text model."""
         if self._for_text is None:
             own = isinstance(self.manifest.get("models"), dict) and "text" in self.manifest["models"]
+            if not own:
+                announce_fallback("text", self.folder, self.manifest)
             self._for_text = Bundle(str(self.folder) if own else None, "onnxruntime", self._threads)
         return self._for_text
 

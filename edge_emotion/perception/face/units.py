@@ -5,6 +5,7 @@ import numpy as np
 from edge_emotion.evidence import UNITS, Evidence
 from edge_emotion.perception.face.preprocess import EXPRESSION_SIDE, Region, crop, resize, standardize
 from edge_emotion.runtime.bundle import Bundle, ModelSpec
+from edge_emotion.runtime.fallback import announce_fallback
 
 SPEC = ModelSpec(
     "units",
@@ -22,6 +23,7 @@ class UnitsReader:
     def __init__(self, bundle: Bundle, threads: int = 1) -> None:
         """A bundle from before there was this model uses the shipped one."""
         if SPEC.name not in bundle.manifest["models"]:
+            announce_fallback(SPEC.name, bundle.folder, bundle.manifest)
             bundle = Bundle(None, bundle.backend.name, threads)
         self._model = bundle.model(SPEC)
 
