@@ -1,4 +1,4 @@
-"""The file that `adapt` makes, and how it changes a model's scores. The format is described in docs/adaptation.md."""
+"""The file that `adapt` makes, and how it changes a model's scores. The format is described in docs/evaluation.md."""
 
 import json
 import logging
