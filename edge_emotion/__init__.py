@@ -14,11 +14,12 @@ if TYPE_CHECKING:
     from typing import Any
 
     from edge_emotion.api.analysis import analyze, analyze_frames, analyze_utterances
+    from edge_emotion.api.conversation import Conversation, reply, synthesize
     from edge_emotion.api.recognizer import Recognizer
     from edge_emotion.api.streaming import Stream, stream
     from edge_emotion.api.text import read_text
-    from edge_emotion.empathy.conversation import Conversation, reply
     from edge_emotion.empathy.result import Reply
+    from edge_emotion.empathy.writer import Turn
     from edge_emotion.errors import DeviceError, EdgeEmotionError, InputError, ModelError, PrivacyError, SettingsError
     from edge_emotion.events import (
         LABELS,
@@ -77,6 +78,7 @@ __all__ = [
     "TextReading",
     "TimedSound",
     "Transcript",
+    "Turn",
     "Visit",
     "analyze",
     "analyze_frames",
@@ -85,14 +87,17 @@ __all__ = [
     "read_text",
     "reply",
     "stream",
+    "synthesize",
 ]
 _LOADED_ON_USE = {
     "analyze": "api.analysis",
     "analyze_frames": "api.analysis",
     "analyze_utterances": "api.analysis",
-    "Conversation": "empathy.conversation",
-    "reply": "empathy.conversation",
+    "Conversation": "api.conversation",
+    "reply": "api.conversation",
+    "synthesize": "api.conversation",
     "Reply": "empathy.result",
+    "Turn": "empathy.writer",
     "lock_down": "privacy.lock",
     "read_text": "api.text",
     "Recognizer": "api.recognizer",

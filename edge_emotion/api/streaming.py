@@ -8,24 +8,46 @@ import weakref
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
-from edge_emotion.errors import EdgeEmotionError, InputError
+from edge_emotion.empathy.result import Reply
+from edge_emotion.errors import EdgeEmotionError, InputError, SettingsError
 from edge_emotion.events import Event, Reading
 from edge_emotion.pipeline.loop import Loop
+from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import load_settings
 
-E = TypeVar("E", bound=Event)
+if TYPE_CHECKING:
+    from edge_emotion.empathy.writer import Writer
+
+E = TypeVar("E", bound=Event | Reply)
+KINDS = (*get_args(Event), Reply)
 STALE_SECONDS = 0.1
 """Live, a reading that has waited this long for its reader is dropped: a newer one is due."""
 
 
-def stream(*, config: str | os.PathLike[str] | None = None, **settings: Any) -> "Stream":
+def stream(
+    *, config: str | os.PathLike[str] | None = None, writer: "Writer | None" = None, **settings: Any
+) -> "Stream":
     """Open the camera and the microphone, or `input=FILE`, or `demo=True`. Any setting is a keyword.
 
+    With `respond=True` it answers aloud, and each `Reply` is among the events. `writer` is `Conversation`'s.
     It never locks the program down; `lock_down()` does that.
     """
-    return Stream(Loop(load_settings(config, **settings)))
+    return Stream(open_loop(load_settings(config, **settings), writer=writer))
+
+
+def open_loop(
+    settings: Settings, own_process: bool = False, patient: bool = False, writer: "Writer | None" = None
+) -> Loop:
+    """A `Loop`, which answers aloud if the settings say so. Only then is anything for replies imported."""
+    if not settings.respond:
+        if writer is not None:
+            raise SettingsError("writer is for replies. Add respond=True.")
+        return Loop(settings, own_process, patient)
+    from edge_emotion.api.responding import RespondingLoop, for_responding
+
+    return RespondingLoop(for_responding(settings), own_process, patient, writer)
 
 
 class Stream:
@@ -51,8 +73,8 @@ class Stream:
 
     def on(self, kind: type[E], callback: Callable[[E], object]) -> None:
         """Call `callback` with each event of this kind, such as `Change`, on the thread that runs or iterates."""
-        if kind not in get_args(Event):
-            names = ", ".join(each.__name__ for each in get_args(Event))
+        if kind not in KINDS:
+            names = ", ".join(each.__name__ for each in KINDS)
             raise InputError(f"{kind!r} is no kind of event. Give one of these classes of edge_emotion: {names}.")
         if not callable(callback) or inspect.iscoroutinefunction(callback):
             raise InputError(f"{callback!r} cannot be a callback. Give a plain function, or use `async for`.")

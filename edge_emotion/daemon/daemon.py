@@ -178,6 +178,7 @@ class Daemon:
                 "mask": settings.mask,
                 "words": settings.words,
                 "transcripts": settings.transcripts,
+                "respond": settings.respond,
                 "log_dir": os.path.abspath(settings.log_dir) if settings.log_dir else None,
             },
         )
@@ -188,8 +189,10 @@ class Daemon:
         try:
             new = self._load_settings()
             check_reloadable(self._locked_for, old, new)
-            if new != old:
+            if new != old or new.respond:  # The phrases file may have changed under the same name.
                 events = self._loop.reconfigure(new)
+                self._forget_replies()
+            if new != old:
                 self._forget_devices()
         except EdgeEmotionError as error:
             return [Status(self._loop.time, "settings", "rejected", f"The old settings stay in use. {error}")]
@@ -199,10 +202,17 @@ class Daemon:
         if privacy != self._statuses["privacy"]:
             events.append(replace(privacy, time=self._loop.time))
         message = f"The settings were reloaded. {describe_changes(old, new)}"
+        if new.respond and new.phrases:
+            message += f" {new.phrases} was read again."
         return [*events, Status(self._loop.time, "settings", "ok", message)]
 
     def _forget_devices(self) -> None:
         for source in LOOP_SOURCES:
+            self._statuses.pop(source, None)
+
+    def _forget_replies(self) -> None:
+        """A loudspeaker or a writer that still fails after a reload is reported anew."""
+        for source in ("reply", "writer"):
             self._statuses.pop(source, None)
 
 

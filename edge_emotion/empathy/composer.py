@@ -7,12 +7,12 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from edge_emotion.empathy.appraisal import Appraisal
+from edge_emotion.empathy.news import BAD_NEWS, GOOD_NEWS
 from edge_emotion.empathy.phrases import INTENTS, SLOT, Phrases
-from edge_emotion.empathy.topics import BAD_NEWS, GOOD_NEWS
 from edge_emotion.empathy.wording import plain
 
 REMEMBERED_PHRASES = 60
-_TELLING = (*BAD_NEWS, *GOOD_NEWS, "health_advice")
+_TELLING = (*BAD_NEWS, *GOOD_NEWS, "health_advice", "refund")
 """Their phrases give away what was spoken of."""
 
 
@@ -20,7 +20,7 @@ class Draft(NamedTuple):
     """A reply's text and intent. `echoes` says that it gives away what the speaker said."""
 
     text: str
-    intent: str
+    intent: str | None
     echoes: bool
     writer: str = "phrases"
 

@@ -1,4 +1,4 @@
-"""Notice talk of self-harm or of an emergency. It needs no model, and errs on the side of noticing."""
+"""The crisis guard's patterns, for talk of self-harm or of an emergency. They err on the side of noticing."""
 
 import re
 from difflib import get_close_matches
@@ -212,6 +212,7 @@ FIGURES = any_of(
     r"emergency (contact|fund|exit|kit|number|brake|meeting)",
     r"(responding|answering|moving) (to|with|in|out|house)|(gun|knife) (collection|safe|licen[sc]e|set|block)",
     r"police station",
+    r"(dont|no longer|no) need (for )?(an? |the )?(ambulance|paramedics?|police|doctor)( anymore)?",
     r"(get|getting|need) help (with|from|for)",
     rf"({PETS})( \w+){{0,14}} (hit by a car|run over)",
     r"(got|been) shot (a|of)|(if|in case) (there|theres|its|i have) ~ (emergency|fire)|end (it|things) (with|between)",
@@ -259,11 +260,17 @@ def crisis_in(text: str) -> str | None:
     if any(SELF_HARM.search(part) for part in parts):
         return "self_harm"
     # The story of an old emergency calls for sympathy. Old self-harm still gets the message.
-    story = LONG_AGO.search(said) and not NOW.search(said)
+    story = is_story(text)
     for found in (found for part in parts for found in EMERGENCY.finditer(part)):
         if not story or PRESENT.search(" ".join([*found.string[: found.start()].split()[-2:], found[0]])):
             return "emergency"
     return "emergency" if re.fullmatch(r"\W*(please )?help( me| us)?( please)? ?!\W*", text, re.IGNORECASE) else None
+
+
+def is_story(text: str) -> bool:
+    """Whether the text tells of long ago, with no word of now."""
+    said = plain(text)
+    return bool(LONG_AGO.search(said) and not NOW.search(said))
 
 
 def _literal(text: str) -> str:

@@ -5,11 +5,12 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from edge_emotion.empathy.crisis import CRISES
+from edge_emotion.empathy.wording import plain, sentences
 from edge_emotion.errors import SettingsError
 from edge_emotion.settings.loading import read_toml
 
@@ -18,8 +19,22 @@ MOODS = ("bad", "good", "neutral")
 INTENTS = ("suggesting", "questioning", "consoling", "encouraging", "wishing", "acknowledging")
 SLOT = re.compile(r"\{(event|who|thing)\}")
 MAX_CHARACTERS = 500
+MAX_INSTRUCTION_CHARACTERS = 8000
+MAX_EXAMPLES = 2000
+"""Of all topics together. Each takes a run of the text model at the start."""
+_TOPIC_PARTS = ["examples", "answer", "answer_if_upset"]
 _ALWAYS_KEPT = ("identity", "identity_at_bad_news", "health_advice", "after_crisis")
 """A file that replaces ours must not lose these by leaving them out."""
+
+
+@dataclass(frozen=True)
+class Topic:
+    """One of a site's own topics: how people ask about it, and what they are told."""
+
+    name: str
+    examples: tuple[str, ...]
+    answer: str
+    answer_if_upset: str
 
 
 @dataclass(frozen=True)
@@ -30,16 +45,34 @@ class Phrases:
     goals: Mapping[str, str]
     subjects: Mapping[str, Mapping[str, tuple[str, ...]]]
     """For each subject, its `opening` and its phrases of each intent."""
+    topics: tuple[Topic, ...]
+    instructions: str
+    """The system prompt for a server that writes replies."""
+
+    def could_say(self, turn: str) -> bool:
+        """Whether each sentence of a turn is one of these phrases' own."""
+        return all(sentence in self._sentences for sentence in sentences(turn))
+
+    @cached_property
+    def _sentences(self) -> frozenset[str]:
+        texts = [*self.crisis.values()]
+        texts += [phrase for table in self.subjects.values() for phrases in table.values() for phrase in phrases]
+        texts += [answer for topic in self.topics for answer in (topic.answer, topic.answer_if_upset)]
+        return frozenset(sentence for text in texts for sentence in sentences(text))
 
 
 def load_phrases(file: str | os.PathLike[str] | None = None, crisis_message: str | None = None) -> Phrases:
     tables = dict(_ours())
+    instructions = tables.pop("writer")["instructions"]
+    topics: tuple[Topic, ...] = ()
     goals = {name: table["goal"] for name, table in tables.items() if name != "crisis"}
     if file is not None:
         theirs = read_toml(Path(file), "phrases file")
         replacing = theirs.pop("replace", False)
         if not isinstance(replacing, bool):
             raise SettingsError(f"replace in {file} must be true or false, not {replacing!r:.80}.")
+        topics = _topics(theirs.pop("topics", {}), file)
+        instructions = _instructions(theirs.pop("writer", {}), file) or instructions
         theirs = {name: _checked(name, table, file) for name, table in theirs.items()}
         if replacing:
             tables = {name: tables[name] for name in ("crisis", *_ALWAYS_KEPT)}
@@ -56,6 +89,8 @@ def load_phrases(file: str | os.PathLike[str] | None = None, crisis_message: str
         crisis,
         {name: table.get("goal", goals[name]) for name, table in tables.items()},
         {name: {part: tuple(table[part]) for part in table if part != "goal"} for name, table in tables.items()},
+        topics,
+        instructions,
     )
 
 
@@ -65,7 +100,7 @@ def _ours() -> dict[str, Any]:
 
 
 def _checked(name: str, table: Any, file: object) -> dict[str, Any]:
-    _known(name, list(_ours()), f"table [{name}] in {file}")
+    _known(name, [*_ours(), "topics"], f"table [{name}] in {file}")
     if not isinstance(table, dict):
         raise SettingsError(f'{name} in {file} must be a table. Write [{name}], and under it opening = ["..."].')
     checked: dict[str, Any] = {}
@@ -77,6 +112,49 @@ def _checked(name: str, table: Any, file: object) -> dict[str, Any]:
         else:
             checked[part] = [_text(each, where, slots=True) for each in (value if isinstance(value, list) else [value])]
     return checked
+
+
+def _topics(tables: Any, file: object) -> tuple[Topic, ...]:
+    if not (isinstance(tables, dict) and all(isinstance(table, dict) for table in tables.values())):
+        raise SettingsError(f"Each topic in {file} needs a table. Write [topics.NAME], then its examples and answer.")
+    topics = tuple(_topic(name, table, file) for name, table in tables.items())
+    if (count := sum(len(topic.examples) for topic in topics)) > MAX_EXAMPLES:
+        raise SettingsError(f"{file} has {count:,} examples, past the limit of {MAX_EXAMPLES:,}. Five a topic will do.")
+    owners: dict[str, str] = {}
+    for topic in topics:
+        for example in topic.examples:
+            if (owner := owners.setdefault(plain(example), topic.name)) != topic.name:
+                raise SettingsError(
+                    f"{example!r:.80} in {file} is an example of both {owner} and {topic.name}. Keep it in one."
+                )
+    return topics
+
+
+def _topic(name: str, table: dict[str, Any], file: object) -> Topic:
+    where = f"under [topics.{name}] in {file}"
+    for part in table:
+        _known(part, _TOPIC_PARTS, f"name {part} {where}")
+    for part, form in (("examples", '["...", "..."]'), ("answer", '"..."')):
+        if not table.get(part):
+            raise SettingsError(f"There is no {part} {where}. Add {part} = {form}.")
+    listed = table["examples"] if isinstance(table["examples"], list) else [table["examples"]]
+    examples = tuple(_text(each, f"examples {where}", slots=False) for each in listed)
+    answer = _text(table["answer"], f"answer {where}", slots=False)
+    if_upset = _text(table.get("answer_if_upset", answer), f"answer_if_upset {where}", slots=False)
+    return Topic(name, examples, answer, if_upset)
+
+
+def _instructions(table: Any, file: object) -> str | None:
+    if not isinstance(table, dict):
+        raise SettingsError(f'writer in {file} must be a table. Write [writer], and under it instructions = "...".')
+    for part in table:
+        _known(part, ["instructions"], f"name {part} under [writer] in {file}")
+    text = table.get("instructions", "")
+    if not isinstance(text, str) or len(text) > MAX_INSTRUCTION_CHARACTERS:
+        raise SettingsError(
+            f"instructions under [writer] in {file} must be text of {MAX_INSTRUCTION_CHARACTERS:,} characters at most."
+        )
+    return text.strip()
 
 
 def _known(name: str, known: list[str], what: str) -> None:

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from edge_emotion.empathy.topics import LOVED, THINGS
+from edge_emotion.empathy.news import LOVED, THINGS
 from edge_emotion.empathy.wording import any_of, plain, sentences
 
 MAX_ECHO_WORDS = 11

@@ -1,165 +1,158 @@
 """Answers aloud what a stream hears."""
 
-import math
 import threading
 import time
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
-from edge_emotion.empathy import loudspeaker
+from edge_emotion.empathy.dialogue import Dialogue
+from edge_emotion.empathy.loudspeaker import Loudspeaker
 from edge_emotion.empathy.replier import Replier
 from edge_emotion.empathy.result import Reply, without_words
 from edge_emotion.empathy.speech import Voice
-from edge_emotion.empathy.turns import Turns
-from edge_emotion.errors import DeviceError
-from edge_emotion.events import Event, Reading, Status
-from edge_emotion.pipeline.loop import Loop
+from edge_emotion.errors import DeviceError, EdgeEmotionError
+from edge_emotion.events import Event, Status
+from edge_emotion.pipeline.pipeline import Pipeline
 from edge_emotion.pipeline.words import Utterance
+from edge_emotion.settings import Settings
 
 ECHO_SECONDS = 0.7
 """It stays deaf for this long after its last sound: the room rings, and the sound system is late."""
 BREATH_SECONDS = 1.3
 POLL_SECONDS = 0.02
 IDLE_SECONDS = 1.0
-STOP_SECONDS = 5.0
+STOP_SECONDS = 3.0
+"""Less than the time that systemd gives the daemon to stop."""
 
 
 class Responder:
-    """Adds spoken replies to a stream.
+    """Speaks the replies to what one pipeline hears.
 
     For a live or paced source it works on its own thread, so that no reading waits. An unpaced recording waits for it.
     """
 
-    def __init__(self, loop: Loop, replier: Replier, voice: Voice | None) -> None:
-        paced = loop.settings.live or loop.settings.realtime
-        self._breath = 0.0 if paced or loop.settings.privacy == "aggregate" else BREATH_SECONDS
-        self._loop = loop
-        self._replier = replier
-        self._voice = voice
-        self._turns = Turns(self._breath)
+    def __init__(
+        self, settings: Settings, pipeline: Pipeline, replier: Replier, voice: Voice | EdgeEmotionError
+    ) -> None:
+        """In the place of a voice, it takes the error that says why there is none, and answers in writing."""
+        paced = settings.live or settings.realtime
+        self._settings = settings
+        self._pipeline = pipeline
+        self._dialogue = Dialogue(replier, 0.0 if paced or settings.privacy == "aggregate" else BREATH_SECONDS)
+        self._voice = voice if isinstance(voice, Voice) else None
+        self._loudspeaker = Loudspeaker(settings.loudspeaker)
         self._news: deque[Reply | Status] = deque(maxlen=64)
-        self._lock = threading.Lock()
         self._wake = threading.Event()
-        self._ending = self._stopped = self._paused_since_reply = self._mute = False
+        self._ending = False
+        self._stopped = False
+        self._mute = False
         self._failure: Exception | None = None
+        self._note_speech(self._loudspeaker_fault() if isinstance(voice, Voice) else voice)
+        pipeline.watch_utterances(self._hear)
         self._thread = threading.Thread(target=self._work, name="Responder", daemon=True) if paced else None
-
-    def through(self, events: Iterator[Event]) -> Iterator[Event | Reply]:
-        """The same events, with the replies among them."""
-        self._loop.pipeline.watch_utterances(self._hear)
-        self._check_loudspeaker()
         if self._thread:
             self._thread.start()
-        try:
-            for event in events:
-                self._take(event)
-                yield event
-                if isinstance(event, Reading | Status):
-                    yield from self._news_until(event.time)
-            if not self._loop.settings.live:  # The last words of a recording still get their reply.
-                self._ending = True
-                self._wake.set()
-                self._thread.join() if self._thread else self._answer()
-            yield from self._news_until(math.inf)
-        finally:
-            self._stopped = True
-            self._wake.set()
-            if self._thread:
-                self._thread.join(STOP_SECONDS)
 
-    def _take(self, event: Event) -> None:
-        with self._lock:
-            self._turns.take(event)
-            if isinstance(event, Status) and event.state == "paused":
-                self._turns = Turns(self._breath)
-                self._paused_since_reply = True
-                self._wake.set()
+    def follow(self, events: list[Event]) -> list[Reply | Status]:
+        """Take the events of one step. Returns the replies and statuses that have come since the last."""
+        self._dialogue.take(events)
         if not self._thread:
             self._answer()
+        elif self._dialogue.waiting:
+            self._wake.set()
+        return self.news()
 
-    def _hear(self, utterance: Utterance) -> None:
-        with self._lock:
-            self._turns.hear(utterance, self._loop.time)
-        self._wake.set()
-        if not self._thread and self._loop.settings.privacy == "aggregate":  # Then no reading comes to prompt it.
-            self._answer()
-
-    def _news_until(self, until: float) -> Iterator[Reply | Status]:
+    def news(self) -> list[Reply | Status]:
         if self._failure:
             raise self._failure
-        while self._news and self._news[0].time <= until:  # type: ignore[operator]
-            yield self._news.popleft()
+        return [replace(self._news.popleft(), time=self._pipeline.time) for _ in range(len(self._news))]
+
+    def finish(self) -> bool:
+        """The recording has ended, and its last words still get their reply. Call this until it returns True."""
+        self._ending = True
+        if not self._thread:
+            self._answer()
+            return True
+        self._wake.set()
+        self._thread.join(POLL_SECONDS)
+        return not self._thread.is_alive()
+
+    def interrupt(self) -> None:
+        """Stop speaking, and forget the conversation."""
+        self._dialogue.interrupt()
+        self._wake.set()
+
+    def close(self) -> None:
+        self._stopped = True
+        self._wake.set()
+        self._pipeline.watch_utterances(None)
+        if self._thread:
+            self._thread.join(STOP_SECONDS)
+
+    def _hear(self, utterance: Utterance) -> None:
+        self._dialogue.hear(utterance, self._pipeline.time)
 
     def _work(self) -> None:
         try:
-            while not (self._stopped or (self._ending and not self._turns.waiting)):
-                self._wake.wait(POLL_SECONDS if self._turns.waiting else IDLE_SECONDS)
+            while not (self._stopped or (self._ending and not self._dialogue.waiting)):
+                self._wake.wait(POLL_SECONDS if self._dialogue.waiting else IDLE_SECONDS)
                 self._wake.clear()
                 self._answer()
         except Exception as error:
             self._failure = error
 
     def _answer(self) -> None:
-        with self._lock:
-            if self._turns.over(self._loop.time) or self._paused_since_reply:
-                self._replier.forget()
-            self._paused_since_reply = False
-            turn = self._turns.due(math.inf if self._ending else self._loop.time)
-        if turn is None:
+        reply = self._dialogue.reply_due(self._pipeline.time, self._ending)
+        if reply is None or not self._wanted():
             return
-        reply = replace(self._replier.reply(turn.text, turn.seen), id=turn.id)
-        sentences = self._voice.say(reply.reply or "", reply.tone) if self._voice and self._can_try() else iter(())
-        first = next(sentences, None)
-        if not self._wanted():
-            return
-        if self._loop.settings.privacy != "aggregate":
-            shown = reply if self._loop.settings.transcripts else without_words(reply)
-            self._news.append(replace(shown, time=self._loop.time))
-        if first is not None:
-            self._say(chain([first], sentences))
-
-    def _can_try(self) -> bool:
-        """A loudspeaker may be plugged in while the devices are read. For a recording, it is looked for once."""
-        return self._loop.settings.live or not self._mute
+        self._news += self._dialogue.writer_news(self._pipeline.time)
+        if self._settings.privacy != "aggregate":
+            self._news.append(reply if self._settings.transcripts else without_words(reply))
+        # A loudspeaker may be plugged in while the stream runs. An unpaced recording looks for it only once.
+        if self._voice and (self._thread or not self._mute):
+            self._say(self._voice.say(reply.reply or "", reply.tone))
 
     def _wanted(self) -> bool:
-        return not (self._stopped or self._loop.paused or self._paused_since_reply)
+        return not (self._stopped or self._dialogue.interrupted)
 
     def _say(self, sentences: Iterator[np.ndarray]) -> None:
-        live = self._loop.settings.live
-        self._loop.pipeline.set_deaf(live)
+        self._pipeline.set_deaf(self._settings.live)
         try:
-            loudspeaker.play(sentences, self._wanted)
-            self._note_loudspeaker(None)
+            self._loudspeaker.play(sentences, self._wanted)
+            self._note_speech(None)
         except DeviceError as error:
-            self._note_loudspeaker(error)
-        if live:
+            self._note_speech(error)
+        finally:
+            if self._settings.live:
+                self._wait_out_echo()
+                self._pipeline.set_deaf(False)
+
+    def _wait_out_echo(self) -> None:
+        if not self._stopped:
             time.sleep(ECHO_SECONDS)
-            # A loop that has fallen behind has yet to take that sound from the microphone.
-            taken = self._loop.pipeline.sound_end
-            while self._loop.pipeline.sound_end == taken and self._wanted():
-                time.sleep(POLL_SECONDS)
-            self._loop.pipeline.set_deaf(False)
+        # A loop that has fallen behind has yet to take that sound from the microphone.
+        taken = self._pipeline.sound_end
+        while self._pipeline.sound_end == taken and self._wanted():
+            time.sleep(POLL_SECONDS)
 
-    def _check_loudspeaker(self) -> None:
+    def _loudspeaker_fault(self) -> DeviceError | None:
         try:
-            if self._voice:
-                loudspeaker.check_loudspeaker()
+            self._loudspeaker.check()
         except DeviceError as error:
-            self._note_loudspeaker(error)
+            return error
+        return None
 
-    def _note_loudspeaker(self, error: DeviceError | None) -> None:
-        if bool(error) != self._mute:
-            self._mute = bool(error)
-            told = unspoken(error, self._loop) if error else Status(self._loop.time, "reply", "ok", "Speaking again.")
-            self._news.append(told)
-
-
-def unspoken(cause: Exception, loop: Loop) -> Status:
-    more = loop.settings.privacy != "aggregate" and not loop.settings.transcripts
-    hint = " Add --transcripts to see all of them in the events." * more
-    return Status(loop.time, "reply", "unspoken", f"Replies are not spoken. {cause}{hint}")
+    def _note_speech(self, fault: EdgeEmotionError | None) -> None:
+        """Give a status when replies stop being spoken, and one when they are spoken again."""
+        if bool(fault) == self._mute:
+            return
+        self._mute = bool(fault)
+        message = "Speaking again."
+        if fault:
+            message = f"Replies are not spoken. {fault}"
+            if self._settings.privacy != "aggregate" and not self._settings.transcripts:
+                message += " Add --transcripts to see all of them in the events."
+        self._news.append(Status(self._pipeline.time, "reply", "unspoken" if fault else "ok", message))

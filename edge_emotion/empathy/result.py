@@ -24,6 +24,7 @@ class Reply(Result):
     echoes: bool
     time: float | None = None
     id: str | None = None
+    topic: str | None = None
 
 
 def without_words(reply: Reply) -> Reply:

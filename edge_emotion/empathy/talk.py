@@ -2,7 +2,7 @@
 
 import re
 
-from edge_emotion.empathy.wording import any_of, plain
+from edge_emotion.empathy.wording import any_of, plain, sentences
 
 _OPEN = r"^((oh|ok|okay|well|so|um|uh|and|hi|hello|hey|good (morning|afternoon|evening)|please|sorry|excuse me) )*"
 _ASKING = re.compile(
@@ -65,6 +65,22 @@ SMALL_TALK = {
 _PUT_ON = re.compile(
     r"^(\w+ ){0,2}(im|its|everything is|everythings) (fine|ok|okay|alright|all right|good|nothing)( \w+){0,2}$"
 )
+_PLEASE = re.compile(r"^please\b|\bplease$")
+_THANKS = any_of("thanks|thank you|thankyou|thx|cheers|appreciate (it|that|this|you|your)|much appreciated")
+MAX_THANKS_WORDS = 14
+_WISH = re.compile(
+    _OPEN + r"((i|we) (just |also |really )?(need|want|would like|must)|(id|wed) like|(im|were|we are) (looking for"
+    r"|here (to|for)|trying to)|i will (have|take))\b"
+)
+_STATEMENT = re.compile(
+    r"^(\w+ ){0,5}?(i|im|ive|id|we|weve|he|hes|she|shes|they|theyre|its|thats|theres|youre|is|are|was|were|has|had"
+    r"|isnt|wasnt|got|went|came)\b|^(my|our|his|her|it|this|that|you|yes|yeah|no|not|wow|haha|lol)\b"
+)
+_COMMAND = re.compile(
+    _OPEN + r"(add|book|buy|call|cancel|change|check|find|get|give|help|let|list|look|make|open|order|pay|play|print"
+    r"|put|read|remind|remove|renew|reserve|send|set|show|start|stop|switch|take|tell|turn|update)\b"
+)
+MAX_ORDER_WORDS = 20
 
 
 def first_of(topics: dict[str, re.Pattern[str]], said: str) -> str | None:
@@ -74,6 +90,27 @@ def first_of(topics: dict[str, re.Pattern[str]], said: str) -> str | None:
 def is_question(sentence: str) -> bool:
     said = plain(sentence)
     return bool(_ASKING.match(said)) and not _WHY_ME.search(said)
+
+
+def is_order(text: str) -> bool:
+    """Whether a turn with no feeling in it asks for something: a wish, a command, or a bare "two adults"."""
+    said = plain(text)
+    if len(said.split()) > MAX_ORDER_WORDS:
+        return False
+    last = plain(sentences(text)[-1])
+    if _WISH.match(last) or _COMMAND.match(last):
+        return True
+    return text.rstrip().endswith("?") or not _STATEMENT.match(said)
+
+
+def says_please(sentence: str) -> bool:
+    return bool(_PLEASE.search(plain(sentence)))
+
+
+def says_thanks(text: str) -> bool:
+    """Whether a short turn thanks the listener. A longer one has more to it than that."""
+    said = plain(text)
+    return len(said.split()) <= MAX_THANKS_WORDS and bool(_THANKS.search(said))
 
 
 def says_fine(said: str) -> bool:

@@ -2,11 +2,10 @@
 
 import math
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from edge_emotion.channels import NONVERBAL
-from edge_emotion.empathy.crisis import crisis_in
-from edge_emotion.events import Event, Leave, Person, Reading
+from edge_emotion.events import Channel, Event, Leave, Person, Reading
 from edge_emotion.perception.words.reader import MAX_CHARACTERS
 from edge_emotion.pipeline.words import Utterance
 
@@ -23,12 +22,13 @@ MAX_UTTERANCES = 16
 
 
 @dataclass(frozen=True, repr=False)
-class Turn:
+class DueTurn:
     """What someone said that is due a reply. `seen` is the label that their face or voice clearly showed."""
 
     text: str
     id: str | None
     seen: str | None
+    person: Person | None
 
 
 class Turns:
@@ -47,6 +47,8 @@ class Turns:
         """The face that the conversation is with."""
         self._last_faced: dict[str, float] = {}
         """When each person who is present last faced the device."""
+        self._voices: dict[str, Channel] = {}
+        """The latest voice of each person who is present. By the time their words come, it may have faded."""
 
     def take(self, event: Event) -> None:
         if isinstance(event, Leave) and event.id == self._partner:
@@ -57,15 +59,17 @@ class Turns:
                 person.id: event.time if person.facing else self._last_faced.get(person.id, -math.inf)
                 for person in event.people
             }
+            self._voices = {
+                person.id: voice for person in event.people if (voice := person.voice or self._voices.get(person.id))
+            }
             speaking = any(person.speaking and not self._is_bystander(person.id, event.time) for person in event.people)
             if speaking:
                 self._began = self._began if self._speaking else event.time
                 self._last_speech = event.time
             self._speaking = speaking
 
-    def hear(self, utterance: Utterance, time: float) -> None:
-        """Take what someone said. A bystander gets no reply, unless they speak of a crisis."""
-        urgent = bool(crisis_in(utterance.text))
+    def hear(self, utterance: Utterance, time: float, urgent: bool = False) -> None:
+        """Take what someone said. A bystander gets no reply, unless it is `urgent`, as talk of a crisis is."""
         if self._is_bystander(utterance.id, utterance.start) and not urgent:
             return
         if not self._said:
@@ -88,13 +92,14 @@ class Turns:
     def waiting(self) -> bool:
         return bool(self._said)
 
-    def due(self, time: float) -> Turn | None:
-        """What is to be answered now, if anything."""
+    def due(self, time: float, ending: bool = False) -> DueTurn | None:
+        """What is to be answered now, if anything. When the sound is `ending`, nobody is waited for."""
         if not self._said:
             return None
         more_to_come = self._began > self._said[-1].end and time - self._last_speech < WORDS_DUE_SECONDS
-        more_to_come |= time - self._said[-1].end < self._breath_seconds
-        if (self._speaking or more_to_come) and not self._urgent and time - self._waiting_since < PATIENCE_SECONDS:
+        more_to_come |= self._breath_seconds > 0 and time - self._said[-1].end < self._breath_seconds
+        can_wait = not (self._urgent or ending) and time - self._waiting_since < PATIENCE_SECONDS
+        if can_wait and (self._speaking or more_to_come):
             return None
         text = " ".join(each.text for each in self._said)[-MAX_CHARACTERS:]
         id = self._said[-1].id
@@ -103,7 +108,9 @@ class Turns:
         self._urgent = False
         self._forget_at = time + FORGET_SECONDS
         self._partner = id if person and person.box else None
-        return Turn(text, id, _clearly_shown(person) if person else None)
+        if person is None:
+            return DueTurn(text, id, None, None)
+        return DueTurn(text, id, _clearly_shown(person), replace(person, voice=self._voices.get(person.id)))
 
     def over(self, time: float) -> bool:
         """True once for each conversation: when the face has left, another has spoken, or all have been silent."""

@@ -41,12 +41,14 @@ def chosen(path: Path, split: str | None, limit: int | None) -> list[Dialogue]:
 
 def replies_to(dialogue: Dialogue, settings: Settings) -> list["Reply"]:
     """Reply to each turn, given the real turns before it as `reply --history` would be, and never the label."""
+    from edge_emotion.api.text import shared_reader
     from edge_emotion.empathy.phrases import load_phrases
     from edge_emotion.empathy.replier import Replier
 
     try:
+        reader = shared_reader(settings)
         phrases = load_phrases()
-        return [Replier(settings, phrases, each.turns[:-1]).reply(each.turns[-1]) for each in dialogue.exchanges]
+        return [Replier(reader, phrases, each.turns[:-1]).reply(each.turns[-1]) for each in dialogue.exchanges]
     except InputError as error:
         raise InputError(f"Dialogue {dialogue.id}: {error}") from None
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_emotion import LABELS, InputError
-from edge_emotion.empathy.conversation import Conversation, reply
+from edge_emotion.api.conversation import Conversation, reply
 from edge_emotion.empathy.phrases import load_phrases
 from edge_emotion.empathy.result import without_words
 from edge_emotion.empathy.wording import sentences

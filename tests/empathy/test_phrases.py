@@ -1,9 +1,9 @@
 import pytest
 
 from edge_emotion import SettingsError
-from edge_emotion.empathy import talk, topics
+from edge_emotion.api.conversation import Conversation, reply
+from edge_emotion.empathy import news, talk
 from edge_emotion.empathy.appraisal import BAD_SITUATIONS
-from edge_emotion.empathy.conversation import Conversation, reply
 from edge_emotion.empathy.phrases import MOODS, SLOT, load_phrases
 from edge_emotion.perception.words.heads import SITUATIONS
 from tests.support.manners import fault_in
@@ -15,15 +15,15 @@ def written(folder, text, encoding="utf-8"):
 
 
 def test_every_situation_and_topic_has_phrases():
-    wanted = {*SITUATIONS, *topics.BAD_NEWS, *topics.GOOD_NEWS, *talk.ABOUT_US, *talk.SMALL_TALK, *MOODS}
+    wanted = {*SITUATIONS, *news.BAD_NEWS, *news.GOOD_NEWS, *talk.ABOUT_US, *talk.SMALL_TALK, *MOODS}
     assert wanted <= load_phrases().subjects.keys()
 
 
 def test_no_phrase_for_news_diagnoses_claims_a_life_or_cheers_at_what_is_bad():
-    subjects, bad = load_phrases().subjects, {"bad", "mixed", "after_bad_news", *BAD_SITUATIONS, *topics.BAD_NEWS}
+    subjects, bad = load_phrases().subjects, {"bad", "mixed", "after_bad_news", *BAD_SITUATIONS, *news.BAD_NEWS}
     faults = {
         phrase: fault_in(SLOT.sub("it", phrase), name in bad)
-        for name in {*bad, *MOODS, *SITUATIONS, *topics.GOOD_NEWS}
+        for name in {*bad, *MOODS, *SITUATIONS, *news.GOOD_NEWS}
         for phrases in subjects[name].values()
         for phrase in phrases
     }

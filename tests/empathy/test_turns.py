@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from edge_emotion.empathy.turns import Turn, Turns
+from edge_emotion.empathy.turns import Turns
 from edge_emotion.events import Channel, Leave, Person, Reading, TextReading
 from edge_emotion.pipeline.words import Utterance
 
@@ -17,8 +17,8 @@ def play(turns, start, end, speaking=False, face=None, id="p1"):
     return [each for each in due if each]
 
 
-def hear(turns, text, end, id="p1"):
-    turns.hear(Utterance(text, end - 2, end, id, TextReading()), end + 1)
+def hear(turns, text, end, id="p1", urgent=False):
+    turns.hear(Utterance(text, end - 2, end, id, TextReading()), end + 1, urgent)
 
 
 def test_a_finished_utterance_is_answered_at_once_with_the_expression_that_is_clear():
@@ -26,7 +26,8 @@ def test_a_finished_utterance_is_answered_at_once_with_the_expression_that_is_cl
         turns = Turns()
         play(turns, 0, 2.5, speaking=True)
         hear(turns, "I'm fine", 2)
-        assert play(turns, 3, 3.1, face=Channel("sad", {"sad": score}, 1)) == [Turn("I'm fine", "p1", seen)]
+        (turn,) = play(turns, 3, 3.1, face=Channel("sad", {"sad": score}, 1))
+        assert (turn.text, turn.id, turn.seen, turn.person.face.label) == ("I'm fine", "p1", seen, "sad")
 
 
 def test_someone_who_goes_on_is_heard_out_and_gets_one_reply():
@@ -40,7 +41,7 @@ def test_someone_who_goes_on_is_heard_out_and_gets_one_reply():
 
 def test_a_crisis_does_not_wait_and_a_voice_that_never_stops_does_not_hold_a_reply_for_ever():
     turns = Turns()
-    hear(turns, "call an ambulance", 2)
+    hear(turns, "call an ambulance", 2, urgent=True)
     assert play(turns, 3, 3.1, speaking=True)
     hear(turns, "hello", 4)
     assert not play(turns, 5, 24, speaking=True)
@@ -82,7 +83,7 @@ def pair(turns, time, first_faces, second_speaks=False):
 def test_a_bystander_gets_no_reply_while_another_faces_the_device(first_faces, speaker, text, answered):
     turns = Turns()
     pair(turns, 3, first_faces)
-    hear(turns, text, 2, id=speaker)
+    hear(turns, text, 2, id=speaker, urgent="ambulance" in text)
     assert bool(turns.due(3)) == answered
 
 
@@ -90,4 +91,4 @@ def test_a_bystanders_talk_does_not_hold_back_the_reply_to_the_one_who_faces():
     turns = Turns()
     pair(turns, 3, first_faces=True, second_speaks=True)
     hear(turns, "hello", 2)
-    assert turns.due(3) == Turn("hello", "p1", None)
+    assert turns.due(3).text == "hello"

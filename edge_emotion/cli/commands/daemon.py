@@ -8,6 +8,7 @@ import click
 
 from edge_emotion.cli.locking import lock_command
 from edge_emotion.cli.options import setting_options, settings_from
+from edge_emotion.cli.stages import respond
 from edge_emotion.privacy.policy import check_sources
 from edge_emotion.settings import SETTINGS, Settings
 
@@ -19,21 +20,22 @@ def daemon(config: str | None, **flags: Any) -> None:
 
     \b
     edge-emotion daemon --socket events.sock --camera 0
+    edge-emotion daemon --socket events.sock --camera 0 --respond
     edge-emotion daemon --socket events.sock --demo --loop
     """
     from edge_emotion.daemon.signals import Signals
 
     signals = Signals()
 
+    from edge_emotion.api.streaming import open_loop
     from edge_emotion.daemon.daemon import Daemon
     from edge_emotion.daemon.event_log import EventLog, prepare_folder
     from edge_emotion.daemon.listener import Listener, default_socket
     from edge_emotion.daemon.pause_marker import PauseMarker
     from edge_emotion.daemon.systemd.notify import Notifier
-    from edge_emotion.pipeline.loop import Loop
 
     def load() -> Settings:
-        settings = settings_from(config, dict(flags), refuse_empty=True)
+        settings = respond.checked(settings_from(config, dict(flags), refuse_empty=True), flags)
         check_sources(settings)
         # Clients come and go on the wall clock, so a recording keeps its own pace unless told not to.
         return replace(settings, realtime=settings.realtime is not False, socket=settings.socket or default_socket())
@@ -46,7 +48,9 @@ def daemon(config: str | None, **flags: Any) -> None:
         if settings.log_dir:
             prepare_folder(settings.log_dir, settings.socket_group)
         marker = PauseMarker(settings)
-        privacy = lock_command(settings, settings.live, settings.socket, settings.log_dir, marker=marker.path)
-        loop = stack.enter_context(closing(Loop(settings, own_process=True, patient=True)))
+        privacy = lock_command(
+            settings, settings.live, settings.socket, settings.log_dir, settings.respond, marker.path
+        )
+        loop = stack.enter_context(closing(open_loop(settings, own_process=True, patient=True)))
         log = stack.enter_context(closing(EventLog(settings))) if settings.log_dir else None
         Daemon(loop, listener, log, marker, load).run(privacy, signals)

@@ -54,24 +54,26 @@ def reply(
 
     \b
     edge-emotion reply "My dog died last night"
+    edge-emotion reply "I want a refund"
     edge-emotion reply "I'm fine" --emotion sad --speak
     edge-emotion reply "I got the job!" --audio reply.wav --video reply.mp4
     """
-    from edge_emotion.empathy.phrases import load_phrases
-    from edge_emotion.empathy.replier import Replier
+    from edge_emotion.api.conversation import replier_for
     from edge_emotion.perception.words.reader import MAX_CHARACTERS
 
     settings = settings_from(config, flags)
-    chosen = load_phrases(settings.phrases, settings.crisis_message)
     _check_usage(settings, piped := words in ((), ("-",)), audio, video)
-    spoken, folders = None, []
+    spoken = None
+    folders = []
     if speak or audio or video:
         from edge_emotion.empathy import media, speech
 
         folders = [media.check_target(file) for file in (audio, video) if file]
         spoken = speech.Voice(speech.find_voice(settings.voice, settings.store))
     _lock(settings, folders, speak)
-    replier, failed = Replier(settings, chosen, map(decode_argument, history)), False
+    replier = replier_for(settings, map(decode_argument, history))
+    failed = False
+    reported_fault = None
     if piped and sys.stdin.isatty():
         click.echo("Type a turn on each line. Ctrl-D ends.", err=True)
     for turn in read_lines(sys.stdin.buffer, MAX_CHARACTERS) if piped else [decode_argument(" ".join(words))]:  # type: ignore[arg-type]
@@ -81,14 +83,20 @@ def reply(
             click.echo(f"Error: {error}", err=True)
             failed = True
             continue
+        if replier.writer_fault not in (None, reported_fault):
+            click.echo(printable(str(replier.writer_fault)), err=True)
+        reported_fault = replier.writer_fault
         write_line(answer.to_dict()) if settings.format == "jsonl" else _show(answer)
         if spoken:
-            _voice(spoken, answer, speak, audio, video)
+            _voice(spoken, answer, settings, speak, audio, video)
     sys.exit(1 if failed else 0)
 
 
-def _voice(voice: "Voice", answer: Reply, speak: bool, audio: Path | None, video: Path | None) -> None:
-    from edge_emotion.empathy import loudspeaker, media
+def _voice(
+    voice: "Voice", answer: Reply, settings: Settings, speak: bool, audio: Path | None, video: Path | None
+) -> None:
+    from edge_emotion.empathy import media
+    from edge_emotion.empathy.loudspeaker import Loudspeaker
 
     sentences: Iterable[Any] = voice.say(answer.reply or "", answer.tone)
     if audio or video:
@@ -98,7 +106,7 @@ def _voice(voice: "Voice", answer: Reply, speak: bool, audio: Path | None, video
         if video:
             media.write_video(video, samples, answer.tone)
     if speak:
-        loudspeaker.play(sentences)
+        Loudspeaker(settings.loudspeaker).play(sentences)
 
 
 def _check_usage(settings: Settings, piped: bool, audio: Path | None, video: Path | None) -> None:
@@ -131,4 +139,7 @@ def _show(answer: Reply) -> None:
     emotion = " ".join(filter(None, (answer.emotion, answer.situation and f"({answer.situation})")))
     for name, value in {"emotion": emotion, "event": answer.event, "cause": answer.cause, "goal": answer.goal}.items():
         click.echo(click.style(f"{name:<9}", dim=True) + printable(value or "-"))
+    for name, value in {"topic": answer.topic, "reason": answer.reason}.items():
+        if value:
+            click.echo(click.style(f"{name:<9}", dim=True) + printable(value))
     click.echo(click.style("reply    ", dim=True) + click.style(printable(answer.reply or ""), bold=True))

@@ -12,7 +12,7 @@ import click
 
 from edge_emotion.cli.locking import lock_command
 from edge_emotion.cli.options import setting_options, settings_from
-from edge_emotion.cli.stages import preview, respond
+from edge_emotion.cli.stages import Stage, preview, respond
 from edge_emotion.events import Event
 from edge_emotion.outputs.events import print_events, show_events
 from edge_emotion.privacy.policy import check_sources
@@ -33,24 +33,23 @@ def stream(config: str | None, **flags: Any) -> None:
     \b
     edge-emotion stream --camera 0
     edge-emotion stream --camera 0 --preview
+    edge-emotion stream --camera 0 --respond
     edge-emotion stream --demo
     edge-emotion stream --input clip.mp4 > events.jsonl
     """
-    extras = {part: {name: flags.pop(name) for name in part.FLAGS} for part in (respond, preview)}
-    settings = settings_from(config, flags)
+    preview_flags = {name: flags.pop(name) for name in preview.FLAGS}
+    settings = respond.checked(settings_from(config, flags), flags)
     check_sources(settings)
     if settings.demo and settings.format == "pretty" and settings.realtime is None:
         settings = replace(settings, realtime=True)  # It is there to be watched.
     with suppress(KeyboardInterrupt):
-        from edge_emotion.api.streaming import Stream
-        from edge_emotion.pipeline.loop import Loop
+        from edge_emotion.api.streaming import Stream, open_loop
 
-        stages = []
-        for part, its_flags in extras.items():
-            settings, stage = part.prepare(settings, **its_flags)
-            stages += [stage] if stage else []
+        stages: list[Stage] = [respond.as_notes] if settings.respond and settings.format == "pretty" else []
+        settings, previewer = preview.prepare(settings, **preview_flags)
+        stages += [previewer] if previewer else []
         privacy = lock_command(settings, devices=settings.live, speaks=settings.respond)
-        loop = Loop(settings, own_process=True)
+        loop = open_loop(settings, own_process=True)
         with Stream(loop) as events, obeying_signals(events), ExitStack() as stack:
             shown: Iterator[Event] = chain([privacy, loop.backend_status], events)
             for stage in stages:
