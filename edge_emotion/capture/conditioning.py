@@ -49,8 +49,11 @@ def check_samples(samples: np.ndarray) -> None:
 
 def to_float(samples: np.ndarray) -> np.ndarray:
     """Samples as float32 (samples, channels), with full scale at 1."""
+    rows = samples[:, None] if samples.ndim == 1 else samples
+    if samples.dtype == np.float32:
+        return np.array(rows)  # A copy, since `mend` works in place.
     with np.errstate(over="ignore"):
-        scaled = (samples[:, None] if samples.ndim == 1 else samples).astype(np.float32)
+        scaled = rows.astype(np.float32)
     if samples.dtype == np.uint8:
         return (scaled - 128) / 128
     return scaled if samples.dtype.kind == "f" else scaled / np.float32(np.iinfo(samples.dtype).max + 1)

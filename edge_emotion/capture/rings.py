@@ -58,9 +58,10 @@ class FrameRing:
         """The array to capture into; None until each slot has held a frame."""
         return self._filling
 
-    def put(self, picture: np.ndarray, time: float) -> None:
-        """Publish a frame: `free_slot`, filled, or a new array if the size changed."""
+    def put(self, picture: np.ndarray, time: float, dropped: int = 0) -> None:
+        """Publish a frame: `free_slot`, filled, or a new array. `dropped` frames before it were never decoded."""
         with self._changed:
+            self._replaced += dropped
             self._replaced += self._time is not None and self._reading is not None
             self._filling, self._newest, self._time = self._newest, picture, time
             self._changed.notify_all()

@@ -12,6 +12,7 @@ from edge_emotion.events import Event, Status
 from edge_emotion.pipeline.governor import DEADLINE_SECONDS
 from edge_emotion.pipeline.pacing import Pace
 from edge_emotion.pipeline.pipeline import FRAME_LEAD_SECONDS, Pipeline
+from edge_emotion.pipeline.scheduler import turn_number
 from edge_emotion.settings import Settings
 
 DEMO = Path(__file__).parents[1] / "demo.mp4"
@@ -44,6 +45,7 @@ class RecordingFeed:
     def __init__(self, settings: Settings, pipeline: Pipeline) -> None:
         self._settings = settings
         self._pipeline = pipeline
+        self._lap_start = 0.0
         self._file = self._open()
         self._pace: Pace | None = None
         self._steps = self._laps()
@@ -51,7 +53,20 @@ class RecordingFeed:
 
     def _open(self) -> MediaFile:
         settings = self._settings
-        return MediaFile(settings.input or DEMO, picture=settings.camera is not False, sound=settings.mic is not False)
+        return MediaFile(
+            settings.input or DEMO,
+            picture=settings.camera is not False,
+            sound=settings.mic is not False,
+            turn_of=self._turn_of,
+            batched=not settings.realtime,
+        )
+
+    def _turn_of(self, file_time: float) -> int:
+        return turn_number(self._lap_start + file_time, max(self._settings.follow_hz, self._settings.detect_hz))
+
+    def _lap(self) -> Iterator[list[Event]]:
+        self._lap_start = self._pipeline.next_reading
+        return play(self._file, self._pipeline, self._settings.duration, self._pace)
 
     def _laps(self) -> Generator[list[Event], None, None]:
         settings = self._settings
@@ -59,11 +74,11 @@ class RecordingFeed:
         if settings.demo:
             yield [Status(pipeline.time, "input", "synthetic", DEMO_NOTICE)]
         self._pace = Pace(pipeline, hot_celsius=settings.hot_celsius) if settings.realtime else None
-        yield from play(self._file, pipeline, settings.duration, self._pace)
+        yield from self._lap()
         while settings.loop and pipeline.next_reading < (settings.duration or math.inf):
             self._file.close()
             self._file = self._open()
-            yield from play(self._file, pipeline, settings.duration, self._pace)
+            yield from self._lap()
         yield pipeline.flush()
 
     def require_input(self) -> None:

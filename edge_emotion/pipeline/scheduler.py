@@ -10,6 +10,11 @@ EARLY_SECONDS = 0.004
 """A frame this little before a stage's turn takes it: containers round their timestamps."""
 
 
+def turn_number(time: float, rate_hz: float) -> int:
+    """Which turn of a stage with this rate a time falls in. The first frame of each turn takes it."""
+    return math.floor((time + EARLY_SECONDS) * rate_hz + 1e-6)
+
+
 class Scheduler:
     """Gives each model its turns at its own rate, and says when a reading is due."""
 
@@ -22,11 +27,10 @@ class Scheduler:
 
     def due(self, stage: str, time: float) -> bool:
         """Whether it is this stage's turn; a yes uses the turn up. Turns that were missed are not made up."""
-        time += EARLY_SECONDS
-        if time < self._next[stage]:
+        if time < self.next_turn(stage):
             return False
-        period = self.slowdown / self._rates_hz[stage]
-        self._next[stage] = (math.floor(time / period + 1e-6) + 1) * period
+        rate_hz = self._rates_hz[stage] / self.slowdown
+        self._next[stage] = (turn_number(time, rate_hz) + 1) / rate_hz
         return True
 
     def next_turn(self, stage: str) -> float:

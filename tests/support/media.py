@@ -19,10 +19,10 @@ def write_sound(path, samples, codec="pcm_s16le", rate=16_000, **options):
     return path
 
 
-def write_video(path, pictures, times=None, codec="libx264", rotation=0, **options):
+def write_video(path, pictures, times=None, codec="libx264", rotation=0, preset="ultrafast", **options):
     """Ten pictures a second, unless `times` says otherwise. `rotation` is the tag, in degrees anticlockwise."""
     with av.open(str(path), "w", **options) as file:
-        stream = file.add_stream(codec, 10, {"crf": "18", "preset": "ultrafast"} if codec == "libx264" else {})
+        stream = file.add_stream(codec, 10, {"crf": "18", "preset": preset} if codec == "libx264" else {})
         stream.codec_context.height, stream.codec_context.width = pictures[0].shape[:2]
         stream.codec_context.time_base = Fraction(1, 1000)
         if rotation:

@@ -1,6 +1,7 @@
 """Takes the pixels and samples out of PyAV's frames, avoiding the calls in which PyAV crashes."""
 
 import struct
+from functools import cache
 from typing import Any
 
 import av
@@ -31,7 +32,7 @@ class PictureExtractor:
         check_picture_size(frame.width, frame.height)
         check_picture_size(display_width, frame.height)
         matrix = _display_matrix(_without_colour_profile(frame) if self._is_png else frame)
-        is_transparent = frame.format.has_palette or any(part.is_alpha for part in frame.format.components)
+        is_transparent = _may_be_transparent(frame.format.name)
         if frame.planes[0].line_size < 0:  # It is stored bottom up, as in BMP. Any conversion puts that right.
             frame = VideoReformatter().reformat(frame, format="argb", threads=1)
         if self._is_still or is_transparent or not frame.format.name.startswith(("yuv", "nv12")):
@@ -49,6 +50,12 @@ class PictureExtractor:
             color_range=int(frame.color_range),
             colorspace=int(frame.colorspace),
         )
+
+
+@cache
+def _may_be_transparent(pixel_format: str) -> bool:
+    described = av.VideoFormat(pixel_format)
+    return described.has_palette or any(part.is_alpha for part in described.components)
 
 
 def _display_matrix(frame: av.VideoFrame) -> Matrix:

@@ -13,8 +13,10 @@ import av
 
 from edge_emotion.capture.files import heif, truncation
 from edge_emotion.capture.files.av_frames import PictureExtractor, extract_sound, forget_channel_order
+from edge_emotion.capture.files.batching import joined
 from edge_emotion.capture.files.byte_reader import ByteReader
 from edge_emotion.capture.files.messages import REMEDY, End, Header, Message, RawPicture, RawSound
+from edge_emotion.capture.files.skipping import FrameSkipper, TurnOf, can_skip
 from edge_emotion.capture.packets import MAX_PIXELS, check_picture_size, check_sample_rate
 from edge_emotion.errors import InputError
 
@@ -27,7 +29,9 @@ _UNRELIABLE_DURATIONS = ("mp3", "aac", "matroska,webm")
 _DAMAGED = f"A part of it is damaged or cut off, and was skipped. {REMEDY}"
 
 
-def decode(descriptor: int, name: str, picture: bool, sound: bool) -> Generator[Message, None, None]:
+def decode(
+    descriptor: int, name: str, picture: bool, sound: bool, turn_of: TurnOf | None = None
+) -> Generator[Message, None, None]:
     """Yield the messages of an open file, or raise `InputError`. `name` is only used in errors."""
     file = ByteReader(descriptor)
     start = file.read_at(0, 21).ljust(21, b"\0")
@@ -41,7 +45,7 @@ def decode(descriptor: int, name: str, picture: bool, sound: bool) -> Generator[
         yield from decode_animated_webp(file, name)
     else:
         with ExitStack() as containers:
-            yield from _FFmpegDecoder(descriptor, name, containers, picture, sound).messages()
+            yield from _FFmpegDecoder(descriptor, name, containers, picture, sound).messages(turn_of)
 
 
 class _FFmpegDecoder:
@@ -120,9 +124,9 @@ class _FFmpegDecoder:
         may_move = self._format in ("gif", "apng") or self._container.metadata.get("major_brand") == "avis"
         return may_move and not self._is_picture
 
-    def messages(self) -> Iterator[Message]:
+    def messages(self, turn_of: TurnOf | None) -> Iterator[Message]:
         yield Header(bool(self._video), bool(self._audio), self._duration, self._is_picture, self._is_animation)
-        sources: list[Iterator[RawPicture | RawSound]] = [self._sounds(), self._pictures()]
+        sources: list[Iterator[RawPicture | RawSound]] = [joined(self._sounds()), self._pictures(turn_of)]
         yield from heapq.merge(*sources, key=lambda message: message.time)
         if self._end is None:
             raise InputError(
@@ -157,7 +161,7 @@ class _FFmpegDecoder:
                 if frame.samples:
                     yield extract_sound(frame, time)
 
-    def _pictures(self) -> Iterator[RawPicture]:
+    def _pictures(self, turn_of: TurnOf | None) -> Iterator[RawPicture]:
         if not self._video:
             return
         if self._heif and self._heif.tiles:
@@ -166,7 +170,8 @@ class _FFmpegDecoder:
         extractor = PictureExtractor(self._video, self._is_picture)
         if self._is_picture:
             self._video.codec_context.options = {"err_detect": "explode"}
-        for frame, time in self._timed_frames(self._video):
+        skipper = FrameSkipper(self._video, self._origin, turn_of) if turn_of and can_skip(self._video) else None
+        for frame, time in self._timed_frames(self._video, skipper):
             yield extractor.extract(frame, time)
         if self._is_picture and self._end is None:
             # The strict decoder has shown that there is damage. The usual one gives what is left of the picture.
@@ -190,11 +195,12 @@ class _FFmpegDecoder:
         if self._end is not None:
             yield RawPicture([pixels], 0.0, "bgr24", grid.width, grid.height, grid.width, grid.matrix)
 
-    def _timed_frames(self, stream: Any) -> Iterator[tuple[Any, float]]:
+    def _timed_frames(self, stream: Any, skipper: FrameSkipper | None = None) -> Iterator[tuple[Any, float]]:
         """Yield frames with times that never run backwards, even where recordings were joined."""
         offset = -self._origin
         last = following = 0.0
-        for _, frame in self._frames(stream):
+        tick_seconds = float(stream.time_base or 0)
+        for _, frame in self._frames(stream, skipper=skipper):
             time = following if frame.time is None else frame.time + offset
             if time < last - 0.5:
                 offset += following - time
@@ -203,11 +209,11 @@ class _FFmpegDecoder:
             if isinstance(frame, av.AudioFrame):
                 following = last + frame.samples / frame.sample_rate
             else:
-                following = last + float((frame.duration or 0) * stream.time_base or 1 / (stream.guessed_rate or 25))
+                following = last + ((frame.duration or 0) * tick_seconds or float(1 / (stream.guessed_rate or 25)))
             self._end = max(self._end or 0.0, following)
             yield frame, last
 
-    def _frames(self, *streams: Any) -> Iterator[tuple[Any, Any]]:
+    def _frames(self, *streams: Any, skipper: FrameSkipper | None = None) -> Iterator[tuple[Any, Any]]:
         """Yield each frame that can be decoded, after its stream, and note any that cannot."""
         try:
             for packet in streams[0].container.demux(*streams):
@@ -215,7 +221,8 @@ class _FFmpegDecoder:
                 if packet.is_corrupt and not self._has_open_length:
                     self._damage = _DAMAGED
                 try:
-                    yield from ((packet.stream, frame) for frame in packet.decode())
+                    for frame in skipper.decode(packet) if skipper else packet.decode():
+                        yield packet.stream, frame
                 except av.FFmpegError:
                     self._damage = _DAMAGED
         except (av.FFmpegError, OSError):

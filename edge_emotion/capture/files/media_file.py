@@ -7,9 +7,11 @@ from contextlib import ExitStack, closing
 from functools import partial
 from typing import BinaryIO, cast
 
+from edge_emotion.capture.files.batching import in_batches
 from edge_emotion.capture.files.conversion import PictureConverter, to_samples
 from edge_emotion.capture.files.isolation import decode_isolated
 from edge_emotion.capture.files.messages import End, Header, RawPicture, RawSound
+from edge_emotion.capture.files.skipping import TurnOf
 from edge_emotion.capture.packets import Frame, Sound
 from edge_emotion.errors import InputError
 
@@ -19,23 +21,33 @@ class MediaFile:
 
     Memory does not grow with its length. With `isolated`, it is decoded in a child process, and a crash there
     raises `InputError`, on opening or while iterating.
+
+    Two options make decoding in this process cheaper. With `turn_of`, a frame that is not the first of its turn may
+    show the picture before it. `batched` decodes in bursts, for a reader who need not keep time with a clock.
     """
 
     def __init__(
-        self, path: str | os.PathLike[str], picture: bool = True, sound: bool = True, isolated: bool = False
+        self,
+        path: str | os.PathLike[str],
+        picture: bool = True,
+        sound: bool = True,
+        isolated: bool = False,
+        turn_of: TurnOf | None = None,
+        batched: bool = False,
     ) -> None:
         if not isinstance(path, str | bytes | os.PathLike) or "\0" in os.fsdecode(path):
             raise InputError(f"Give the path of one file, not {type(path).__name__}. Arrays go to a Recognizer.")
         self._path = os.fsdecode(path)
-        if isolated:
-            decode = decode_isolated
-        else:
-            from edge_emotion.capture.files.decoder import decode
         with ExitStack() as opened:
             file = opened.enter_context(_open(self._path))
-            self._messages = opened.enter_context(
-                closing(decode(file.fileno(), self._path, bool(picture), bool(sound)))
-            )
+            request = (file.fileno(), self._path, bool(picture), bool(sound))
+            if isolated:
+                messages = decode_isolated(*request)
+            else:
+                from edge_emotion.capture.files.decoder import decode
+
+                messages = decode(*request, turn_of)
+            self._messages = opened.enter_context(closing(in_batches(messages) if batched else messages))
             header = cast(Header, next(self._messages))
             self._opened = opened.pop_all()
         self.has_video = header.has_video

@@ -12,6 +12,8 @@ REMEDY = "Check that it opens in a player or viewer, and copy or export it again
 Matrix = tuple[int, int, int, int]
 """The part of FFmpeg's display matrix that rotates and mirrors: (a, b, c, d) takes (x, y) to (ax + cy, bx + dy)."""
 UPRIGHT: Matrix = (1, 0, 0, 1)
+SAMPLE_BYTES = {"u8": 1, "s16": 2, "s32": 4, "s64": 8, "flt": 4, "dbl": 8}
+"""By FFmpeg's name for the type of one sample."""
 
 
 class Header(NamedTuple):
