@@ -22,6 +22,8 @@ Picture = np.ndarray | Callable[[], np.ndarray]
 PictureWatcher = Callable[[np.ndarray], None]
 FRAME_RATE_SECONDS = 2.0
 """The frame rate is that of this long a past."""
+EAGER_DETECT_HZ = 10.0
+"""From this rate on, as in the `accurate` profile, the detector does not rest while a face is in view."""
 
 
 class FaceStage:
@@ -29,7 +31,9 @@ class FaceStage:
 
     def __init__(self, settings: Settings, bundle: Bundle, scheduler: Scheduler, timed: Timer) -> None:
         units = UnitsReader(bundle, settings.threads) if settings.explain else None
-        self._reader = FaceReader(bundle, settings.max_people, timed, units)
+        self._reader = FaceReader(bundle, settings.max_people, timed, units, settings.detect_hz >= EAGER_DETECT_HZ)
+        self._quickest = "follow" if settings.follow_hz >= settings.detect_hz else "detect"
+        """The step whose turns choose the frames. The others share those, so that no frame is decoded for one alone."""
         self._settings = settings
         self._scheduler = scheduler
         self._frame_times: deque[float] = deque(maxlen=30)
@@ -38,10 +42,9 @@ class FaceStage:
 
     def look(self, picture: Picture, time: float, watcher: PictureWatcher | None) -> list[Sighting] | None:
         """The faces in this frame, or None if it falls between the models' turns."""
-        search = self._scheduler.due("detect", time)
-        follow = self._scheduler.due("follow", time)
-        if not (search or follow):
+        if not self._scheduler.due(self._quickest, time):
             return None
+        search = self._quickest == "detect" or self._scheduler.due("detect", time)
         if not (search or self._reader.following):
             return []
         grey = to_grey(picture() if callable(picture) else picture)
@@ -59,8 +62,8 @@ class FaceStage:
     @property
     def next_look(self) -> float:
         """No frame before this time will be looked at."""
-        stages = ("detect", "follow") if self._reader.following else ("detect",)
-        return min(self._scheduler.next_turn(stage) for stage in stages)
+        steps = (self._quickest,) if self._reader.following else (self._quickest, "detect")
+        return max(self._scheduler.next_turn(step) for step in steps)
 
     def count_frame(self, time: float) -> None:
         self._frame_times.append(time)

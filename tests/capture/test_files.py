@@ -239,7 +239,7 @@ def test_a_linked_subfolder_is_searched_once_and_a_loop_is_not_followed(tmp_path
 
 @pytest.mark.parametrize("cropped", [False, True])
 def test_a_jpeg_that_lacks_its_end_gets_its_label_and_a_warning(portrait, tmp_path, cropped):
-    portrait.save(path := tmp_path / "a.jpg")
+    (portrait.crop((200, 150, 440, 390)) if cropped else portrait).save(path := tmp_path / "a.jpg")
     whole = analyze(path, cropped=cropped)
     path.write_bytes(path.read_bytes()[: int(0.95 * path.stat().st_size)])
     cut = analyze(path, cropped=cropped)

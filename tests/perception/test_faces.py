@@ -18,6 +18,7 @@ from edge_emotion.perception.face.pose import yaw_and_pitch_of
 from edge_emotion.perception.face.preprocess import Region, crop, dim_backlight
 from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.runtime.bundle import MANIFEST, Bundle, shipped_folder
+from edge_emotion.runtime.stopwatch import Stopwatch
 from edge_emotion.tracking.fusion import MIN_QUALITY
 from tools.common.pictures import draw_medical_mask
 
@@ -135,6 +136,38 @@ def test_a_face_in_a_medical_mask_is_found_but_is_too_poor_for_a_label(bundle, g
     (masked,) = faces_in(bundle, draw_medical_mask(grey, face.region, face.points, np.random.default_rng(seed)))
     assert bare.expression.quality > 0.5
     assert masked.expression.quality < MIN_QUALITY
+
+
+def searches(bundle, pictures, max_faces=4, eager=False):
+    """How often the detector runs on these pictures, four a second, and how many faces the last one holds."""
+    stopwatch = Stopwatch()
+    faces = FaceReader(bundle, max_faces, stopwatch, eager=eager)
+    counts = [len(faces.look(picture, step / 4)) for step, picture in enumerate(pictures)]
+    return len(stopwatch.seconds["detect"]), counts[-1]
+
+
+def test_the_detector_rests_while_only_a_followed_person_moves(bundle, grey):
+    wall = np.full((480, 640), 120, np.uint8)
+    swaying = [with_small_face(grey, wall, 150 + 3 * (step % 2), 60) for step in range(12)]
+    for picture in swaying:
+        picture[:200] = picture[:, :100] = picture[:, 200:] = 120
+    assert searches(bundle, swaying) == (4, 1)
+    assert searches(bundle, swaying, eager=True) == (12, 1)
+    assert searches(bundle, swaying, max_faces=1) == (1, 1)
+
+
+def test_a_second_person_wakes_the_resting_detector_at_once(bundle, grey):
+    alone = with_small_face(grey, np.full((480, 640), 120, np.uint8), 150, 60)
+    assert searches(bundle, [alone, alone, with_small_face(grey, alone, 450, 60)]) == (2, 2)
+
+
+@given(st.floats(-300, 900), st.floats(-300, 800), st.floats(170, 3000), st.floats(-3, 3))
+def test_a_large_region_is_cropped_as_by_dense_sampling_wherever_it_lies(x, y, side, angle):
+    rows, columns = np.mgrid[:480, :640]
+    slope = (0.2 * columns + 0.25 * rows).astype(np.uint8)
+    region = Region(x, y, side, angle)
+    dense = cv2.resize(crop(slope, region, 48 * 12), (48, 48), interpolation=cv2.INTER_AREA)
+    assert cv2.absdiff(crop(slope, region, 48), dense).max() <= 2 + side / 150
 
 
 def test_a_doubted_face_is_kept_while_the_picture_stays_and_dropped_at_a_cut(bundle, grey, monkeypatch):

@@ -10,7 +10,7 @@ from edge_emotion.perception.face.preprocess import (
     DETECTOR_STRIDE,
     Placement,
     Region,
-    face_region,
+    frame_face,
     pyramid,
 )
 from edge_emotion.runtime.bundle import Model
@@ -61,7 +61,7 @@ def decode_candidates(
                 side = DETECTOR_FACE_SIDE * math.exp(values[2]) * scale
                 region = Region((x - place.left) * scale, (y - place.top) * size[0] / place.height, side)
                 if not any(_duplicates(region, other) for other, _ in found):
-                    angle = face_region(np.reshape(values[3:], (5, 2))).angle
+                    angle = frame_face(list(map(complex, values[3::2], values[4::2]))).angle
                     found.append((Region(region.x, region.y, side, angle), float(logits[row, column])))
     return found
 

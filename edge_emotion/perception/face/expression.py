@@ -16,10 +16,10 @@ COVERED_QUALITY = 0.05
 def read_face(model: Model, grey: np.ndarray, face: Located) -> Evidence:
     """Read a face that was located in a picture. Its quality falls when it is small, turned, cut off or covered."""
     height, width = grey.shape
-    across = face.region.from_picture(face.points)[:, 0].tolist()
+    left, right, nose, mouth_left, mouth_right = face.key_points
     # How far the nose stands from the middle of the face: about 0.1 at 30 degrees of yaw, 0.2 in profile.
-    turn = abs(across[2] - (sum(across) - across[2]) / 4)
-    in_frame = all(0 <= x < width and 0 <= y < height for x, y in face.points.tolist())
+    turn = abs(((nose - (left + right + mouth_left + mouth_right) / 4) / face.region.across).real)
+    in_frame = all(0 <= point.real < width and 0 <= point.imag < height for point in face.key_points)
     quality = ramp(face.region.side, 14, 44) * ramp(turn, 0.2, 0.07) * (1.0 if in_frame else 0.1)
     quality *= ramp(face.presence, 0.5, 0.98)  # Something may be in front of it.
     quality *= 1 - (1 - COVERED_QUALITY) * ramp(face.covered, 0.3, 0.7)

@@ -14,7 +14,7 @@ from edge_emotion.perception.face.preprocess import (
     Region,
     crop,
     dim_backlight,
-    face_region,
+    frame_face,
     resize,
     standardize,
 )
@@ -29,8 +29,8 @@ class Located:
     """What the key-point model makes of one face."""
 
     region: Region
-    points: np.ndarray
-    """Eyes, nose tip and mouth corners, in pixels."""
+    key_points: list[complex]
+    """Eyes, nose tip and mouth corners, in pixels, each as x + yj."""
     mouth: float
     """The gap between the lips, as a share of the face's side."""
     presence: float
@@ -41,6 +41,11 @@ class Located:
     """The probability that a mask covers the nose and mouth."""
     thumbnail: np.ndarray
     """The light and dark of the place, far too coarse to show who it is. It reveals a cut to another scene."""
+
+    @property
+    def points(self) -> np.ndarray:
+        """The key points as rows of x and y."""
+        return _as_rows(self.key_points)
 
 
 def locate(model: Model, grey: np.ndarray, near: Region) -> Located:
@@ -56,26 +61,33 @@ def locate(model: Model, grey: np.ndarray, near: Region) -> Located:
 
 
 def _fit(model: Model, grey: np.ndarray, view: Region) -> Located:
-    cut = dim_backlight(crop(grey, view, LANDMARKS_SIDE))
-    presence, points, mouth, *optional = model(standardize(cut))
-    points = view.to_picture(points.reshape(5, 2))
-    region = face_region(points)
+    cut = standardize(dim_backlight(crop(grey, view, LANDMARKS_SIDE)))
+    presence, in_view, mouth, *optional = model(cut)
+    values = in_view.ravel().tolist()
+    centre = view.centre
+    across = view.across
+    points = [centre + across * complex(x, y) for x, y in zip(values[::2], values[1::2], strict=True)]
+    region = frame_face(points)
     if len(optional) == 2:
         yaw, pitch = (POSE_DEGREES * value for value in optional[0].ravel().tolist())
         covered = _sigmoid(optional[1].item())
     else:
         # An older bundle has neither output.
-        yaw, pitch = yaw_and_pitch_of(points)
+        yaw, pitch = yaw_and_pitch_of(_as_rows(points))
         covered = 0.0
     return Located(
         region=region,
-        points=points,
+        key_points=points,
         mouth=mouth.item() / MOUTH_SCALE,
         presence=_sigmoid(presence.item()),
         head=(yaw, pitch, roll_of(region)),
         covered=covered,
-        thumbnail=resize(cut, THUMBNAIL_SIDE, THUMBNAIL_SIDE),
+        thumbnail=resize(cut[0], THUMBNAIL_SIDE, THUMBNAIL_SIDE),
     )
+
+
+def _as_rows(points: list[complex]) -> np.ndarray:
+    return np.array([(point.real, point.imag) for point in points])
 
 
 def _sigmoid(logit: float) -> float:

@@ -5,6 +5,7 @@ Every face model sees grey, so a colour, a grey and an infrared camera look alik
 
 import cmath
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -27,6 +28,9 @@ BACKLIGHT_RATIO = 3.0
 WINDOW_LEVEL = 200
 SHADOW_LEVEL = 64
 """Grey levels above the first count as a window, and below the second as shadow."""
+MAX_SHRINK = 3.5
+"""A crop that shrinks a picture by more than this would alias, so that part of the picture is halved first."""
+HALVE_FROM_PIXELS = 10_000
 _LEVELS = np.arange(256, dtype=np.float32)
 
 
@@ -41,6 +45,15 @@ class Region:
 
     def scaled(self, factor: float) -> "Region":
         return Region(self.x, self.y, self.side * factor, self.angle)
+
+    @property
+    def centre(self) -> complex:
+        return complex(self.x, self.y)
+
+    @property
+    def across(self) -> complex:
+        """The step from the square's left edge to its right."""
+        return cmath.rect(self.side, self.angle)
 
     def _axes(self) -> np.ndarray:
         cos = self.side * math.cos(self.angle)
@@ -57,13 +70,18 @@ class Region:
 
 
 def face_region(points: np.ndarray) -> Region:
+    """`frame_face` for an array whose first rows are the five key points."""
+    return frame_face([complex(*point) for point in points[:5].tolist()])
+
+
+def frame_face(points: Sequence[complex]) -> Region:
     """Frame a face as the FER+ crops are framed, from its eyes, nose tip and mouth corners.
 
     The factors are a least-squares fit to the key points of those crops. Most of the size comes
     from the height of the face, because its width shrinks when the head turns.
+    Each point is x + yj: on arrays this small, numpy's calls cost ten times the sums.
     """
-    # Points as complex numbers: on arrays this small, numpy's calls cost ten times the sums.
-    left, right, nose, mouth_left, mouth_right = (complex(*point) for point in points[:5].tolist())
+    left, right, nose, mouth_left, mouth_right = points
     eyes = (left + right) / 2
     across = right - left
     down = (mouth_left + mouth_right) / 2 - eyes
@@ -74,8 +92,10 @@ def face_region(points: np.ndarray) -> Region:
 
 def crop(grey: np.ndarray, region: Region, size: int) -> np.ndarray:
     """Cut a region out, upright, as `size` by `size` pixels."""
-    # Sampling a large face sparsely would alias, so sample it densely and then average.
-    dense = size * min(max(round(region.side / size), 1), 6)
+    if region.side > MAX_SHRINK * size:
+        grey, region = _reduced(grey, region, MAX_SHRINK * size)
+    # Sampling a large face sparsely would alias, so sample it twice as densely and then average.
+    dense = size if region.side < 1.5 * size else 2 * size
     corner = 0.5 / dense - 0.5
     cos = region.side * math.cos(region.angle)
     sin = region.side * math.sin(region.angle)
@@ -87,8 +107,40 @@ def crop(grey: np.ndarray, region: Region, size: int) -> np.ndarray:
     return cut if dense == size else resize(cut, size, size)
 
 
+def _reduced(grey: np.ndarray, region: Region, max_side: float) -> tuple[np.ndarray, Region]:
+    """The part of a picture around a region, halved until the region is no larger than this, and the region in it."""
+    halvings = min(math.ceil(math.log2(region.side / max_side)), min(grey.shape[:2]).bit_length() - 1)
+    step = 2**halvings
+    reach = region.side * (abs(math.cos(region.angle)) + abs(math.sin(region.angle))) / 2 + step
+    rows = _whole_steps(region.y - reach, region.y + reach, step, grey.shape[0])
+    columns = _whole_steps(region.x - reach, region.x + reach, step, grey.shape[1])
+    part = grey[rows, columns]
+    for _ in range(halvings):
+        part = _halved(part)
+    x = (region.x - columns.start) / step
+    y = (region.y - rows.start) / step
+    return part, Region(x, y, region.side / step, region.angle)
+
+
+def _whole_steps(low: float, high: float, step: int, length: int) -> slice:
+    """The pixels from `low` to `high` that the picture has, widened to whole steps, and never none."""
+    count = length // step
+    first = min(max(math.floor(low / step), 0), count - 1)
+    last = min(max(math.ceil(high / step), first + 1), count)
+    return slice(first * step, last * step)
+
+
+def _halved(grey: np.ndarray) -> np.ndarray:
+    """OpenCV shrinks by exactly two about ten times as fast as by any other factor."""
+    return cv2.resize(grey, (grey.shape[1] // 2, grey.shape[0] // 2), interpolation=cv2.INTER_AREA)
+
+
 def resize(grey: np.ndarray, width: int, height: int) -> np.ndarray:
     """Scale a picture, averaging when it shrinks."""
+    while grey.size >= HALVE_FROM_PIXELS and grey.shape[0] >= 4 * height and grey.shape[1] >= 4 * width:
+        if grey.shape[0] % 2 or grey.shape[1] % 2:
+            break
+        grey = _halved(grey)
     shrinks = width < grey.shape[1]
     return cv2.resize(grey, (width, height), interpolation=cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR)
 
@@ -107,7 +159,8 @@ def is_backlit(grey: np.ndarray) -> bool:
     """Whether much of a picture is very bright and some of it dark, as when someone stands before a window."""
     step = max(min(grey.shape) // 40, 1)
     samples = grey[::step, ::step]
-    return bool(np.mean(samples > WINDOW_LEVEL) > 0.2 and np.mean(samples < SHADOW_LEVEL) > 0.003)
+    is_bright = np.count_nonzero(samples > WINDOW_LEVEL) > 0.2 * samples.size
+    return bool(is_bright and np.count_nonzero(samples < SHADOW_LEVEL) > 0.003 * samples.size)
 
 
 def shadows(grey: np.ndarray) -> np.ndarray:

@@ -11,7 +11,8 @@ from edge_emotion.perception import specs
 from edge_emotion.perception.face.detector import detect, same_face, search_columns
 from edge_emotion.perception.face.expression import read_face
 from edge_emotion.perception.face.landmarks import Located, locate
-from edge_emotion.perception.face.preprocess import Region, is_backlit, resize, shadows
+from edge_emotion.perception.face.preprocess import Region, is_backlit, shadows
+from edge_emotion.perception.face.stillness import StillnessCheck
 from edge_emotion.perception.face.units import UnitsReader
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.runtime.stopwatch import UNTIMED, Timer
@@ -20,10 +21,6 @@ UNCONFIRMED_SECONDS = 2.0
 """A followed face that neither model has been sure of for this long has slid onto the background."""
 RETRY_SECONDS = 1.0
 """Keep looking where a face was lost: after a hand or a head turn it is usually back in the same place."""
-STILL_SECONDS = 2.0
-"""The longest that the detector rests while an empty picture does not change."""
-STILL_LEVELS = 6
-"""A picture is still while no part of its thumbnail changes by this many grey levels."""
 MIN_SIMILARITY = 0.6
 """Where a followed face's thumbnail correlates less than this with its last one, the picture has cut away."""
 MAX_TILT = math.radians(75)
@@ -52,22 +49,28 @@ class FaceReader:
     """Finds, follows and reads the faces in one stream of grey pictures."""
 
     def __init__(
-        self, bundle: Bundle, max_faces: int, timed: Timer = UNTIMED, units: UnitsReader | None = None
+        self,
+        bundle: Bundle,
+        max_faces: int,
+        timed: Timer = UNTIMED,
+        units: UnitsReader | None = None,
+        eager: bool = False,
     ) -> None:
+        """An `eager` reader searches at every turn while it follows a face, even if nothing else moves."""
         self._detector = bundle.model(specs.DETECTOR)
         self._landmarks = bundle.model(specs.LANDMARKS)
         self._expression = bundle.model(specs.EXPRESSION)
         self._max_faces = max_faces
         self._timed = timed
         self._units = units
+        self._eager = eager
         self._units_measured = -math.inf
         self._shadows_searched = -math.inf
         self._unsearched: list[slice] = []
         """The parts of a wide picture that are still to be searched in this round."""
         self._trails: list[_Trail] = []
         self._size: tuple[int, ...] = ()
-        self._empty: tuple[float, np.ndarray] | None = None
-        """The time and a thumbnail of the last search, if it began with nobody in view."""
+        self._stillness = StillnessCheck()
 
     @property
     def following(self) -> bool:
@@ -82,12 +85,10 @@ class FaceReader:
         """Forget every face, and overwrite the thumbnails that were kept."""
         for trail in self._trails:
             trail.face.thumbnail.fill(0)
-        if self._empty:
-            self._empty[1].fill(0)
+        self._stillness.wipe()
         self._size = ()
         self._trails = []
         self._unsearched = []
-        self._empty = None
 
     def look(self, grey: np.ndarray, time: float, search: bool = True, read: bool = True) -> list[Sighting]:
         """Follow the known faces; with `search`, also look for new ones; with `read`, read expressions."""
@@ -98,7 +99,7 @@ class FaceReader:
         seen, lost, cut = self._follow(grey, time)
         known = len(seen)
         whole = first or cut
-        if (search or whole) and (self._unsearched or not self._still_empty(grey, time)):
+        if (search or whole) and self._is_worth_searching(grey, time, seen):
             with self._timed("detect"):
                 self._take_up(self._candidates(grey, time, whole), grey, time, seen)
         measure = read and time - self._units_measured >= UNITS_SECONDS
@@ -177,23 +178,20 @@ class FaceReader:
         sure = face.presence >= self._landmarks.calibration[threshold]
         return sure and plausible and len(seen) < self._max_faces and _is_new(region, seen)
 
-    def _still_empty(self, grey: np.ndarray, time: float) -> bool:
-        """Whether the last search found nobody and nothing has moved since."""
-        if self._trails:
-            self._empty = None
+    def _is_worth_searching(self, grey: np.ndarray, time: float, seen: list[_Trail]) -> bool:
+        """Whether the detector could add anything: a new face, a lost one, or its word on a doubted one."""
+        doubted = len(seen) < len(self._trails) or any(trail.confirmed < time for trail in seen)
+        if doubted or (seen and self._eager):
+            self._stillness.wipe()
+            return True
+        if len(seen) == self._max_faces:
             return False
-        thumbnail = resize(grey, 40, 30)
-        if self._empty:
-            since, before = self._empty
-            if time - since < STILL_SECONDS and cv2.absdiff(thumbnail, before).max() < STILL_LEVELS:
-                return True
-        self._empty = (time, thumbnail)
-        return False
+        return bool(self._unsearched) or self._stillness.needs_search(grey, time, [each.face.region for each in seen])
 
 
 def _similarity(one: np.ndarray, other: np.ndarray) -> float:
-    """The correlation of two pictures of one size."""
-    return cv2.matchTemplate(one, other, cv2.TM_CCOEFF_NORMED).item()
+    """The correlation of two float32 pictures of one size. It is the same sum as for two histograms."""
+    return cv2.compareHist(one, other, cv2.HISTCMP_CORREL)
 
 
 def _is_new(region: Region, trails: list[_Trail]) -> bool:
