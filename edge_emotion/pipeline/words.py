@@ -49,7 +49,7 @@ class WordsModels:
     def __init__(self, settings: Settings, bundle: Bundle) -> None:
         self._bundle = bundle
         self._min_confidence = settings.min_confidence
-        self.transcriber = Transcriber(settings.store, settings.threads) if settings.words else None
+        self.transcriber = Transcriber(settings.store, settings.threads, settings.respond) if settings.words else None
         if settings.words:
             _ = self.reader
 

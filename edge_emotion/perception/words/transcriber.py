@@ -4,17 +4,21 @@ import ctypes
 import os
 import weakref
 import zlib
+from typing import Any
 
 import numpy as np
 
 from edge_emotion.errors import ModelError
-from edge_emotion.perception.voice.features import SAMPLE_RATE
+from edge_emotion.perception.voice.features import HOP, SAMPLE_RATE
 from edge_emotion.perception.words.spectrogram import spectrogram
 from edge_emotion.runtime.pulled.store import pulled
 from edge_emotion.settings.environment import require
 
 FRAMES = 3000
-"""All 30 s that Whisper was trained on. With less, it takes a third of the time and says short sentences twice."""
+"""All 30 s that Whisper was trained on. Given less, the decoder says short sentences twice."""
+QUICK_FRAMES = 1000
+QUICK_SILENCE_FRAMES = 200
+"""A quick encoding takes at least that many frames, and this many after the sound."""
 PROMPT = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
 MIN_ENGLISH = 0.5
 MAX_NO_SPEECH = 0.6
@@ -34,7 +38,8 @@ _BYTES |= {chr(256 + place): byte for place, byte in enumerate(sorted(set(range(
 class Transcriber:
     """Turns English speech into text. It starts threads, so make it after the lock-down."""
 
-    def __init__(self, store: str | None = None, threads: int = 1) -> None:
+    def __init__(self, store: str | None = None, threads: int = 1, quick: bool = False) -> None:
+        """A `quick` one encodes only the start of the 30 s, which takes a third of the time in all."""
         self._runtime = require("ctranslate2", "words")
         folder = pulled("words", store)
         try:
@@ -45,13 +50,30 @@ class Transcriber:
                 " folder and run `edge-emotion models pull`."
             ) from None
         weakref.finalize(self, _keep_if_forked, self._model, os.getpid())
+        self._silence: np.ndarray | None = None
+        """For a quick one, the encoding of 30 s that are silent but for a hiss at the start."""
+        if quick:
+            hiss = np.random.default_rng(0).uniform(-0.5, 0.5, SAMPLE_RATE).astype(np.float32)
+            self._silence = np.array(self._encoded(hiss, FRAMES))
 
     def transcribe(self, samples: np.ndarray) -> str | None:
         """`samples` are mono at 16 kHz, and 30 s at most."""
         if (peak := float(np.abs(samples).max(initial=0))) == 0:
             return None
-        features = spectrogram(samples * (0.5 / peak), FRAMES)
-        heard = self._model.encode(self._runtime.StorageView.from_array(features))
+        samples = samples * (0.5 / peak)
+        frames = max(QUICK_FRAMES, len(samples) // HOP + QUICK_SILENCE_FRAMES)
+        if self._silence is not None and frames < FRAMES:
+            # The decoder still gets 30 s, as the silence that was encoded once stands in for the rest.
+            start = np.array(self._encoded(samples, frames))
+            whole = np.concatenate([start, self._silence[:, start.shape[1] :]], axis=1)
+            if text := self._decoded(self._runtime.StorageView.from_array(whole), samples):
+                return text
+        return self._decoded(self._encoded(samples, FRAMES), samples)
+
+    def _encoded(self, samples: np.ndarray, frames: int) -> Any:
+        return self._model.encode(self._runtime.StorageView.from_array(spectrogram(samples, frames)))
+
+    def _decoded(self, heard: Any, samples: np.ndarray) -> str | None:
         if dict(self._model.detect_language(heard)[0])["<|en|>"] < MIN_ENGLISH:
             return None
         # The runtime gives half of `max_length` to the prompt.
