@@ -22,7 +22,6 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ImportError as error:
-        raise EdgeEmotionError(
-            f"This needs the `{extra}` extra ({error}). In the folder that you installed edge-emotion from, run:"
-            f" pip install '.[{extra}]'"
-        ) from None
+        from edge_emotion.settings.installation import how_to_add_extra  # Reading packages' metadata is slow to load.
+
+        raise EdgeEmotionError(f"This needs the `{extra}` extra ({error}). {how_to_add_extra(extra)}") from None

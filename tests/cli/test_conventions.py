@@ -15,6 +15,7 @@ import pytest
 from edge_emotion import __version__
 from edge_emotion.cli.commands.bridge import NEEDS
 from edge_emotion.cli.group import commands
+from edge_emotion.settings.installation import EXTRAS
 from tests.support.bridges import free_port, program
 from tests.support.daemon import daemon
 from tests.support.results import COMMAND, run
@@ -131,4 +132,4 @@ def test_a_bridge_without_its_extra_names_the_command_that_adds_it(tmp_path, nam
     }[name]
     arguments = ["bridge", name, "--socket", tmp_path / "s", *own]
     done = subprocess.run([sys.executable, "-c", without, *arguments], capture_output=True, text=True, timeout=60)
-    assert (done.returncode, f"pip install '.[{name}]'" in done.stderr) == (1, True)
+    assert (done.returncode, f"install {shlex.join(EXTRAS[name])}" in done.stderr) == (1, True)

@@ -19,7 +19,7 @@ _CLASSES = {
     "cuda": "nvidia.Cuda",
 }
 PREFERENCE = ("litert", "onnxruntime", "openvino")
-"""What `auto` tries, in order; docs/backends.md gives the reasons."""
+"""What `auto` tries, in order; docs/install.md gives the reasons."""
 
 
 class Backend(Protocol):
@@ -45,11 +45,13 @@ def open_backend(name: str, file_kinds: Container[str] = ("onnx", "tflite")) -> 
                 return backend
         except ModelError as error:
             causes.append(str(error))
-    raise ModelError(f"No inference runtime for these models is installed; one is enough. {' '.join(causes)}")
+    raise ModelError(f"No inference runtime for these models can be used; one is enough. {'; '.join(causes)}")
 
 
 def not_installed(runtime: str, error: Exception, package: str) -> ModelError:
-    return ModelError(f"The {runtime} back end cannot be loaded ({error}). Run: pip install {package}")
+    from edge_emotion.settings.installation import how_to_add
+
+    return ModelError(f"The {runtime} back end cannot be loaded ({error}). {how_to_add(package)}")
 
 
 def cannot_run(runtime: str, error: Exception) -> ModelError:
