@@ -44,7 +44,12 @@ def install(user: bool, dry_run: bool, root: Path | None, jetson: bool | None) -
     edge-emotion service install --dry-run
     sudo "$(which edge-emotion)" service install
     """
-    ClientInstaller(user, root, dry_run, click.echo).install(jetson)
+    from edge_emotion.runtime.backends import open_backend
+
+    installer = ClientInstaller(user, root, dry_run, click.echo)
+    if not (dry_run or root):
+        open_backend("auto")  # With no runtime that works here, the unit would only restart for ever.
+    installer.install(jetson)
 
 
 @_installer_options

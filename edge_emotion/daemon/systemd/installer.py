@@ -50,6 +50,12 @@ def system_unit() -> str:
     return _with(unit, "BindReadOnlyPaths", " ".join(map(_quoted, outermost)))
 
 
+def jetson_drop_in() -> str:
+    """An empty SupplementaryGroups would take the unit's own groups away, so without the group the line goes."""
+    drop_in = shipped("jetson.conf")
+    return drop_in if _existing_groups("render") else re.sub(r"(?m)^#.*\nSupplementaryGroups=.*\n", "", drop_in)
+
+
 def _with(unit: str, key: str, value: str) -> str:
     return re.sub(rf"(?m)^{key}=.*", lambda _: f"{key}={value}", unit, count=1)
 
@@ -101,7 +107,7 @@ class Installer:
             self._write(self._unit, system_unit())
             self._write(self._account, shipped("sysusers.conf"))
             if os.path.exists("/etc/nv_tegra_release") if jetson is None else jetson:
-                self._write(self._drop_in, shipped("jetson.conf"))
+                self._write(self._drop_in, jetson_drop_in())
         if self._settings.exists():
             self._say(f"Keep {self._settings}")
         else:
