@@ -11,6 +11,8 @@ class Device:
 
     patience_seconds = 5.0
     """How long it may take to give its first delivery."""
+    give_up_seconds = 5.0
+    """After this long with no further delivery, it is closed and opened again."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -37,6 +39,14 @@ class Device:
 
     def _wipe(self) -> None:
         raise NotImplementedError
+
+    def waiting_for(self, now: float) -> str | None:
+        """What holds up a device that is known to work and yet delivers nothing, as a message."""
+        return None
+
+    def advice(self, state: str) -> str | None:
+        """A remedy for this state that only this device knows."""
+        return None
 
     def stop(self) -> None:
         """Returns at once. The device is released as soon as its driver lets go."""

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from edge_emotion.capture.access import refusal
 from edge_emotion.capture.camera.device import Camera
 from edge_emotion.capture.camera.finder import CameraFinder
 from edge_emotion.capture.dead_input import PictureCheck, check_sound
@@ -29,11 +30,17 @@ DEVICES = Path("/dev")
 def check_permissions() -> Iterator[Check]:
     for group, pattern in NODES.items():
         nodes = sorted(DEVICES.glob(pattern))
-        if closed := [str(node) for node in nodes if not os.access(node, os.R_OK | os.W_OK)]:
-            remedy = f"Run `sudo usermod -aG {group} $USER`, and log in again."
-            yield Check(f"{group} permissions", False, f"You may not open {', '.join(closed)}. {remedy}")
+        if refused := {str(node): remedy for node in nodes if (remedy := _why_closed(node, group))}:
+            remedies = " ".join(dict.fromkeys(refused.values()))
+            yield Check(f"{group} permissions", False, f"You may not open {', '.join(refused)}. {remedies}")
         elif nodes:
             yield Check(f"{group} permissions", True, f"You may open all {len(nodes)} of the devices.")
+
+
+def _why_closed(node: Path, group: str) -> str | None:
+    if os.access(node, os.R_OK | os.W_OK):
+        return None
+    return refusal(node, group) or f"Run `sudo usermod -aG {group} $USER`, and log in again."
 
 
 def check_devices(settings: Settings) -> Iterator[Check]:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from edge_emotion.capture.camera.device import START_SECONDS
 from edge_emotion.capture.reconnector import MAX_HUNG, Reconnector
 
 
@@ -9,9 +10,17 @@ class Scripted:
     name, failure, started, stopped = "0", None, False, False
 
     patience_seconds = 5
+    give_up_seconds = 5
+    reason = None
 
     def __init__(self, time, hangs):
         self.heard_from, self._hangs = time, hangs
+
+    def waiting_for(self, now):
+        return self.reason
+
+    def advice(self, state):
+        return None
 
     def stop(self):
         self.stopped = True
@@ -28,6 +37,9 @@ def play(seconds, condition, hangs=False):
         now = step / 20
         if (device := reconnector.device) and condition(now) == "unplugged":
             device.failure = "It is gone."
+        elif device and condition(now) == "no key frame":
+            device.patience_seconds = START_SECONDS
+            device.reason = "It has no key frame yet."
         elif device and condition(now) != "hung":
             device.started, device.heard_from = True, now
             reconnector.note(condition(now), now)
@@ -65,3 +77,15 @@ def test_a_hundred_losses_are_a_hundred_recoveries():
 def test_reads_that_never_return_do_not_pile_up():
     _, opened = play(600, lambda now: "hung", hangs=True)
     assert len(opened) == MAX_HUNG
+
+
+def test_a_camera_that_waits_25_seconds_for_a_key_frame_is_neither_missing_nor_opened_again():
+    changes, opened = play(40, lambda now: "no key frame" if now < 25 else None)
+    assert [state for _, state in changes] == ["waiting", "ok"]
+    assert len(opened) == 1
+
+
+def test_a_key_frame_that_never_comes_has_the_camera_opened_again():
+    changes, opened = play(70, lambda now: "no key frame")
+    assert [state for _, state in changes] == ["waiting"]
+    assert len(opened) == 3

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+from edge_emotion.capture.camera import v4l2
 from edge_emotion.errors import DeviceError
 from edge_emotion.settings.redaction import camera_name
 
@@ -11,16 +12,21 @@ VIDEO_CLASS = Path("/sys/class/video4linux")
 
 
 def list_cameras() -> list[dict[str, Any]]:
-    """The kernel's capture devices, found without opening any."""
+    """The kernel's capture devices. Each ribbon camera `needs` libcamera or argus. None is started."""
     cameras = []
     for node in sorted(VIDEO_CLASS.glob("video*"), key=lambda node: int(node.name[5:])):
         try:
             # A USB camera also has a node for metadata, which gives no pictures.
-            if (node / "index").read_text().strip() == "0":
-                name = (node / "name").read_text(errors="replace").strip()
-                cameras.append({"index": int(node.name[5:]), "name": name, "path": f"/dev/{node.name}"})
+            if (node / "index").read_text().strip() != "0":
+                continue
+            name = (node / "name").read_text(errors="replace").strip()
         except OSError:
             continue  # Unplugged as we looked.
+        path = f"/dev/{node.name}"
+        flags = v4l2.capabilities(path)
+        if v4l2.is_camera(name, flags):
+            needs = v4l2.needed_stack(name, flags)
+            cameras.append({"index": int(node.name[5:]), "name": name, "path": path, "needs": needs})
     return cameras
 
 
@@ -30,15 +36,18 @@ class CameraFinder:
     def __init__(self, wanted: int | str) -> None:
         self.wanted = 0 if wanted is True else wanted
         self._name: str | None = None
-        self._others: list[dict[str, Any]] = []
+        self._others: list[tuple[int, str]] = []
         """The cameras that stood beside ours. One of the same make must not be taken for it: it looks elsewhere."""
+        self.needs: str | None = None
+        """`libcamera` or `argus`, if the one that was last found is a ribbon camera."""
 
     def find(self) -> int | str:
         """What to open now."""
         wanted = self.wanted
         cameras = list_cameras()
         if self._name is not None:
-            found = [each for each in cameras if each["name"] == self._name and each not in self._others]
+            alike = [each for each in cameras if each["name"] == self._name]
+            found = [each for each in alike if (each["index"], each["name"]) not in self._others]
         elif isinstance(wanted, str) and "/" not in wanted and not os.path.exists(wanted):
             found = [each for each in cameras if wanted.casefold() in each["name"].casefold()]
         else:
@@ -56,5 +65,6 @@ class CameraFinder:
                 )
             )
         self._name = found[0]["name"]
-        self._others = [each for each in cameras if each is not found[0]]
+        self._others = [(each["index"], each["name"]) for each in cameras if each is not found[0]]
+        self.needs = found[0]["needs"]
         return found[0]["index"]

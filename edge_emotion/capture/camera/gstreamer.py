@@ -14,24 +14,32 @@ from contextlib import suppress
 
 import numpy as np
 
+from edge_emotion.capture.camera import libcamera
+from edge_emotion.capture.camera.reader import Reader
 from edge_emotion.capture.packets import check_picture_size
 from edge_emotion.errors import DeviceError
 from edge_emotion.settings.environment import cache_folder
 
-START_SECONDS = 30.0
-"""GStreamer's first start lists its plug-ins, and Argus takes seconds to wake."""
+STOP_SECONDS = 2.0
+"""How long the child gets to close its camera. Argus takes a killed client badly."""
 _ARGUS = (
     "nvarguscamerasrc sensor-id={} ! video/x-raw(memory:NVMM),width=1280,height=720,framerate=30/1"
     " ! nvvidconv ! video/x-raw,width=640,height=360,format=I420"
 )
-_LIBCAMERA = "libcamerasrc{} ! video/x-raw,width=640,height=480,framerate=30/1,format=NV12"
 _INSTALL = "Run `sudo apt install gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good`."
 _REMEDIES = {
     'element "libcamerasrc"': "Run `sudo apt install gstreamer1.0-libcamera`.",
     'element "nvarguscamerasrc"': "It comes with JetPack, on a Jetson.",
     "no element": "Check its spelling, and install its plug-in; most are in gstreamer1.0-plugins-base and -good.",
     "to videoconvert": "End the pipeline at raw video, with no encoder or sink.",
+    "No cameras available": "Check the ribbon cable, and choose the camera with /opt/nvidia/jetson-io/jetson-io.py.",
+    "CaptureSession": "Close other programs that use it, or run `sudo systemctl restart nvargus-daemon`.",
+    "CameraProvider": "Argus cannot be reached. Run `sudo systemctl restart nvargus-daemon`.",
+    "Invalid camera device": "Choose another with --camera argus:0 or argus:1.",
+    "supported camera": "Check the ribbon cable, and see whether `rpicam-hello --list-cameras` finds it.",
 }
+_ARGUS_ERROR = "Error generated."
+"""Argus prints this, with a place in its source and the cause, and then ends the stream as if all were well."""
 
 
 def source_pipeline(camera: str) -> str:
@@ -40,11 +48,11 @@ def source_pipeline(camera: str) -> str:
     if kind == "argus":
         return _ARGUS.format(shlex.quote(which or "0"))
     if kind == "libcamera":
-        return _LIBCAMERA.format(f" camera-name={shlex.quote(which)}" if which else "")
+        return libcamera.source(which)
     return re.sub(r"^\s*gst-launch-1\.0(\s+-\S+)*|!\s*appsink[^!]*$", "", camera).strip()
 
 
-class GStreamerReader:
+class GStreamerReader(Reader):
     """Starts the child, and reads its frames and its first error."""
 
     def __init__(self, camera: str, name: str) -> None:
@@ -61,9 +69,10 @@ class GStreamerReader:
             self._process = subprocess.Popen(
                 ["gst-launch-1.0", "--quiet", "--no-fault", "--", *source, *sink],
                 stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
                 pass_fds=[theirs],
+                start_new_session=True,  # Or a terminal's Ctrl-C would reach it too, and ours would be the second.
                 env={"GST_REGISTRY": str(cache_folder() / "gstreamer.bin"), **os.environ, "LC_ALL": "C"},
             )
         except OSError:
@@ -72,6 +81,9 @@ class GStreamerReader:
         finally:
             os.close(theirs)
         self._error: str | None = None
+        self._signalled = threading.Lock()
+        self._killer = threading.Timer(STOP_SECONDS, self._process.kill)
+        self._killer.daemon = True
         self._listener = threading.Thread(target=self._listen, name="Camera", daemon=True)
         self._listener.start()
         self._frame = np.zeros(0, np.uint8)
@@ -79,9 +91,10 @@ class GStreamerReader:
 
     def _listen(self) -> None:
         """Keep its first complaint. Later lines, and quoted values, may repeat a password."""
-        for line in self._process.stderr or ():
+        for line in self._process.stdout or ():
             text = line.decode(errors="replace").strip()
-            if not self._error and text.startswith(("ERROR", "WARNING: erroneous")):
+            if not self._error and text.startswith(("ERROR", "WARNING: erroneous", _ARGUS_ERROR)):
+                text = re.sub(r"/\S*/(?=\w+\.cpp)", "", text)
                 self._error = re.sub(r'\S+://\S+|(?<=to )".*"', "...", text)[:200].rstrip(".")
 
     def grab(self) -> bool:
@@ -112,18 +125,23 @@ class GStreamerReader:
         return slot
 
     def interrupt(self) -> None:
-        """Any thread may call this. Asked politely first, as Argus takes a killed client badly."""
-        with suppress(OSError):
-            self._process.send_signal(signal.SIGINT)
-        timer = threading.Timer(0.3, self._process.kill)
-        timer.daemon = True
-        timer.start()
+        """gst-launch closes its camera at the first SIGINT, and dies at once of a second. So only one is sent."""
+        if self._signalled.acquire(blocking=False):
+            with suppress(OSError):
+                self._process.send_signal(signal.SIGINT)
+            self._killer.start()
 
     def close(self) -> None:
-        self._frames.close()
         self.interrupt()
+        # With nobody reading, it would be stuck in a write, or die of SIGPIPE, before it has closed the camera.
+        unwanted = np.zeros(1 << 16, np.uint8)
+        while self._frames.readinto(unwanted.data):
+            pass
+        self._frames.close()
         self._process.wait()
+        self._killer.cancel()
         self._listener.join(1.0)
         self._frame.fill(0)
-        if self._process.stderr and not self._listener.is_alive():
-            self._process.stderr.close()
+        unwanted.fill(0)
+        if self._process.stdout and not self._listener.is_alive():
+            self._process.stdout.close()

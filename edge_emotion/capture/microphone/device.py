@@ -38,6 +38,11 @@ class Microphone(Device):
         """How many samples have come, and when the last of them did; replaced as one."""
         super().__init__("default" if finder.wanted is None else str(finder.wanted))
 
+    def advice(self, state: str) -> str | None:
+        if state == "silent" and self._finder.others:
+            return f"Or choose another with --mic: {', '.join(map(repr, self._finder.others))}."
+        return None
+
     def _wipe(self) -> None:
         self._ring.clear()
 

@@ -2,13 +2,19 @@
 
 import re
 import sys
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 from typing import Any
 
+from edge_emotion.capture.access import refusal
 from edge_emotion.capture.packets import MAX_CHANNELS
 from edge_emotion.errors import DeviceError
 
 SOUND_SERVERS = ("default", "sysdefault", "pulse", "pipewire")
+CARDS = Path("/proc/asound")
+NODES = Path("/dev/snd")
+MAX_SUGGESTIONS = 5
 
 
 @cache
@@ -48,6 +54,42 @@ def list_microphones() -> list[dict[str, Any]]:
     ]
 
 
+def busy_cards() -> list[str]:
+    """The sound cards that some program is recording from. PortAudio leaves those out of its list."""
+    names = []
+    for status in sorted(CARDS.glob("card[0-9]*/pcm*c/sub*/status")):
+        with suppress(OSError):
+            if status.read_text().strip() != "closed":
+                names.append((status.parents[2] / "id").read_text(errors="replace").strip())
+    return list(dict.fromkeys(names))
+
+
+def why_unlisted() -> str | None:
+    """Why a microphone that is plugged in may be missing from the list, with the remedy."""
+    if busy := busy_cards():
+        return (
+            f"A microphone that is in use is not listed, and a program is recording from {', '.join(busy)}. See which"
+            " with `sudo fuser -v /dev/snd/*`: it may be a sound server, or the edge-emotion service."
+        )
+    for node in sorted(NODES.glob("controlC*")):
+        if remedy := refusal(node, "audio"):
+            return f"{node} may not be opened. {remedy}"
+    return None
+
+
+def suggestions(microphones: list[dict[str, Any]], tried: str) -> list[str]:
+    """The names of other microphones, one for each card, with the likeliest first."""
+
+    def rank(name: str) -> tuple[bool, bool]:
+        # APE is a Jetson's I2S header. It is the default, has twenty inputs, and gives zeros with nothing wired to it.
+        return " APE" in name, "(hw:" not in name
+
+    by_card: dict[str, str] = {}
+    for name in sorted((each["name"] for each in microphones if each["name"] != tried), key=rank):
+        by_card.setdefault(name.partition(":")[0], name)
+    return list(by_card.values())[:MAX_SUGGESTIONS]
+
+
 def _lasting(name: str) -> str:
     """Without the card's number, which changes when it is plugged in again."""
     return re.sub(r"\(hw:\d+,", "(hw:,", name)
@@ -62,6 +104,8 @@ class MicrophoneFinder:
         self.wanted = None if wanted is True else wanted
         self._rescan = rescan
         self._name: str | None = None
+        self.others: list[str] = []
+        """The names of some microphones beside the one that was last found."""
 
     def find(self) -> dict[str, Any]:
         sounddevice = sound_system()
@@ -83,9 +127,8 @@ class MicrophoneFinder:
 
     def _choose(self, microphones: list[dict[str, Any]]) -> dict[str, Any]:
         if not microphones:
-            raise DeviceError(
-                "No microphone was found. Plug one in, and join the audio group with `sudo usermod -aG audio $USER`."
-            )
+            remedy = why_unlisted() or "Plug one in, and check that no other program is recording from it."
+            raise DeviceError(f"No microphone was found. {remedy}")
         wanted = self._name or self.wanted
         if wanted is None:
             found = [max(microphones, key=lambda each: each["default"])]
@@ -97,6 +140,9 @@ class MicrophoneFinder:
                 found += [each for each in microphones if wanted.casefold() in each["name"].casefold()]
         if not found:
             known = ", ".join(f"{each['index']} ({each['name']})" for each in microphones)
-            raise DeviceError(f"There is no microphone {wanted!r}. Choose one of: {known}.")
+            raise DeviceError(
+                f"There is no microphone {wanted!r}. Choose one of: {known}. {why_unlisted() or ''}".strip()
+            )
         self._name = found[0]["name"]
+        self.others = suggestions(microphones, found[0]["name"])
         return found[0]

@@ -20,20 +20,27 @@ def devices(config: str | None, **flags: Any) -> None:
     edge-emotion devices
     """
     from edge_emotion.capture.camera.finder import list_cameras
-    from edge_emotion.capture.microphone.finder import list_microphones
+    from edge_emotion.capture.microphone.finder import list_microphones, why_unlisted
 
-    settings, cameras, notes = settings_from(config, flags), list_cameras(), []
+    settings = settings_from(config, flags)
+    cameras = list_cameras()
     try:
         microphones = list_microphones()
+        note = why_unlisted()
     except DeviceError as error:
-        microphones, notes = [], [str(error)]
+        microphones = []
+        note = str(error)
     if settings.format == "jsonl":
         write_line({"schema": SCHEMA, "type": "devices", "cameras": cameras, "microphones": microphones})
     else:
-        _list("Cameras", [f"{each['index']:>3}  {each['name']} ({each['path']})" for each in cameras])
+        _list("Cameras", [_camera(**each) for each in cameras])
         _list("Microphones", [_microphone(**each) for each in microphones])
-    for note in notes:
+    if note:
         click.echo(printable(note), err=True)
+
+
+def _camera(index: int, name: str, path: str, needs: str | None) -> str:
+    return f"{index:>3}  {name} ({path}{f', a ribbon camera: use --camera {needs}' if needs else ''})"
 
 
 def _microphone(index: int, name: str, sample_rate: int, channels: int, default: bool) -> str:

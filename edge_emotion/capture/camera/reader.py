@@ -1,0 +1,30 @@
+"""What each way of reading a camera offers."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+
+
+class Reader(ABC):
+    """An open camera, from which the camera's thread takes frames."""
+
+    may_recover = False
+    """Whether a first `grab` that failed is worth another try."""
+
+    @abstractmethod
+    def grab(self) -> bool:
+        """Wait for the next frame, and do as little with it as can be."""
+
+    @abstractmethod
+    def retrieve(self, slot: np.ndarray | None) -> np.ndarray | None:
+        """That frame as a picture, in `slot` if it fits."""
+
+    def take_dropped(self) -> int:
+        """How many frames it has left out since the last call, so as to keep up."""
+        return 0
+
+    def interrupt(self) -> None:  # noqa: B027  Most drivers cannot be interrupted.
+        """Make a `grab` that waits return. Any thread may call this."""
+
+    @abstractmethod
+    def close(self) -> None: ...
