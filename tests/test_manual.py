@@ -1,9 +1,17 @@
 """The manual and the code must not drift apart."""
 
+import json
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
+
+from edge_emotion.events import Event
+from edge_emotion.settings import SETTINGS
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -33,3 +41,61 @@ def test_every_link_leads_to_one_place(page):
 def test_the_readme_leads_to_every_page():
     readme = prose(ROOT / "README.md")
     assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name}" not in readme] == []
+
+
+def test_the_manual_lists_every_setting():
+    manual = (ROOT / "docs/usage.md").read_text("utf-8")
+    assert [name for name in SETTINGS if f"| `{name}` |" not in manual] == []
+
+
+def test_the_manual_lists_every_kind_of_event():
+    manual = (ROOT / "docs/events.md").read_text("utf-8")
+    assert [kind.type for kind in get_args(Event) if f"| `{kind.type}` |" not in manual] == []
+
+
+def test_the_code_names_only_pages_that_exist():
+    files = [file for folder in ("edge_emotion", "tools") for file in (ROOT / folder).rglob("*.py")]
+    named = {name for file in files for name in re.findall(r"docs/[\w-]+\.md", file.read_text("utf-8"))}
+    assert named
+    assert [name for name in named if not (ROOT / name).exists()] == []
+
+
+def walk_through(title, folder):
+    """Run the page's opening commands and then one walk-through's, in one shell. Returns what they print."""
+    opening, *sections = (ROOT / "docs/walkthroughs.md").read_text("utf-8").split("\n## ")
+    (section,) = (each for each in sections if each.startswith(title))
+    script = "".join(re.findall(r"(?s)```sh\n(.*?)```", opening + section))
+    script = script.replace("edge-emotion dashboard", "edge-emotion dashboard --port 0")  # The usual one may be taken.
+    done = subprocess.run(
+        ["bash", "-ec", "trap 'jobs -p | xargs -r kill' EXIT\n" + script],
+        cwd=folder,
+        env={**os.environ, "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.mark.slow
+def test_the_robot_walk_through_greets_smiles_and_says_goodbye(tmp_path):
+    actions = [line.partition(": ")[2] for line in walk_through("A robot", tmp_path).splitlines()]
+    assert actions == ["greet p1", "smile back", "say goodbye to p1"]
+
+
+@pytest.mark.slow
+@pytest.mark.realtime
+def test_the_kiosk_walk_through_reports_one_visit(tmp_path):
+    report = json.loads(walk_through("A kiosk", tmp_path).splitlines()[-1])
+    assert report["visits"] == 1
+    assert (tmp_path / "visits.html").exists()
+
+
+@pytest.mark.slow
+def test_the_study_walk_through_writes_its_files_and_scores_its_clip(tmp_path):
+    printed = walk_through("A study", tmp_path)
+    assert re.search(r"(?m)^happy: \d+%$", printed)
+    assert json.loads(printed.splitlines()[-1])["n"] == 1
+    for name in ("speech.csv", "marked/demo.mp4", "timeline.png", "scores.csv", "scores.html"):
+        assert (tmp_path / name).stat().st_size

@@ -1,9 +1,7 @@
-from pathlib import Path
-
 import pytest
 
 from edge_emotion import SettingsError
-from edge_emotion.settings import SETTINGS, Settings
+from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import load_settings
 
 TEXT = 'version = 1\n# café\nmic = "USB"\nwindow_seconds = 2\nthreads = 2\n'
@@ -87,8 +85,3 @@ def test_a_profile_sets_the_rates_that_are_not_named_beside_it(tmp_path):
     eco, accurate = load_settings(tmp_path / "a.toml"), load_settings(tmp_path / "a.toml", profile="accurate")
     assert eco.detect_hz < Settings().detect_hz < accurate.detect_hz
     assert (eco.follow_hz, accurate.follow_hz) == (12, 30)
-
-
-def test_the_manual_lists_every_setting():
-    manual = (Path(__file__).parents[2] / "docs/usage.md").read_text("utf-8")
-    assert [name for name in SETTINGS if f"| `{name}` |" not in manual] == []
