@@ -52,7 +52,7 @@ def how_to_add_extra(extra: str) -> str:
     """A sentence that ends in the command."""
     kind = packaged_as()
     if kind is None:
-        return f"Run: {_install_command(EXTRAS[extra])}"
+        return f"Run: {install_command(EXTRAS[extra])}"
     have = [name for name, packages in EXTRAS.items() if all(installed_version(_name(each)) for each in packages)]
     extras = ",".join(dict.fromkeys([*have, extra]))
     if kind == "container":
@@ -72,14 +72,15 @@ def how_to_add(package: str) -> str:
             return how_to_add_extra(extra)
     if kind := packaged_as():
         return f"The {kind} holds {package}, so install that again."
-    return f"Run: {_install_command([package])}"
+    return f"Run: {install_command([package])}"
 
 
 def _name(requirement: str) -> str:
     return re.split(r"[^\w.-]", requirement, maxsplit=1)[0]
 
 
-def _install_command(packages: Sequence[str]) -> str:
+def install_command(packages: Sequence[str]) -> str:
+    """The shell command that installs these into this environment, and leaves a board's own libraries alone."""
     wanted = list(packages)
     # A system's own OpenCV is built for its numpy 1, and a newer library would bring numpy 2.
     if any(_name(each) in _USE_NUMPY for each in wanted) and (installed_version("numpy") or "").startswith("1."):
@@ -89,7 +90,7 @@ def _install_command(packages: Sequence[str]) -> str:
         # Piper asks for the CPU's onnxruntime, which would be written over the GPU's.
         wanted.remove(_PIPER)
         return f"{shlex.join([*install, *wanted, *_PIPER_NEEDS])} && {shlex.join([*install, '--no-deps', _PIPER])}"
-    return shlex.join([*install, *wanted])
+    return shlex.join([*install, *dict.fromkeys(wanted)])
 
 
 def _installer() -> list[str]:

@@ -14,6 +14,9 @@ from pathlib import Path
 from edge_emotion.errors import ModelError
 
 CPUS = Path("/sys/devices/system/cpu")
+EARLIER_RELEASE = "onnxruntime==1.18.1"
+LATER_RELEASE = "onnxruntime>=1.32"
+"""Both were seen to load with cores switched off."""
 TRIAL_SECONDS = 60
 _TRIAL = """
 from edge_emotion.privacy import kernel
@@ -40,13 +43,24 @@ def check_onnxruntime_survives() -> None:
         return
     online, present = listed
     if online != present and _trial_aborts(online):
-        from edge_emotion.settings.installation import how_to_add_extra
-
         raise ModelError(
             f"This onnxruntime crashes while a core is switched off, and of cores {present} only {online} are on."
-            " Choose a power mode with every core (on a Jetson, with `sudo nvpmodel -m MODE`), or use the litert back"
-            f" end, which `auto` prefers. {how_to_add_extra('litert')}"
+            f" Choose a power mode with every core (on a Jetson, with `sudo nvpmodel -m MODE`), or {_other_remedy()}"
         )
+
+
+def _other_remedy() -> str:
+    from edge_emotion.settings import installation
+
+    if installation.packaged_as() or installation.installed_version("onnxruntime-gpu"):
+        return f"use the litert back end, which reads faces and voices. {installation.how_to_add_extra('litert')}"
+    if sys.version_info >= (3, 11):
+        packages = [LATER_RELEASE]
+    else:
+        packages = [EARLIER_RELEASE, "numpy<2"]
+        if installation.installed_version("opencv-python-headless"):
+            packages.append("opencv-python-headless<4.12")  # Later ones need numpy 2.
+    return f"use a release that does not. Run: {installation.install_command(packages)}"
 
 
 @cache
