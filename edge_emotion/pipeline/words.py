@@ -12,7 +12,7 @@ from edge_emotion.events import LABELS, Event, Status, TextReading, Transcript
 from edge_emotion.evidence import Evidence, Speech, Words
 from edge_emotion.perception.voice.timeline import SoundTimeline
 from edge_emotion.perception.words.transcriber import Transcriber
-from edge_emotion.perception.words.utterances import Piece, Utterances
+from edge_emotion.perception.words.utterances import LULL_SECONDS, PAUSE_SECONDS, Piece, Utterances
 from edge_emotion.pipeline.backlog import Backlog
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
@@ -60,12 +60,14 @@ class WordsModels:
         return WordsReader(self._bundle, self._min_confidence)
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(eq=False, repr=False)
 class _Job:
     """An utterance's sound, waiting for the transcriber."""
 
     piece: Piece
     speaker: Track | None
+    provisional_since: float | None = None
+    """When it was cut, if that was at a lull and the gate has not closed since. Until then, it gives no words."""
 
 
 class WordsStage:
@@ -89,6 +91,10 @@ class WordsStage:
         # The work does not refer to this stage. A reference cycle would keep the models after the pipeline is gone.
         self._backlog = Backlog(partial(_transcribe, settings, models), threaded, "Transcriber")
         self._pending: deque[tuple[Utterance, Words | None, Track | None]] = deque(maxlen=MAX_PENDING)
+        self._head_start: _Job | None = None
+        """The job from the latest lull. When a reply waits for the words, their transcription begins there."""
+        self._held: list[tuple[_Job, tuple[Utterance, Words | None] | None]] = []
+        """That job and its outcome, if it was done before the gate closed."""
         self._dropped = 0
         self._dropped_reported = 0
         self._behind = False
@@ -97,11 +103,14 @@ class WordsStage:
         """Follow the speech gate, and submit any utterance that has ended. Call it after `Tracker.hear`."""
         if self._models.transcriber:
             self._submit(time, self._utterances.follow(time, speech))
+        if self._settings.respond:
+            self._begin_at_lull(time)
 
     def end_utterance(self, time: float) -> None:
         self._submit(time, self._utterances.finish())
 
     def drop_utterance(self) -> None:
+        self._head_start = None
         self._utterances.drop()
 
     def read(self, text: str, context: Sequence[str], start: float, end: float) -> tuple[Utterance, Words | None]:
@@ -113,14 +122,18 @@ class WordsStage:
     @property
     def ready(self) -> bool:
         """Whether words are waiting for the next reading."""
-        return bool(self._pending) or self._backlog.ready
+        return bool(self._pending) or self._backlog.ready or bool(self._held and not self._head_start)
 
     def wait(self) -> None:
         self._backlog.wait()
 
     def hand_out(self, time: float) -> None:
         """Before a reading: give the words that are ready to those who said them."""
-        for job, heard in self._backlog.take():
+        done = [*self._held, *self._backlog.take()]
+        self._held = [(job, heard) for job, heard in done if job is self._head_start]
+        for job, heard in done:
+            if job.provisional_since is not None:
+                continue
             if job.speaker:
                 job.speaker.awaited -= 1
             if heard:
@@ -141,7 +154,8 @@ class WordsStage:
         return said, events
 
     def forget(self) -> None:
-        self._utterances.drop()
+        self.drop_utterance()
+        self._held.clear()
         self._pending.clear()
         for job in self._backlog.clear():
             job.piece.samples.fill(0)
@@ -151,11 +165,31 @@ class WordsStage:
             return
         if speaker := self._tracker.speaker_of(piece.start, piece.end, time):
             speaker.awaited += 1
+        early = self._head_start_at(time)
+        self._head_start = None
+        if early and piece.end - early.piece.end < LULL_SECONDS:
+            early.speaker = speaker
+            early.provisional_since = None
+            piece.samples.fill(0)
+            return
         if dropped := self._backlog.add(_Job(piece, speaker)):
             self._dropped += 1
             dropped.piece.samples.fill(0)
             if dropped.speaker:
                 dropped.speaker.awaited -= 1
+
+    def _begin_at_lull(self, time: float) -> None:
+        self._head_start = self._head_start_at(time)
+        if not self._head_start and self._backlog.idle and (piece := self._utterances.peek_at_lull(time)):
+            self._head_start = _Job(piece, None, provisional_since=time)
+            self._backlog.add(self._head_start)
+
+    def _head_start_at(self, time: float) -> _Job | None:
+        """It holds for less time than the gate takes to close. A gate that is open after that has heard more."""
+        job = self._head_start
+        if job is None or job.provisional_since is None:
+            return None
+        return job if round(time - job.provisional_since, 2) <= PAUSE_SECONDS else None
 
     def _overload_status(self, time: float) -> list[Event]:
         if self._dropped > self._dropped_reported:

@@ -19,6 +19,10 @@ KEEP_SECONDS = 20.0
 PAUSE_SECONDS = 0.4
 """The gate closes after a little more silence than this."""
 MIN_SECONDS = 0.3
+LULL_SECONDS = 0.2
+"""Longer than the gaps within a word, and less than half of what the gate waits for."""
+MAX_LULL_SECONDS = 1.0
+"""A gate that is still open by then hears something fainter, such as talk far off."""
 BLOCK = SAMPLE_RATE // 50
 
 
@@ -54,6 +58,14 @@ class Utterances:
         self._start = self._taken
         return piece
 
+    def peek_at_lull(self, time: float) -> Piece | None:
+        """The utterance in progress, if it has fallen quiet and so may have ended. It stays in progress."""
+        now = min(time, self._sound.end)
+        if self._start is None or now - self._start < MIN_SECONDS:
+            return None
+        piece = self._piece(self._start, now)
+        return piece if LULL_SECONDS <= now - piece.end < MAX_LULL_SECONDS else None
+
     def finish(self) -> Piece | None:
         """The sound has ended, and so has the utterance in progress."""
         return self._take(self._sound.end)
@@ -68,8 +80,11 @@ class Utterances:
         self._start = None
         if start is None or end - start < MIN_SECONDS:
             return None
-        start = max(start, end - KEEP_SECONDS)
         self._taken = end
+        return self._piece(start, end)
+
+    def _piece(self, start: float, end: float) -> Piece:
+        start = max(start, end - KEEP_SECONDS)
         samples = self._sound.samples(start, end)
         power = _power(samples)
         # Within 30 dB of the peak, and clear of the background.
