@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ from edge_emotion.empathy.replier import Replier
 from edge_emotion.empathy.result import Reply
 from edge_emotion.empathy.writer import TimedWriter, Writer
 from edge_emotion.errors import InputError, SettingsError
-from edge_emotion.settings import Settings
+from edge_emotion.settings import REPLY_SETTINGS, SETTINGS, Settings
 from edge_emotion.settings.loading import load_settings
 
 if TYPE_CHECKING:
@@ -108,4 +109,6 @@ def replier_for(
             settings.writer_socket, settings.writer_model, phrases.instructions, settings.writer_seconds
         )
     timed = None if writer is None else TimedWriter(writer, settings.writer_seconds)
-    return Replier(shared_reader(settings), phrases, history, timed, quoting)
+    # Conversations that differ only in their phrases or their writer share one text model.
+    defaults = {name: SETTINGS[name].default for name in REPLY_SETTINGS}
+    return Replier(shared_reader(replace(settings, **defaults)), phrases, history, timed, quoting)

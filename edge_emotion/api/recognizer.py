@@ -7,17 +7,22 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from edge_emotion.api.host_clock import HostClock
 from edge_emotion.capture.conditioning import check_picture, check_samples
 from edge_emotion.capture.packets import check_sample_rate
-from edge_emotion.errors import EdgeEmotionError, InputError
+from edge_emotion.errors import EdgeEmotionError, InputError, SettingsError
 from edge_emotion.events import Event, Status
 from edge_emotion.pipeline.pipeline import Pipeline
+from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import load_settings
+
+if TYPE_CHECKING:
+    from edge_emotion.api.host_replies import HostReplies
+    from edge_emotion.empathy.writer import Writer
 
 MAX_WAITING_EVENTS = 10_000
 FRAME_PATIENCE_SECONDS = 1.1
@@ -40,12 +45,18 @@ class Recognizer:
     Times are seconds on any one clock; events count from the first. The work is done in the push, which raises
     `InputError` and changes nothing if its input cannot be used. Any thread may call. It starts threads only to
     transcribe, with `words=True`, and for asyncio.
+
+    With `respond=True`, a `Reply` to what is pushed as text, or heard with `words=True`, is among the events. The
+    host speaks it, with `synthesize`. `writer` is `Conversation`'s, and the push or the poll waits for it.
     """
 
-    def __init__(self, *, config: str | os.PathLike[str] | None = None, **settings: Any) -> None:
+    def __init__(
+        self, *, config: str | os.PathLike[str] | None = None, writer: "Writer | None" = None, **settings: Any
+    ) -> None:
         self._settings = load_settings(config, **settings)
         self._pipeline: Pipeline | None = Pipeline(self._settings)
         """None once it is closed."""
+        self._replies = _replies_for(self._settings, self._pipeline, writer)
         self._clock = HostClock()
         self._lock = threading.Lock()
         self._events: deque[Event] = deque(maxlen=MAX_WAITING_EVENTS)
@@ -100,6 +111,8 @@ class Recognizer:
         """Forget all that was seen and heard, as a pause does. Everyone leaves."""
         with self._turn():
             if self._pipeline:
+                if self._replies:
+                    self._replies.forget()
                 self._keep(self._pipeline.forget())
 
     def close(self) -> None:
@@ -116,6 +129,7 @@ class Recognizer:
             finally:
                 self._keep(pipeline.close())
                 self._pipeline = None
+                self._replies = None
                 self._worker.shutdown(wait=False)
 
     def __enter__(self) -> "Recognizer":
@@ -213,7 +227,7 @@ class Recognizer:
 
     def _flush(self, pipeline: Pipeline) -> None:
         self._keep(pipeline.advance(max(pipeline.sound_end, -1.0)))
-        self._keep(pipeline.flush())
+        self._keep(pipeline.flush(), ending=True)
 
     def _report_words(self, pipeline: Pipeline) -> None:
         now = max(self._clock.latest(), pipeline.sound_end)
@@ -233,7 +247,9 @@ class Recognizer:
             self._keep([Status(pipeline.time, "camera", "ok", "Frames are on time again.")])
         self._frames_are_late = late
 
-    def _keep(self, events: list[Event]) -> None:
+    def _keep(self, events: list[Event], ending: bool = False) -> None:
+        if self._replies:
+            events = events + self._replies.follow(events, ending)
         self._lost += max(len(self._events) + len(events) - MAX_WAITING_EVENTS, 0)
         self._events.extend(events)
 
@@ -251,3 +267,13 @@ class Recognizer:
         self._polled.extend(self._events)
         self._events.clear()
         self._lost = 0
+
+
+def _replies_for(settings: Settings, pipeline: Pipeline, writer: "Writer | None") -> "HostReplies | None":
+    if not settings.respond:
+        if writer is not None:
+            raise SettingsError("writer is for replies. Add respond=True.")
+        return None
+    from edge_emotion.api.host_replies import HostReplies
+
+    return HostReplies(settings, pipeline, writer)

@@ -26,6 +26,7 @@ _WORDLESS_FIELDS = {
     "gesture": ("id", "name"),
     "sound": ("id", "name"),
     "mood": ("id", "state", "channels"),
+    "reply": ("id", "tone", "reason", "topic", "writer"),
     "visit": (
         *("id", "start", "seconds", "seen", "counted"),
         *("facing_seconds", "shares", "first_valence", "last_valence"),

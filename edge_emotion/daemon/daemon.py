@@ -179,6 +179,7 @@ class Daemon:
                 "words": settings.words,
                 "transcripts": settings.transcripts,
                 "respond": settings.respond,
+                "writer": settings.respond and bool(settings.writer_socket),
                 "log_dir": os.path.abspath(settings.log_dir) if settings.log_dir else None,
             },
         )

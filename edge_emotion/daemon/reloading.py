@@ -9,7 +9,10 @@ from edge_emotion.privacy.policy import covers
 from edge_emotion.settings import GPU_BACKENDS, SETTINGS, Settings
 from edge_emotion.settings.redaction import camera_name
 
-FIXED_AT_START = ("privacy", "strict", "allow_network", "backend", "socket", "socket_group", "log_dir", "keep_pause")
+FIXED_AT_START = (
+    *("privacy", "strict", "allow_network", "backend"),
+    *("socket", "socket_group", "log_dir", "keep_pause", "respond"),
+)
 """The lock-down was made from these, and cannot be changed."""
 
 

@@ -127,6 +127,8 @@ def _as_trouble_over(heard: Heard, bad_news: str | None) -> Appraisal | None:
 def _as_topic(heard: Heard, seen: str | None, bad_news: str | None) -> Appraisal | None:
     if heard.topic is None:
         return None
+    if bad_news in _NEVER_OVER and not any(map(is_question, sentences(heard.text))):
+        return None  # "My dog died" is near to "can I bring my dog", and asks nothing.
     emotion = _expressed(heard.reading, seen)
     upset = emotion in BAD_LABELS or heard.needs.complaint or bad_news
     tone = "gentle" if upset else "warm" if emotion == "happy" else "calm"

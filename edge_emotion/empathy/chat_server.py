@@ -81,6 +81,7 @@ def _what_is_shown(turn: Turn) -> str:
     labels = {
         "face": turn.face and turn.face.label,
         "voice": turn.voice and turn.voice.label,
+        "face or voice": None if turn.face or turn.voice else turn.seen,
         "words": turn.words.label,
         "overall": turn.emotion,
     }

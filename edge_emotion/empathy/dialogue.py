@@ -1,6 +1,7 @@
 """A conversation with whoever a pipeline hears: their turns in, replies out."""
 
 import threading
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ class Dialogue:
         self._replier = replier
         self._breath_seconds = breath_seconds
         self._turns = Turns(breath_seconds)
+        self._heard: deque[tuple[Utterance, bool]] = deque()
         self._lock = threading.Lock()
         self._reported_fault: str | None = None
         self.interrupted = False
@@ -28,20 +30,23 @@ class Dialogue:
         """Whether someone has spoken and has had no reply yet."""
         return self._turns.waiting
 
-    def take(self, events: Iterable[Event]) -> None:
+    def take(self, events: Iterable[Event], time: float) -> None:
         with self._lock:
             for event in events:
                 self._turns.take(event)
+            while self._heard:
+                utterance, urgent = self._heard.popleft()
+                self._turns.hear(utterance, time, urgent)
 
-    def hear(self, utterance: Utterance, time: float) -> None:
-        urgent = self._replier.is_urgent(utterance.text)
-        with self._lock:
-            self._turns.hear(utterance, time, urgent)
+    def hear(self, utterance: Utterance) -> None:
+        """For `Pipeline.watch_utterances`. It takes effect with the next events, which show the speaker."""
+        self._heard.append((utterance, self._replier.is_urgent(utterance.text)))
 
     def interrupt(self) -> None:
         """Drop what waits for a reply. The next call of `reply_due` forgets the rest of the conversation."""
         with self._lock:
             self._turns = Turns(self._breath_seconds)
+            self._heard.clear()
             self.interrupted = True
 
     def reply_due(self, time: float, ending: bool = False) -> Reply | None:

@@ -67,7 +67,7 @@ class Replier:
         goal, draft = self._draft(appraisal, text, history, event)
         if not (self._alarm.crisis or appraisal.topic or subject in _NOT_FOR_A_WRITER):
             face, voice = (person.face, person.voice) if person else (None, None)
-            turn = Turn(text, history, appraisal.emotion, face, voice, heard.reading, appraisal.tone, draft.text)
+            turn = Turn(text, history, appraisal.emotion, seen, face, voice, heard.reading, appraisal.tone, draft.text)
             draft = self._written(turn) or draft
         self._turns += (text, draft.text)
         return Reply(
@@ -113,8 +113,8 @@ class Replier:
         for turns_ago, turn in zip(range(len(self._turns), 0, -1), self._turns, strict=True):
             if turns_ago % 2 and self._phrases.could_say(turn):
                 continue
-            heard = self._hear(turn, ())
-            if heard.crisis or turns_ago % 2 == 0:
+            if self.is_urgent(turn) or (self._alarm.crisis and turns_ago % 2 == 0):
+                heard = self._hear(turn, ())
                 self._alarm.take(turn, heard.crisis, heard.needs, heard.reading)
 
     def _draft(self, appraisal: Appraisal, text: str, history: tuple[str, ...], event: str | None) -> tuple[str, Draft]:

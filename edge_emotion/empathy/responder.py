@@ -16,7 +16,6 @@ from edge_emotion.empathy.speech import Voice
 from edge_emotion.errors import DeviceError, EdgeEmotionError
 from edge_emotion.events import Event, Status
 from edge_emotion.pipeline.pipeline import Pipeline
-from edge_emotion.pipeline.words import Utterance
 from edge_emotion.settings import Settings
 
 ECHO_SECONDS = 0.7
@@ -51,14 +50,14 @@ class Responder:
         self._mute = False
         self._failure: Exception | None = None
         self._note_speech(self._loudspeaker_fault() if isinstance(voice, Voice) else voice)
-        pipeline.watch_utterances(self._hear)
+        pipeline.watch_utterances(self._dialogue.hear)
         self._thread = threading.Thread(target=self._work, name="Responder", daemon=True) if paced else None
         if self._thread:
             self._thread.start()
 
     def follow(self, events: list[Event]) -> list[Reply | Status]:
         """Take the events of one step. Returns the replies and statuses that have come since the last."""
-        self._dialogue.take(events)
+        self._dialogue.take(events, self._pipeline.time)
         if not self._thread:
             self._answer()
         elif self._dialogue.waiting:
@@ -92,9 +91,6 @@ class Responder:
         if self._thread:
             self._thread.join(STOP_SECONDS)
 
-    def _hear(self, utterance: Utterance) -> None:
-        self._dialogue.hear(utterance, self._pipeline.time)
-
     def _work(self) -> None:
         try:
             while not (self._stopped or (self._ending and not self._dialogue.waiting)):
@@ -111,7 +107,7 @@ class Responder:
         self._news += self._dialogue.writer_news(self._pipeline.time)
         if self._settings.privacy != "aggregate":
             self._news.append(reply if self._settings.transcripts else without_words(reply))
-        # A loudspeaker may be plugged in while the stream runs. An unpaced recording looks for it only once.
+        # A loudspeaker may come back while the stream runs. An unpaced recording looks for it only once.
         if self._voice and (self._thread or not self._mute):
             self._say(self._voice.say(reply.reply or "", reply.tone))
 

@@ -19,8 +19,10 @@ _LOG = logging.getLogger("edge_emotion")
 class Turn:
     """What a writer is given. It has no repr, so that the words cannot end up in a log by accident.
 
-    def writer(turn: edge_emotion.Turn) -> str | None:
-        return "We close at six." if "close" in turn.text else None
+    For example:
+
+        def writer(turn: edge_emotion.Turn) -> str | None:
+            return "We close at six." if "close" in turn.text else None
     """
 
     text: str
@@ -28,6 +30,8 @@ class Turn:
     """The turns before it, oldest first. They alternate, and the last is the device's."""
     emotion: str | None
     """The label that the reply is for, from all the channels."""
+    seen: str | None
+    """The label that the face or the voice clearly showed, or that the host gave as `emotion`."""
     face: Channel | None
     voice: Channel | None
     """Those two are None outside a stream or a `Recognizer`, and when nothing was seen or heard."""

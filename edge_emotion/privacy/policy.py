@@ -87,6 +87,8 @@ def _limits(settings: Settings) -> str:
         sentences.append("The camera is off.")
     if settings.mic is False:
         sentences.append("The microphone is off.")
+    if settings.writer_socket and settings.respond:
+        sentences.append(f"What is said goes to the writer of replies on {settings.writer_socket}.")
     return "".join(f" {sentence}" for sentence in sentences)
 
 

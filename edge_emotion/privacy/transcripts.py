@@ -3,15 +3,18 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from edge_emotion.events import Event, Person, Reading, Transcript
+from edge_emotion.events import Event, Person, Reading
 
 
 def without_words(events: Iterable[Event]) -> Iterator[Event]:
-    """Leave out the transcripts, the cues that quote them, and the explanations that do. Labels and scores stay."""
+    """Leave out the transcripts, the cues that quote them, and the explanations that do. Labels and scores stay.
+
+    A reply is left out too, as even its reason and its topic tell what someone spoke of.
+    """
     for event in events:
         if isinstance(event, Reading):
             yield replace(event, people=tuple(map(_unquoted, event.people)))
-        elif not isinstance(event, Transcript):
+        elif event.type not in ("transcript", "reply"):
             yield event
 
 

@@ -1,4 +1,4 @@
-"""`stream --respond`, with the real transcriber, voice and sound server."""
+"""`--respond` in `stream`, in Python and in the daemon, with the real transcriber, voice and sound server."""
 
 import json
 import signal
@@ -8,9 +8,12 @@ from contextlib import contextmanager
 import numpy as np
 import pytest
 
+import edge_emotion
 from edge_emotion.empathy.media import write_audio
 from edge_emotion.empathy.speech import SAMPLE_RATE
 from tests.privacy.test_trace import trace
+from tests.support.chat_server import chat_server
+from tests.support.daemon import daemon
 from tests.support.devices import virtual_microphone
 from tests.support.pulled import store_with
 from tests.support.results import of_type, people, run, status, wait_for
@@ -61,7 +64,7 @@ def test_it_answers_into_the_room_that_it_hears_is_deaf_to_itself_and_stops_at_a
         until(lambda event: events.append(event) or (loud()[told:].any() and not loud()[-16_000:].any()))
         whole_reply = np.ptp(np.flatnonzero(loud()[told:]))
         assert whole_reply > 1.5 * 8000
-        assert {event["type"] for event in events} <= {"reading", "leave", "status", "change"}
+        assert {event["type"] for event in events} <= {"reading", "leave", "visit", "status", "change"}
         assert not any(person["speaking"] for person in people(events))
 
         room.play(news)  # It hears again.
@@ -98,3 +101,52 @@ def test_in_aggregate_mode_it_speaks_and_tells_nothing_of_it(store, news, tmp_pa
     assert {(event["type"], event.get("source")) for event in done.events} == {
         *(("status", "privacy"), ("status", "backend"), ("aggregate", None))
     }
+
+
+def test_a_python_stream_gives_the_reply_of_the_hosts_writer_which_heard_the_voice(store, news):
+    turns = []
+    replies = []
+    options = {"store": store, "loudspeaker": "no such card", "transcripts": True, "writer_seconds": 30}
+    events = edge_emotion.stream(input=news, respond=True, writer=lambda turn: turns.append(turn) or "Oh.", **options)
+    events.on(edge_emotion.Reply, replies.append)
+    events.run()
+    assert [(each.reply, each.writer, each.id) for each in replies] == [("Oh.", "site", "p1")]
+    assert [("stolen" in each.text, each.voice is not None) for each in turns] == [(True, True)]
+
+
+def test_the_daemon_speaks_a_servers_reply_under_the_lock_down_and_logs_none_of_it(store, news, tmp_path):
+    (phrases := tmp_path / "phrases.toml").write_text("")
+    (settings := tmp_path / "settings.toml").write_text("respond = true")
+    options = ["--config", settings, "--no-camera", "--transcripts", "--store", store, "--phrases", phrases]
+    options += ["--log-dir", tmp_path / "log", "--writer-seconds", 30]
+    with (
+        virtual_microphone() as room,
+        recording(room, tmp_path / "tape") as loud,
+        chat_server("Sorry about the wallet.") as writer,
+        daemon(*options, "--writer-socket", writer.path, env=room.env) as process,
+    ):
+        client = process.connect()
+        assert "goes to the writer" in client.until(status("privacy", "ok"))["message"]
+        client.until(status("microphone", "ok", "silent"))
+        room.play(news)
+        told = len(loud()) + 4000
+        assert client.until(lambda event: event["type"] == "reply")["reply"] == "Sorry about the wallet."
+        client.until(lambda event: loud()[told:].any())
+
+        for file, text, complaint in (
+            (phrases, "[sadd]", "Did you mean sad"),
+            (settings, "version = 1", "Add --respond"),
+        ):
+            file.write_text(text)
+            process.send_signal(signal.SIGHUP)
+            assert complaint in client.until(status("settings", "rejected"))["message"]
+        phrases.write_text(PHRASES)
+        settings.write_text("respond = true")
+        process.send_signal(signal.SIGHUP)
+        assert "was read again" in client.until(status("settings", "ok"))["message"]
+    logged = "".join(file.read_text() for file in (tmp_path / "log").iterdir())
+    assert ('"enter"' in logged, "wallet" in logged, '"type":"reply"' in logged.replace(" ", "")) == (
+        True,
+        False,
+        False,
+    )

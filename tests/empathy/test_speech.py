@@ -1,11 +1,12 @@
 import wave
+from dataclasses import replace
 
 import av
 import numpy as np
 import pytest
 import soxr
 
-from edge_emotion import InputError
+from edge_emotion import InputError, reply, synthesize
 from edge_emotion.empathy import avatar, media
 from edge_emotion.empathy.speech import SAMPLE_RATE
 from edge_emotion.perception.words.transcriber import Transcriber
@@ -23,6 +24,17 @@ def test_a_gentle_reply_is_slower_and_softer_than_a_bright_one_and_whisper_gets_
     heard = Transcriber(store_with("words")).transcribe(soxr.resample(gentle, SAMPLE_RATE, 16_000))
     right, words = words_back(TEXT, heard)
     assert right >= 0.8 * words
+
+
+def test_python_gets_a_replys_sound_and_the_quick_transcriber_hears_it_once(speech_store):
+    answer = reply("Thank you")
+    samples, rate = synthesize(replace(answer, reply="Two tickets, please."), store=speech_store)
+    assert (samples.dtype, samples.ndim) == (np.float32, 1)
+    heard = Transcriber(store_with("words"), quick=True).transcribe(soxr.resample(samples, rate, 16_000))
+    assert heard.lower().count("ticket") == 1
+    for wrong in ("Hello", replace(answer, reply=None)):
+        with pytest.raises(InputError):
+            synthesize(wrong, store=speech_store)
 
 
 def test_the_command_writes_the_speech_and_a_face_whose_mouth_follows_it(tmp_path, speech_store):

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from edge_emotion.cli.options import setting_options, settings_from
+from edge_emotion.cli.stages.respond import note_of
 from edge_emotion.outputs.events import show_events
 from edge_emotion.outputs.jsonl import write_line
 
@@ -24,7 +25,8 @@ def watch(config: str | None, **flags: Any) -> None:
     with suppress(KeyboardInterrupt), closing(Connection(settings.socket)) as connection:
         messages = connection.messages(flags["duration"])
         if settings.format == "pretty":
-            show_events(filter(None, map(as_event, messages)))
+            events = (note_of(each) if each["type"] == "reply" else as_event(each) for each in messages)
+            show_events(filter(None, events))
         else:
             for message in messages:
                 write_line(message)

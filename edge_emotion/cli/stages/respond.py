@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-import click
-
 from edge_emotion.empathy.result import Reply
+from edge_emotion.errors import SettingsError
 from edge_emotion.events import Event, Status
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.settings import REPLY_SETTINGS, Settings
@@ -18,10 +17,8 @@ def checked(settings: Settings, flags: Mapping[str, Any]) -> Settings:
     """The settings with what replies need turned on. A settings file may name phrases that it does not use yet."""
     if not settings.respond:
         if given := [name for name in REPLY_SETTINGS if flags[name] is not None]:
-            raise click.UsageError(f"--{given[0].replace('_', '-')} is for replies. Add --respond.")
+            raise SettingsError(f"--{given[0].replace('_', '-')} is for replies. Add --respond.")
         return settings
-    if settings.mic is False:
-        raise click.UsageError("--respond answers speech, and the microphone is off. Turn it on.")
     from edge_emotion.api.responding import for_responding
 
     return for_responding(settings)
@@ -34,11 +31,17 @@ def as_notes(events: Iterator[Event], loop: "Loop") -> Iterator[Event]:
     event: Event | Reply
     for event in events:
         if isinstance(event, Reply):
-            said = f'"{event.reply}"' if event.reply else f"{event.tone}; --transcripts shows its words"
-            note = f"Reply at {event.time:.1f} s: {said}"
+            note = note_of(event.to_dict())
             if loop.settings.live:
-                yield Status(event.time or 0.0, "replied", "said", note)
+                yield note
             else:
-                get_console().print(printable(note), markup=False, highlight=False, emoji=False)
+                get_console().print(printable(note.message), markup=False, highlight=False, emoji=False)
         else:
             yield event
+
+
+def note_of(reply: Mapping[str, Any]) -> Status:
+    """A reply, given as its JSON, in the form that the live view shows."""
+    said = f'"{reply["reply"]}"' if reply["reply"] else f"{reply['tone']}; --transcripts shows its words"
+    reason = f" ({reply['reason']})" if reply["reason"] else ""
+    return Status(reply["time"], "replied", "said", f"Reply at {reply['time']:.1f} s{reason}: {said}")

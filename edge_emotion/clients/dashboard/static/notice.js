@@ -30,7 +30,7 @@ function whatIsUsed({ camera, microphone, words }) {
 
 function aboutWords({ setup, aggregating }) {
   if (!setup.microphone || !setup.words) return "";
-  const isShown = setup.transcripts && !aggregating;
+  const isShown = (setup.transcripts || setup.writer) && !aggregating;
   return `What you say is turned into text on this device${isShown ? ", and its operator may see that text" : ""}.`;
 }
 

@@ -1,0 +1,67 @@
+"""Transcription that begins at a lull, on scripted sound, with a scripted gate and transcriber."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from edge_emotion.events import TextReading
+from edge_emotion.perception.voice.timeline import SoundTimeline
+from edge_emotion.pipeline.words import WordsStage
+from edge_emotion.settings import Settings
+
+RATE = 16_000
+GATE_SECONDS = 0.48
+
+
+def play(spans, respond=True, forget_at=None, faint=()):
+    """When each transcription began, and each utterance that came out, with its time.
+
+    Someone speaks in the `spans`, and in the `faint` ones only the gate hears them. A text is its seconds of speech.
+    """
+    began = []
+    said = []
+
+    def transcribe(samples):
+        began.append(time)
+        return f"{np.count_nonzero(samples) / RATE:.1f}"
+
+    reader = SimpleNamespace(read=lambda text, context: TextReading())
+    models = SimpleNamespace(transcriber=SimpleNamespace(transcribe=transcribe), reader=reader)
+    tracker = SimpleNamespace(speaker_of=lambda start, end, time: None)
+    sound = SoundTimeline(20)
+    stage = WordsStage(Settings(demo=True, respond=respond), models, sound, tracker, None)
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, (RATE // 10, 1)).astype(np.float32)
+    for tenth in range(1, 70):
+        time = tenth / 10
+        sound.write(noise * any(start < time <= end for start, end in spans), RATE, time - 0.1)
+        if time == forget_at:
+            stage.forget()
+        if tenth % 2 == 0:
+            is_open = any(start + 0.3 < time < end + GATE_SECONDS for start, end in (*spans, *faint))
+            stage.hear(time, SimpleNamespace(seconds=0.4, spoken=True) if is_open else None)
+        stage.hand_out(time)
+        said += [(time, each.text) for each in stage.report(time)[0]]
+    return began, said
+
+
+def test_it_begins_at_the_lull_and_the_words_still_come_once_when_the_gate_closes():
+    assert play([(2, 3.1)], respond=False) == ([3.6], [(3.6, "1.1")])
+    assert play([(2, 3.1)]) == ([3.4], [(3.6, "1.1")])
+
+
+@pytest.mark.parametrize("resumes", [3.35, 3.45])
+def test_someone_who_goes_on_after_a_lull_is_transcribed_whole(resumes):
+    spans = [(2, 3.1), (resumes, 4.5)]
+    lull = [(3, 4)]
+    assert play(spans, faint=lull)[1] == play(spans, respond=False, faint=lull)[1]
+    assert len(play(spans, faint=lull)[1]) == 1
+
+
+def test_a_last_word_that_only_the_gate_hears_is_not_cut_off():
+    began, said = play([(2, 3.1)], faint=[(3, 3.5)])
+    assert (began, len(said)) == ([3.4, 4.0], 1)
+
+
+def test_early_words_do_not_outlast_a_pause_of_the_stream():
+    assert play([(2, 3.1)], forget_at=3.5) == ([3.4], [])
