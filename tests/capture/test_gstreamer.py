@@ -3,15 +3,20 @@
 import os
 import shutil
 import signal
-import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 
+from edge_emotion import DeviceError
+from edge_emotion.capture.camera.device import Camera
+from edge_emotion.capture.camera.finder import CameraFinder
+from edge_emotion.capture.camera.gstreamer import GStreamerReader
+from edge_emotion.pipeline.live import RELEASE_SECONDS
 from edge_emotion.settings import Settings, is_pipeline
+from tests.support.devices import rtsp_camera
 from tests.support.results import run, status, wait_for
 from tests.support.streaming import HAPPY, streaming
 
@@ -82,6 +87,51 @@ def test_a_pipeline_that_cannot_run_is_an_error_that_repeats_no_value(camera, sa
     assert (done.returncode, said in done.stderr, "secret" in done.stderr) == (1, True, False), done.stderr
 
 
+@pytest.fixture
+def launcher(tmp_path, env, monkeypatch):
+    """Puts a shell script in the place of gst-launch, to stand in for the plug-ins that only a board has."""
+
+    def launcher(script):
+        (tmp_path / "gst-launch-1.0").write_text(f"#!/bin/bash\nreal={shutil.which('gst-launch-1.0')}\n{script}\n")
+        (tmp_path / "gst-launch-1.0").chmod(0o755)
+        monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+        monkeypatch.setenv("XDG_CACHE_HOME", env["XDG_CACHE_HOME"])
+
+    return launcher
+
+
+@pytest.mark.parametrize(("camera", "shape"), [("libcamera", (480, 640)), ("libcamera:/i2c@1/imx708@1a", (360, 640))])
+def test_the_libcamera_pipeline_scales_the_sensors_picture_down(launcher, camera, shape):
+    launcher('set -- "${@/libcamerasrc/videotestsrc}"; exec $real "${@/camera-name=*/is-live=true}"')
+    with closing(GStreamerReader(camera, camera)) as reader:
+        assert reader.grab()
+        assert reader.retrieve(None).shape == shape
+
+
+@pytest.mark.parametrize("stream", [1, 2])
+def test_an_error_that_argus_prints_before_a_plain_end_is_passed_on(launcher, stream):
+    said = "Error generated. /dvs/git/dirty/gstnvarguscamerasrc.cpp, execute:751 No cameras available"
+    launcher(f"echo GST_ARGUS: starting; echo '{said}' >&{stream}")
+    expected = r"gstnvarguscamerasrc\.cpp, execute:751 No cameras available\. Check the ribbon cable"
+    with closing(GStreamerReader("argus", "argus")) as reader, pytest.raises(DeviceError, match=expected):
+        reader.grab()
+
+
+def test_a_pipeline_gets_one_signal_and_the_time_to_close_its_camera(launcher, tmp_path):
+    """As with Argus, closing takes a while and sends further frames, and a second SIGINT would end it."""
+    launcher(f"""
+frames=${{!#}}
+frame() {{ {{ echo FRAME; head -c 460800 /dev/zero; }} >&${{frames#fd=}} || exit; }}
+trap 'trap - INT; sleep 0.7; frame; frame; touch {tmp_path}/closed; exit' INT
+echo 'YUV4MPEG2 W640 H480' >&${{frames#fd=}}
+while sleep 0.05; do frame; done""")
+    camera = Camera(CameraFinder("argus"))
+    wait_for(lambda: camera.started)
+    camera.stop()
+    assert camera.released(RELEASE_SECONDS)
+    assert (tmp_path / "closed").exists()
+
+
 @pytest.mark.parametrize(
     ("camera", "pipeline", "network"),
     [
@@ -96,18 +146,8 @@ def test_pipelines_and_network_cameras_are_told_apart(camera, pipeline, network)
     assert (is_pipeline(camera), Settings(camera=camera).network_camera) == (pipeline, network)
 
 
-@contextmanager
-def rtsp_camera(source, env, port=0):
-    command = ["/usr/bin/python3", Path(__file__).parents[1] / "support/rtsp_server.py", str(port), source]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as server:
-        try:
-            yield int(server.stdout.readline() or pytest.skip("needs python3-gi and gir1.2-gst-rtsp-server-1.0"))
-        finally:
-            server.kill()
-
-
 def test_an_rtsp_camera_is_read_and_found_again(source, env):
-    source = source.replace(" ! identity sync=true", " ! videoconvert ! video/x-raw,format=I420")
+    source = source.replace("identity sync=true", "videoconvert ! video/x-raw,format=I420 ! jpegenc ! rtpjpegpay")
     with ExitStack() as first, ExitStack() as stream:
         port = first.enter_context(rtsp_camera(source, env))
         url = f"rtsp://127.0.0.1:{port}/camera"

@@ -1,4 +1,4 @@
-"""Real stand-ins for devices: an MJPEG server on loopback, and a PulseAudio virtual microphone."""
+"""Real stand-ins for devices: MJPEG and RTSP servers on loopback, and a PulseAudio virtual microphone."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -70,6 +71,17 @@ def mjpeg_camera(*pictures):
         finally:
             camera.fault = "unplugged"
             server.shutdown()
+
+
+@contextmanager
+def rtsp_camera(pipeline, env=None, port=0):
+    """Serves a GStreamer pipeline that ends in an RTP payloader at /camera, and yields the port."""
+    command = ["/usr/bin/python3", Path(__file__).with_name("rtsp_server.py"), str(port), pipeline]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=env) as server:
+        try:
+            yield int(server.stdout.readline() or pytest.skip("needs python3-gi and gir1.2-gst-rtsp-server-1.0"))
+        finally:
+            server.kill()
 
 
 class SoundServer:

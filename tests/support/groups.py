@@ -8,6 +8,7 @@ REAL_TIME = (
     # Live pictures and sound, which are dropped if they come late.
     "api/test_good_guest.py",
     "capture/test_gstreamer.py",
+    "capture/test_rtsp.py",
     "empathy/test_responding.py",
     "outputs/preview/test_command.py",
     "pipeline/test_live.py",

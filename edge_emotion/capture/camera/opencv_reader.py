@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 
 from edge_emotion.capture.access import refusal
+from edge_emotion.capture.camera.lag import LagMeter
 from edge_emotion.capture.camera.reader import Reader
 from edge_emotion.errors import DeviceError
 from edge_emotion.settings.redaction import camera_name
@@ -74,7 +75,9 @@ def open_reader(place: int | str, name: str, on_waiting: Callable[[str], None]) 
     # Each frame of MJPEG stands alone, so it can be taken packed, and decoded only if it is looked at.
     if code == b"mjpg":
         return OpenCvReader(capture, packed=is_url and capture.set(cv2.CAP_PROP_FORMAT, -1))
-    return OpenCvReader(capture, has_key_frames=is_url)
+    # Other streams may have no times of their own, and FFmpeg then makes some up.
+    lag = LagMeter(name) if node.lower().startswith("rtsp") else None
+    return OpenCvReader(capture, has_key_frames=is_url, lag=lag)
 
 
 def _check_access(node: str, name: str) -> None:
@@ -115,11 +118,20 @@ def _open_stream(node: str, name: str) -> cv2.VideoCapture:
 
 
 class OpenCvReader(Reader):
-    """Reads an open capture, at most one frame in each `period`. A `packed` one gives JPEG files."""
+    """Reads an open capture, at most one frame in each `period`. A `packed` one gives JPEG files.
+
+    OpenCV must decode every other kind of frame, so the only cure for `lag` is to connect again.
+    """
 
     def __init__(
-        self, capture: cv2.VideoCapture, packed: bool = False, period: float = 0.0, has_key_frames: bool = False
+        self,
+        capture: cv2.VideoCapture,
+        packed: bool = False,
+        period: float = 0.0,
+        has_key_frames: bool = False,
+        lag: LagMeter | None = None,
     ) -> None:
+        self._lag = lag
         self._has_key_frames = has_key_frames
         self._capture = capture
         self._packed = packed
@@ -137,6 +149,8 @@ class OpenCvReader(Reader):
             return False
         # OpenCV gives up long before a late key frame. At the end of a stream, it fails at once.
         self.may_recover = self._has_key_frames and time.monotonic() - began > END_SECONDS
+        if delivered and self._lag:
+            self._lag.check(self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1000, time.monotonic())
         return delivered
 
     def retrieve(self, slot: np.ndarray | None) -> np.ndarray | None:

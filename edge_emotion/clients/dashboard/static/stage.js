@@ -7,6 +7,7 @@ import { CONDITIONS, doings, verdict } from "./wording.js";
 const TAG_LIFT = 4;
 const DEAD_CAMERA = {
   missing: "The camera is missing",
+  waiting: "The camera is waiting for a picture",
   stalled: "The camera has stalled",
   lost: "The camera is lost",
   frozen: "The picture is frozen",
