@@ -19,7 +19,7 @@ RUN PATH=/tools/bin:$PATH /source/packaging/make-environment /opt/edge-emotion -
 
 FROM ${BASE}
 RUN apt-get update \
-    && apt-get install -y --no-install-recommends libportaudio2 libstdc++6 python3 \
+    && apt-get install -y --no-install-recommends ca-certificates libportaudio2 libstdc++6 python3 tzdata \
     && rm -rf /var/lib/apt/lists/*
 # The number is fixed, so that the host can give its own users the group that may read the socket and the log.
 RUN groupadd --gid 10700 edge-emotion \
