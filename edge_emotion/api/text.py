@@ -24,4 +24,4 @@ def read_text(
 
 @lru_cache(maxsize=2)
 def shared_reader(settings: Settings) -> WordsReader:
-    return WordsReader(Bundle.of(settings), settings.min_confidence)
+    return WordsReader.of(settings, Bundle.of(settings))

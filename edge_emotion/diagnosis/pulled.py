@@ -29,13 +29,15 @@ def describe_pulled(store: str | None) -> list[dict[str, Any]]:
 
 def check_pulled(settings: Settings) -> Iterator[Check]:
     """Check each model that can be pulled. A missing one is a failure only if the settings need it."""
+    from edge_emotion.perception.words.transcriber import pulled_name
+
     for model in describe_pulled(settings.store):
         name = model["name"]
-        if name == "words" and (model["folder"] or settings.words) and not model["error"]:
+        if name == pulled_name(settings.transcriber) and (model["folder"] or settings.words) and not model["error"]:
             yield _check_transcriber(settings)
         elif model["folder"]:
             yield Check(name, not model["error"], model["error"] or f"{model['folder']} is intact.")
-        else:
+        elif not name.startswith("words-"):  # The other sizes are not worth a line each.
             yield Check(name, None, f"It is not pulled. To have it: edge-emotion models pull {name}")
 
 
@@ -44,7 +46,7 @@ def _check_transcriber(settings: Settings) -> Check:
     from edge_emotion.perception.words.transcriber import Transcriber
 
     try:
-        heard = Transcriber(settings.store, settings.threads).transcribe(sample.speech())
+        heard = Transcriber.of(settings).transcribe(sample.speech())
     except EdgeEmotionError as error:
         return Check("words", False if settings.words or isinstance(error, ModelError) else None, str(error))
     if sample.SPOKEN not in (heard or "").lower():

@@ -90,7 +90,7 @@ class Runner:
 
     @cached_property
     def _words(self) -> WordsReader:
-        return WordsReader(self._bundle, self._settings.min_confidence)
+        return WordsReader.of(self._settings, self._bundle)
 
 
 class _RowAnalyzer(Analyzer):

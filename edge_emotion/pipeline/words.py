@@ -48,8 +48,8 @@ class WordsModels:
 
     def __init__(self, settings: Settings, bundle: Bundle) -> None:
         self._bundle = bundle
-        self._min_confidence = settings.min_confidence
-        self.transcriber = Transcriber(settings.store, settings.threads, settings.respond) if settings.words else None
+        self._settings = settings
+        self.transcriber = Transcriber.of(settings) if settings.words else None
         if settings.words:
             _ = self.reader
 
@@ -57,7 +57,7 @@ class WordsModels:
     def reader(self) -> "WordsReader":
         from edge_emotion.perception.words.reader import WordsReader
 
-        return WordsReader(self._bundle, self._min_confidence)
+        return WordsReader.of(self._settings, self._bundle)
 
 
 @dataclass(eq=False, repr=False)

@@ -124,6 +124,10 @@ class Settings:
     writer_model: str | None = _setting(None, "name", "The model to ask that server for, if it has several.")
     writer_seconds: float = _setting(2.0, "number", "How long a writer may take before the phrases answer.", 0.05, 60)
 
+    transcriber: str = _setting(
+        "tiny", ("tiny", "base", "small"), "The size of Whisper. Pull a larger one as words-base or words-small."
+    )
+
     @property
     def live(self) -> bool:
         return not (self.input or self.demo)

@@ -19,6 +19,7 @@ EXTRAS = {
     "openvino": ("openvino>=2024.4",),
     "litert": ("ai-edge-litert>=1.2",),
     "words": _WORDS,
+    "languages": (*_WORDS, "tokenizers>=0.19"),
     "reply": (*_WORDS, _PIPER),
     "mqtt": ("paho-mqtt>=2",),
     "ros2": ("cyclonedds>=0.10.2",),

@@ -50,11 +50,13 @@ SENSITIVITY = {"picture": Sensitivity(0.6, 0.85, 3.0), "sound": Sensitivity(0.6,
 
 
 def complaint_score(reading: TextReading) -> float:
-    """From 0 to 1. The text model has no output for complaints: anger, disgust, annoyance and disapproval stand in."""
+    """From 0 to 1. Where the text model has no output for complaints, annoyance and disapproval stand in."""
     if not (reading.scores and reading.fine):
         return 0.0
     anger = sum(reading.scores[label] for label in UPSET_LABELS)
-    return max(anger, reading.fine["annoyance"], DISAPPROVAL_WEIGHT * reading.fine["disapproval"])
+    if reading.complaint is not None:
+        return max(anger, reading.complaint)
+    return max(anger, reading.fine.get("annoyance", 0), DISAPPROVAL_WEIGHT * reading.fine.get("disapproval", 0))
 
 
 class MoodDetector:

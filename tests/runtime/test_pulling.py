@@ -18,7 +18,7 @@ from edge_emotion import ModelError
 from edge_emotion.runtime.pulled import store
 from edge_emotion.runtime.pulled.catalogue import Pullable
 from edge_emotion.runtime.pulled.pulling import pull
-from edge_emotion.runtime.pulled.words import read_tensors
+from edge_emotion.runtime.pulled.weights import read_tensors
 from tests.support.pulled import words_store  # noqa: F401
 from tests.support.results import run
 

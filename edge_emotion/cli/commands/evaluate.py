@@ -38,7 +38,7 @@ _KINDS = "; ".join(f"{name}={kind.default:g} ({kind.unit})" for name, kind in KI
 @click.option("--answers", metavar="FILE.json", help="Write each row's answer, in MME-Emotion's format.")
 @click.option("--scores", metavar="FILE.csv", help="Write each row's true label, answer and scores as a table.")
 @setting_options(
-    *("format", "backend", "threads", "models", "adaptation", "store", "words"),
+    *("format", "backend", "threads", "models", "adaptation", "store", "words", "transcriber"),
     *("min_confidence", "profile", "privacy", "strict", "rotate", "mask"),
 )
 def evaluate(

@@ -21,9 +21,12 @@ if TYPE_CHECKING:
 @click.argument("words", metavar="[TEXT]", nargs=-1)
 @click.option("--context", multiple=True, metavar="TEXT", help="A turn before it. Repeat for several, oldest first.")
 @click.option("--explain", is_flag=True, help="Also give the words that weighed most.")
-@setting_options("format", "backend", "threads", "models", "min_confidence", "privacy", "strict")
+@setting_options("format", "backend", "threads", "models", "store", "min_confidence", "privacy", "strict")
 def text(words: tuple[str, ...], context: tuple[str, ...], explain: bool, config: str | None, **flags: Any) -> None:
     """Read the emotion of a text, or of each line of standard input.
+
+    It reads English. After `edge-emotion models pull languages`, it also reads German, Spanish, Portuguese,
+    Russian, Hindi and Chinese.
 
     \b
     edge-emotion text "my card was stolen"
@@ -50,7 +53,7 @@ def text(words: tuple[str, ...], context: tuple[str, ...], explain: bool, config
     bundle, console, failed = Bundle.of(settings), get_console(), False
     bundle.for_text().backend  # noqa: B018  Import the runtime before the lock-down, and start its threads after.
     warn(enforce(settings, devices=False))
-    reader = WordsReader(bundle, settings.min_confidence)
+    reader = WordsReader.of(settings, bundle)
     if piped and sys.stdin.isatty():
         click.echo("Type a sentence on each line. Ctrl-D ends.", err=True)
     texts = read_lines(sys.stdin.buffer, MAX_CHARACTERS) if piped else [decode_argument(" ".join(words))]  # type: ignore[arg-type]

@@ -1,8 +1,9 @@
 """A text in, its emotion out."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,10 @@ from edge_emotion.events import TextReading
 from edge_emotion.evidence import softmax
 from edge_emotion.perception import specs
 from edge_emotion.perception.words.heads import DIMENSION_SCALE, DIMENSIONS, HEADS, PLACES, SERVICE
+from edge_emotion.perception.words.languages import FELT, LanguagesReader
 from edge_emotion.perception.words.tokenizer import CONTEXT_TURNS, Tokenizer, says_something
 from edge_emotion.runtime.bundle import Bundle
+from edge_emotion.runtime.pulled.store import find
 from edge_emotion.settings import Settings
 
 MAX_CHARACTERS = 5000
@@ -25,6 +28,8 @@ SPEC = replace(
     preprocessing={**specs.TEXT.preprocessing, "method": "wordpiece/2"},
     calibration=(*specs.TEXT.calibration, *(f"{name}_threshold" for name in SERVICE)),
 )
+_SENTIMENT_LABELS = (("sad", "angry", "fear", "disgust"), ("neutral", "surprise"), ("happy",))
+"""In other languages, the labels whose scores add up to each sentiment's."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,8 +59,17 @@ def check_text(text: object) -> None:
 class WordsReader:
     """Runs the text model, and turns its outputs into a `TextReading`."""
 
-    def __init__(self, bundle: Bundle, min_confidence: float = Settings.min_confidence) -> None:
-        """A bundle with no text model of its own uses the shipped one."""
+    def __init__(
+        self,
+        bundle: Bundle,
+        min_confidence: float = Settings.min_confidence,
+        other_languages: Callable[[], LanguagesReader] | None = None,
+    ) -> None:
+        """A bundle with no text model of its own uses the shipped one.
+
+        `other_languages` is called for a text that the bundle's model does not know.
+        """
+        self._other_languages = other_languages
         bundle = bundle.for_text()
         self.has_meaning = _method(bundle) != specs.TEXT.preprocessing["method"]
         """False for a text model of release 0.1.0, which has no embedding and no service heads."""
@@ -65,6 +79,16 @@ class WordsReader:
         real_words = bundle.verified(self._entry["files"]["real_words"]).decode().split() if self.has_meaning else ()
         vocabulary = bundle.verified(self._entry["files"]["vocabulary"]).decode().splitlines()
         self._tokenizer = Tokenizer(vocabulary, real_words)
+
+    @classmethod
+    def of(cls, settings: Settings, bundle: Bundle) -> "WordsReader":
+        """With the other languages, if they are pulled. They load on first use, so that English never waits."""
+        if not find("languages", settings.store):
+            return cls(bundle, settings.min_confidence)
+        other_languages = cache(partial(LanguagesReader, settings.store, settings.threads))
+        if settings.words and not settings.respond:  # A stream must not stall or fail at its first foreign sentence.
+            other_languages()
+        return cls(bundle, settings.min_confidence, other_languages)
 
     def _outputs(self, text: str, context: Sequence[str] = ()) -> list[np.ndarray]:
         """Each output of the model, averaged over the text's windows."""
@@ -102,23 +126,40 @@ class WordsReader:
             return TextReading(reason="no_words")
         logits = self.logits(text, [turn for turn in turns if says_something(turn)])
         if logits[PLACES["known"]] < 0:
-            return TextReading(reason="unknown_language")
+            return self._read_other_language(text)
         return TextReading(**self._fields(logits))
+
+    def _read_other_language(self, text: str) -> TextReading:
+        reader = self._other_languages() if self._other_languages else None
+        language = reader.language(text) if reader else None
+        if reader is None or language is None or language == "en":  # Then the two models disagree about it.
+            return TextReading(reason="unknown_language")
+        felt, emotion = reader.scores(text, language)
+        fields = self._labelled(emotion, dict(zip(FELT, felt.round(4).tolist(), strict=True)))
+        sums = [sum(fields["scores"][label] for label in labels) for labels in _SENTIMENT_LABELS]
+        sentiments = _named("sentiment", np.minimum(sums, 1))
+        return TextReading(**fields, sentiment=_top(sentiments), sentiment_scores=sentiments, language=language)
 
     def _emotion(self, logits: np.ndarray) -> np.ndarray:
         return softmax(logits[PLACES["emotion"]] / self._model.calibration["temperature"])
 
-    def _fields(self, logits: np.ndarray) -> dict[str, Any]:
-        scores = _named("emotion", self._emotion(logits))
+    def _labelled(self, emotion: np.ndarray, fine: dict[str, float]) -> dict[str, Any]:
+        """The fields that every language has."""
+        scores = _named("emotion", emotion)
         label = _top(scores) if max(scores.values()) >= self._min_confidence else None
-        fine = _named("fine", _sigmoid(logits[PLACES["fine"]] + self._model.calibration["fine_bias"]))
-        fields: dict[str, Any] = {
+        return {
             "label": label,
             "reason": None if label else "uncertain",
             "confidence": scores[label] if label else None,
             "scores": scores,
             "fine": fine,
             "fine_labels": tuple(sorted((name for name in fine if fine[name] >= 0.5), key=lambda name: -fine[name])),
+        }
+
+    def _fields(self, logits: np.ndarray) -> dict[str, Any]:
+        fine = _named("fine", _sigmoid(logits[PLACES["fine"]] + self._model.calibration["fine_bias"]))
+        fields = {
+            **self._labelled(self._emotion(logits), fine),
             "irony": round(_sigmoid(logits[PLACES["irony"]]).item(), 4),
             "complaint": self._service_score("complaint", logits) if self.has_meaning else None,
             "language": "en" if self._entry.get("languages", ["en"]) == ["en"] else None,
@@ -132,14 +173,23 @@ class WordsReader:
 
     def weightiest(self, text: str, context: Sequence[str] = (), count: int = 3) -> list[str]:
         """The words whose removal lowers the top score most. It costs a reading for each word."""
-        whole = self._emotion(self.logits(text, context))
+        emotion = self._emotion_reader(text, context)
+        whole = emotion(text)
         top = whole.argmax()
         losses = {}
         for word in list(dict.fromkeys(re.findall(r"\w+(?:['\u2019]\w+)?", text)))[:MAX_WEIGHED_WORDS]:
             rest = re.sub(rf"(?<!\w){re.escape(word)}(?!\w)", "", text)
-            losses[word] = whole[top] - self._emotion(self.logits(rest, context))[top]
+            losses[word] = whole[top] - emotion(rest)[top]
         least = max(0.01, 0.2 * max(losses.values(), default=0))
         return sorted((word for word in losses if losses[word] >= least), key=lambda word: -losses[word])[:count]
+
+    def _emotion_reader(self, text: str, context: Sequence[str]) -> Callable[[str], np.ndarray]:
+        """What gives the seven scores of a part of this text, in the language of the whole."""
+        if self._other_languages and self.logits(text, context)[PLACES["known"]] < 0:
+            reader = self._other_languages()
+            if language := reader.language(text):
+                return lambda part: reader.scores(part, language)[1]
+        return lambda part: self._emotion(self.logits(part, context))
 
     def deviation(self) -> float:
         """How far this machine's answer to a fixed text is from the one in the manifest."""

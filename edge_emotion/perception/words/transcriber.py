@@ -1,17 +1,17 @@
-"""An utterance in, its English words out: Whisper in CTranslate2. What it is not sure of, it leaves out."""
+"""An utterance in, its words out: Whisper in CTranslate2. What it is not sure of, it leaves out."""
 
-import ctypes
-import os
-import weakref
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from edge_emotion.errors import ModelError
 from edge_emotion.perception.voice.features import HOP, SAMPLE_RATE
+from edge_emotion.perception.words.ctranslate import load_model
+from edge_emotion.perception.words.languages import LANGUAGES
 from edge_emotion.perception.words.spectrogram import spectrogram
-from edge_emotion.runtime.pulled.store import pulled
+from edge_emotion.runtime.pulled.store import find, pulled
+from edge_emotion.settings import Settings
 from edge_emotion.settings.environment import require
 
 FRAMES = 3000
@@ -19,42 +19,56 @@ FRAMES = 3000
 QUICK_FRAMES = 1000
 QUICK_SILENCE_FRAMES = 200
 """A quick encoding takes at least that many frames, and this many after the sound."""
-PROMPT = ["<|startoftranscript|>", "<|en|>", "<|transcribe|>", "<|notimestamps|>"]
-MIN_ENGLISH = 0.5
+MIN_LANGUAGE = 0.5
 MAX_NO_SPEECH = 0.6
 MIN_LOG_PROBABILITY = -0.9
-"""Made to read noise or another language as English, Whisper invents a sentence. These three give that away."""
+"""Made to read noise or a language as another, Whisper invents a sentence. These three give that away."""
 BEAM = 4
 MAX_COMPRESSION = 2.4
 """A text that compresses better than this is the decoder going round in a loop."""
 TOKENS_PER_SECOND = 10
 """Twice what fast speech needs. It bounds the time that such a loop takes."""
+OTHER_TOKENS_PER_SECOND = {"<|ru|>": 16, "<|zh|>": 16, "<|hi|>": 30}
+"""Whisper spells these scripts in smaller pieces."""
 _SHOWN = [*range(33, 127), *range(161, 173), *range(174, 256)]
 _BYTES = {chr(byte): byte for byte in _SHOWN}
 _BYTES |= {chr(256 + place): byte for place, byte in enumerate(sorted(set(range(256)) - set(_SHOWN)))}
 """A token spells bytes, with a stand-in for each that cannot be printed."""
 
 
-class Transcriber:
-    """Turns English speech into text. It starts threads, so make it after the lock-down."""
+def pulled_name(size: str) -> str:
+    """The name by which the Whisper of this size is pulled."""
+    return "words" if size == "tiny" else f"words-{size}"
 
-    def __init__(self, store: str | None = None, threads: int = 1, quick: bool = False) -> None:
+
+class Transcriber:
+    """Turns speech into text. It starts threads, so make it after the lock-down."""
+
+    def __init__(
+        self,
+        store: str | None = None,
+        threads: int = 1,
+        quick: bool = False,
+        size: str = "tiny",
+        languages: Sequence[str] = ("en",),
+    ) -> None:
         """A `quick` one encodes only the start of the 30 s, which takes a third of the time in all."""
         self._runtime = require("ctranslate2", "words")
-        folder = pulled("words", store)
-        try:
-            self._model = self._runtime.models.Whisper(str(folder), "cpu", compute_type="int8", intra_threads=threads)
-        except (RuntimeError, ValueError) as error:
-            raise ModelError(
-                f"CTranslate2 {self._runtime.__version__} cannot run {folder}: {error}. Upgrade it, or delete that"
-                " folder and run `edge-emotion models pull`."
-            ) from None
-        weakref.finalize(self, _keep_if_forked, self._model, os.getpid())
+        folder = pulled(pulled_name(size), store)
+        self._model = load_model(self._runtime.models.Whisper, folder, threads, self)
+        self._languages = [f"<|{language}|>" for language in languages]
         self._silence: np.ndarray | None = None
         """For a quick one, the encoding of 30 s that are silent but for a hiss at the start."""
         if quick:
             hiss = np.random.default_rng(0).uniform(-0.5, 0.5, SAMPLE_RATE).astype(np.float32)
             self._silence = np.array(self._encoded(hiss, FRAMES))
+
+    @classmethod
+    def of(cls, settings: Settings) -> "Transcriber":
+        """It hears the languages that can be read. Replies are English, and so it hears only that for them."""
+        others = find("languages", settings.store) and not settings.respond
+        languages = LANGUAGES if others else ("en",)
+        return cls(settings.store, settings.threads, settings.respond, settings.transcriber, languages)
 
     def transcribe(self, samples: np.ndarray) -> str | None:
         """`samples` are mono at 16 kHz, and 30 s at most."""
@@ -74,22 +88,19 @@ class Transcriber:
         return self._model.encode(self._runtime.StorageView.from_array(spectrogram(samples, frames)))
 
     def _decoded(self, heard: Any, samples: np.ndarray) -> str | None:
-        if dict(self._model.detect_language(heard)[0])["<|en|>"] < MIN_ENGLISH:
+        chances = dict(self._model.detect_language(heard)[0])
+        language = max(self._languages, key=chances.__getitem__)
+        if chances[language] < MIN_LANGUAGE:
             return None
+        prompt = ["<|startoftranscript|>", language, "<|transcribe|>", "<|notimestamps|>"]
         # The runtime gives half of `max_length` to the prompt.
-        limit = 2 * (8 + round(TOKENS_PER_SECOND * len(samples) / SAMPLE_RATE))
+        limit = 2 * (8 + round(OTHER_TOKENS_PER_SECOND.get(language, TOKENS_PER_SECOND) * len(samples) / SAMPLE_RATE))
         (result,) = self._model.generate(
-            heard, [PROMPT], beam_size=BEAM, max_length=min(limit, 448), return_scores=True, return_no_speech_prob=True
+            heard, [prompt], beam_size=BEAM, max_length=min(limit, 448), return_scores=True, return_no_speech_prob=True
         )
         if result.no_speech_prob > MAX_NO_SPEECH or result.scores[0] < MIN_LOG_PROBABILITY:
             return None
         spelt = bytes(_BYTES[each] for token in result.sequences[0] if not token.startswith("<|") for each in token)
         text = " ".join(spelt.decode(errors="ignore").split())
-        looping = len(spelt) > MAX_COMPRESSION * len(zlib.compress(spelt))
+        looping = len(text) > MAX_COMPRESSION * len(zlib.compress(spelt))
         return text if any(map(str.isalnum, text)) and not looping else None
-
-
-def _keep_if_forked(model: object, owner: int) -> None:
-    """Freeing the model joins its threads. A forked process has none of them, and would crash."""
-    if os.getpid() != owner:
-        ctypes.pythonapi.Py_IncRef(ctypes.py_object(model))

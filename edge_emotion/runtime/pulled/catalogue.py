@@ -8,7 +8,7 @@ from pathlib import Path
 
 from edge_emotion.errors import SettingsError
 
-NAMES = ("words", "speech")
+NAMES = ("words", "words-base", "words-small", "languages", "speech")
 
 
 @dataclass(frozen=True)
@@ -33,10 +33,14 @@ class Pullable:
 
 
 def names() -> list[str]:
-    return [name for name in NAMES if find_spec(f"{__package__}.{name}")]
+    return [name for name in NAMES if find_spec(_module(name))]
 
 
 def pullable(name: str) -> Pullable:
     if name not in names():
         raise SettingsError(f"There is no model {name!r} to pull. Choose from: {', '.join(names())}.")
-    return import_module(f"{__package__}.{name}").MODEL
+    return import_module(_module(name)).MODEL
+
+
+def _module(name: str) -> str:
+    return f"{__package__}.{name.replace('-', '_')}"

@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from edge_emotion.runtime.pulled.catalogue import Pullable
+from edge_emotion.runtime.pulled.weights import Weights, read_tensors
 
 
 def convert(files: Mapping[str, Path], folder: Path) -> None:
@@ -16,7 +15,7 @@ def convert(files: Mapping[str, Path], folder: Path) -> None:
     config, generation, tokenizer = (
         json.loads(files[f"{name}.json"].read_bytes()) for name in ("config", "generation_config", "tokenizer")
     )
-    weights = _Weights(read_tensors(files["model.safetensors"]))
+    weights = _WhisperWeights(read_tensors(files["model.safetensors"]))
     spec = WhisperSpec(
         *(config[f"{part}_{key}"] for part in ("encoder", "decoder") for key in ("layers", "attention_heads"))
     )
@@ -37,21 +36,7 @@ def convert(files: Mapping[str, Path], folder: Path) -> None:
     spec.save(str(folder))
 
 
-class _Weights:
-    def __init__(self, tensors: dict[str, np.ndarray]) -> None:
-        self.take = tensors.pop
-
-    def fill(self, layer: Any, *names: str) -> None:
-        """Several projections become one. That of the keys has no bias."""
-        weights = [self.take(f"{name}.weight") for name in names]
-        biases = [self.take(f"{name}.bias", np.zeros(len(weights[0]), np.float32)) for name in names]
-        layer.weight = np.concatenate(weights)
-        layer.bias = np.concatenate(biases)
-
-    def fill_norm(self, norm: Any, name: str) -> None:
-        norm.gamma = self.take(f"{name}.weight")
-        norm.beta = self.take(f"{name}.bias")
-
+class _WhisperWeights(Weights):
     def fill_attention(self, attention: Any, name: str, *groups: str) -> None:
         for linear, group in zip(attention.linear, groups, strict=True):
             self.fill(linear, *(f"{name}.{part}_proj" for part in group.split()))
@@ -85,22 +70,3 @@ MODEL = Pullable(
     convert=convert,
     modules=("ctranslate2",),
 )
-
-
-_STORED = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
-
-
-def read_tensors(file: Path) -> dict[str, np.ndarray]:
-    """Every tensor as float32. The file's checksum must have been verified."""
-    with file.open("rb") as opened:
-        size = int.from_bytes(opened.read(8), "little")
-        header = json.loads(opened.read(size))
-        tensors = {}
-        header.pop("__metadata__", None)
-        for name, entry in header.items():
-            start, stop = entry["data_offsets"]
-            opened.seek(8 + size + start)
-            values = np.frombuffer(opened.read(stop - start), _STORED[entry["dtype"]]).reshape(entry["shape"])
-            halved = entry["dtype"] == "BF16"  # The upper half of a float32.
-            tensors[name] = (values.astype(np.uint32) << 16).view(np.float32) if halved else values.astype(np.float32)
-    return tensors
