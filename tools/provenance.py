@@ -49,6 +49,9 @@ TEXTS = {
     "text/sst5": UNCHECKED,
     "text/tweeteval": UNCHECKED,
     "text/brighter": "CC BY",
+    "service/airline.csv": "CC BY-NC-SA",
+    "service/requests.csv": "CLINC150: CC BY",
+    "service/sarcasm.csv": "iSarcasmEval: MIT",
 }
 DATA = {
     "detector": FACES | SCENES | NOT_FACES,

@@ -12,6 +12,7 @@ from edge_emotion.perception.words.heads import DIMENSION_SCALE, FINE, GRADES, I
 from edge_emotion.perception.words.tokenizer import CONTEXT_TURNS
 from tools.text.examples import Example, example, sentence_key
 from tools.text.meanings import OF_NOUN, OF_SITUATION, SENTIMENT_OF, from_fine
+from tools.text.service import read_service
 
 Examples = Iterator[Example]
 BRIGHTER = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
@@ -128,7 +129,7 @@ READERS: tuple[Callable[[Path, str], Examples], ...] = (
 
 
 def read_split(data: Path, split: str) -> list[Example]:
-    return [each for reader in READERS for each in reader(data / "text", split)]
+    return [each for reader in READERS for each in reader(data / "text", split)] + read_service(data, split)
 
 
 def without_held_out(data: Path, examples: list[Example]) -> list[Example]:

@@ -7,10 +7,11 @@ import torch
 from sklearn.metrics import f1_score
 from torch.nn import functional
 
-from edge_emotion.perception.words.heads import HEADS, PLACES
+from edge_emotion.perception.words.heads import HEADS, PLACES, SERVICE
 from tools.text.examples import CHOICES, Example
 
 WEIGHTS = {"emotion": 1.5, "fine": 0.8, "dimensions": 1.5, "sentiment": 0.4, "grade": 1.0, "intent": 1.0, "irony": 2.0}
+WEIGHTS |= dict.fromkeys(SERVICE, 2.0)
 
 
 def loss(logits: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
@@ -45,6 +46,7 @@ def describe(examples: Sequence[Example], logits: np.ndarray) -> str:
         return f1_score(*(each.argmax(1) for each in pair(corpus, head)), average=average)
 
     (fine, fine_logits), (irony, irony_logits) = pair("goemotions", "fine"), pair("irony", "irony")
+    complaints, complaint_logits = pair("airline", "complaint")
     figures = {
         "GoEmotions": f1_score(fine, fine_logits > -0.9, average="macro", zero_division=0),
         "MELD": f1("meld", "emotion", "weighted"),
@@ -55,5 +57,7 @@ def describe(examples: Sequence[Example], logits: np.ndarray) -> str:
         "DailyDialog": f1("dailydialog", "emotion", "macro"),
         "irony": np.mean(irony == (irony_logits > 0)),
         "intents": f1("intents", "intent", "micro"),
+        "airline": f1_score(complaints > 0.5, complaint_logits > 0, average="macro"),
+        "requests": f1("requests", "emotion", "micro"),
     }
     return ", ".join(f"{name} {100 * value:.1f}" for name, value in figures.items())

@@ -10,24 +10,28 @@ from tools.text.examples import Example, example
 from tools.text.meanings import from_fine
 
 EMOJI = {
-    "joy": "😀 😃 😄 😁 😊 🙂 ☺️ 😺 🤗 😋 😎 :) :-) :D =) ^_^",
-    "amusement": "😂 🤣 😆 😹 😜 😝 xD",
-    "love": "❤️ 😍 🥰 😘 💕 💖 💙 💜 😻 <3",
-    "excitement": "🎉 🥳 🤩 🎊 🙌",
-    "approval": "👍 👌 ✅ 💯",
-    "admiration": "👏 🌟",
+    "joy": "😀 😃 😄 😁 😊 🙂 ☺️ 😺 😸 🤗 😋 😎 😇 🤠 🌈 🌞 ✨ 💃 🕺 :) :-) :D :-D =) ^_^ ;) ;-) :]",
+    "amusement": "😂 🤣 😆 😹 😜 😝 😛 🤪 😉 🤭 😅 💀 xD :P",
+    "love": "❤️ 😍 🥰 😘 😗 😙 😚 😽 😻 💕 💖 💗 💓 💞 💘 💝 💟 ❣️ ♥️ 💙 💜 💚 💛 🧡 🤍 🤎 🖤 🩷 🩵 🩶 🫶 💋"
+    " 💌 💑 💏 🌹 <3",
+    "excitement": "🎉 🥳 🤩 🎊 🙌 🔥 🥂 🍾 🎈 🎆",
+    "approval": "👍 👌 ✅ 💯 🤝 ✌️ 🤙 🫡",
+    "admiration": "👏 🌟 ⭐ 🏆 💪 🥇",
+    "gratitude": "🙏 💐 🥹",
+    "optimism": "🤞 🍀",
     "relief": "😌",
-    "sadness": "😢 😭 ☹️ 🙁 😔 😿 💔 😥 🥺 :( :-( :'( </3",
-    "disappointment": "😞 😩 😫 😣",
-    "anger": "😡 😠 🤬 👿 😤 🖕 💢 >:(",
-    "annoyance": "🙄 😒 😑 🤦 -_-",
-    "disapproval": "👎",
-    "fear": "😨 😱 😰 😧 🙀",
+    "sadness": "😢 😭 ☹️ 🙁 😔 😿 💔 😥 🥺 😪 🥀 🥲 🤕 :( :-( :'( </3 =( :[",
+    "disappointment": "😞 😩 😫 😣 😓 🫤 🫠 :/",
+    "anger": "😡 😠 🤬 👿 😤 😾 🖕 💢 🗯️ >:(",
+    "annoyance": "🙄 😒 😑 🤦 🤦‍♀️ 🤦‍♂️ -_-",
+    "disapproval": "👎 🙅",
+    "fear": "😨 😱 😰 😧 🙀 🫣",
     "nervousness": "😟 😬",
     "disgust": "🤢 🤮 💩 😖",
-    "surprise": "😮 😲 😯 🤯 😳 :O :-o",
-    "confusion": "🤔 😕",
-    "neutral": "😐 🚗 📦 📅 ☕ 📎 🏠 🚌",
+    "surprise": "😮 😲 😯 😦 🤯 😳 🫢 🫨 ⁉️ :O :-o",
+    "confusion": "🤔 😕 🤨 🧐 🤷",
+    "neutral": "😐 😶 🚗 📦 📅 ☕ 📎 🏠 🚌 🚆 ✈️ 🎫 💳 📱 📞 🔑 🕒 📍 ➡️ 👉 👋 👀 🍕 🐍 🕷️ 🐕 ⚽ 💊 🔪"
+    " ⚡ 🌧️ 💻 🛒 🧾 😴 😷",
 }
 
 
@@ -36,7 +40,7 @@ def with_emoji(plain: Sequence[str], seed: int) -> Iterator[Example]:
     dice = random.Random(seed)
     for name, faces in EMOJI.items():
         for face in faces.split():
-            for before in ("", "", "", *dice.choices(plain, k=16)):
+            for before in (*[""] * 8, *dice.choices(plain, k=12)):
                 text = f"{before.rstrip('. ')} {face * dice.choice((1, 1, 2, 3))}"
                 yield example(text, "emoji", (), 1, **from_fine({name: 1.0}))
 

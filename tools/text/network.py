@@ -1,4 +1,4 @@
-"""The text model: a MiniLM with one output for all the heads, and the ways to make it smaller."""
+"""The text model: a MiniLM that gives all the heads and an embedding, and the ways to make it smaller."""
 
 import json
 from collections import Counter
@@ -8,11 +8,13 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from edge_emotion.perception.words.heads import PLACES, WIDTH
-from edge_emotion.perception.words.tokenizer import MAX_TOKENS, PAD, SPECIAL, Tokenizer, words_of
+from edge_emotion.perception.words.heads import EMBEDDING_SIZE, PLACES, WIDTH
+from edge_emotion.perception.words.tokenizer import MAX_TOKENS, SPECIAL, Tokenizer, words_of
 from tools.common.pretrained import pretrained_file, pretrained_weights
 
 HIDDEN, ATTENTION_HEADS = 384, 12
+TAPS = (1, -1)
+"""The layers from which the embedding is made. The last one alone has traded too much of the topic for the emotion."""
 
 
 class _Layer(nn.Module):
@@ -36,19 +38,42 @@ class Text(nn.Module):
     def __init__(self, pieces: int, layers: int, inner: int) -> None:
         super().__init__()
         self.pieces: nn.Module = nn.Embedding(pieces, HIDDEN)
-        self.places, self.parts = nn.Parameter(torch.zeros(MAX_TOKENS, HIDDEN)), nn.Parameter(torch.zeros(2, HIDDEN))
-        self.norm, self.layers = nn.LayerNorm(HIDDEN, 1e-12), nn.ModuleList(_Layer(inner) for _ in range(layers))
+        self.places: nn.Module = nn.Embedding(MAX_TOKENS, HIDDEN)
+        self.parts = nn.Parameter(torch.zeros(2, HIDDEN))
+        self.norm = nn.LayerNorm(HIDDEN, 1e-12)
+        self.layers = nn.ModuleList(_Layer(inner) for _ in range(layers))
         self.head = nn.Sequential(nn.Linear(HIDDEN, HIDDEN), nn.GELU(), nn.Linear(HIDDEN, WIDTH))
+        self.embed = nn.Linear(len(TAPS) * HIDDEN, EMBEDDING_SIZE)
 
-    def forward(self, windows: torch.Tensor, padded: bool = False) -> torch.Tensor:
-        """From (batch, 2, length), as the tokenizer makes them. Only a `padded` batch may hold several."""
-        tokens, context = windows[:, 0], windows[:, 1, :, None].float()
+    def forward(self, window: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        """The heads and the embedding of one window, (1, 2, length), as the tokenizer makes it."""
+        tokens, context = window[:, 0], window[:, 1, :, None].float()
+        states = self._states(tokens, torch.arange(tokens.shape[1]), context, None)
+        return self.outputs((states * (1 - context)).sum(1) / (1 - context).sum(1))
+
+    def pooled(self, rows: torch.Tensor) -> torch.Tensor:
+        """The mean of the tapped layers over each text of a batch that `windows.packed` made."""
+        tokens, context, places, owners = rows.unbind(1)
+        states = self._states(
+            tokens, places, context[..., None].float(), owners[:, None, None] == owners[:, None, :, None]
+        )
+        texts = torch.arange(int(owners.max()) + 1, device=rows.device)
+        own = ((owners.flatten() == texts[:, None]) & (context.flatten() == 0)).float()
+        return (own @ states.flatten(0, 1)).float() / own.sum(1, True)
+
+    def outputs(self, pooled: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        return self.head(pooled[:, -HIDDEN:]), self.embed(pooled)
+
+    def _states(
+        self, tokens: torch.Tensor, places: torch.Tensor, context: torch.Tensor, mask: torch.Tensor | None
+    ) -> torch.Tensor:
         parts = self.parts[0] + context * (self.parts[1] - self.parts[0])
-        hidden = self.norm(self.pieces(tokens) + self.places[: tokens.shape[1]] + parts)
+        hidden = self.norm(self.pieces(tokens) + self.places(places) + parts)
+        states = []
         for layer in self.layers:
-            hidden = layer(hidden, (tokens != PAD)[:, None, None] if padded else None)
-        own = (1 - context) * (tokens != PAD)[..., None] if padded else 1 - context
-        return self.head((hidden * own).sum(1) / own.sum(1))
+            hidden = layer(hidden, mask)
+            states.append(hidden)
+        return torch.cat([states[index] for index in TAPS], 2)
 
 
 def _all_pieces(pretrained: str) -> dict[str, int]:
@@ -81,7 +106,7 @@ def from_pretrained(pretrained: str, vocabulary: list[str]) -> Text:
     layers = sum(name.endswith("query.weight") for name in weights)
     state = {
         "pieces.weight": weights["embeddings.word_embeddings.weight"][[rows[piece] for piece in vocabulary]],
-        "places": weights["embeddings.position_embeddings.weight"][:MAX_TOKENS],
+        "places.weight": weights["embeddings.position_embeddings.weight"][:MAX_TOKENS],
         "parts": weights["embeddings.token_type_embeddings.weight"],
     }
     names = {"mix": "attention.output.dense", "first_norm": "attention.output.LayerNorm"}
@@ -99,9 +124,11 @@ def from_pretrained(pretrained: str, vocabulary: list[str]) -> Text:
     return model
 
 
-def keep_pieces(model: Text, vocabulary: list[str], kept: list[str]) -> None:
-    rows = {piece: row for row, piece in enumerate(vocabulary)}
-    table = model.state_dict()["pieces.weight"][[rows[piece] for piece in kept]]
+def change_pieces(model: Text, pretrained: str, vocabulary: list[str], wanted: list[str]) -> None:
+    """A piece that the model has keeps its row, and a new one starts from the pretrained model's."""
+    rows, original = _all_pieces(pretrained), pretrained_weights(pretrained)["embeddings.word_embeddings.weight"]
+    tuned = dict(zip(vocabulary, model.state_dict()["pieces.weight"].cpu(), strict=True))
+    table = torch.stack([tuned.get(piece, original[rows[piece]]) for piece in wanted])
     model.pieces = nn.Embedding.from_pretrained(table, freeze=False)
 
 
@@ -122,3 +149,20 @@ def prune(model: Text, run: Callable[[], object], inner: int) -> None:
         layer.narrow.bias.add_(layer.narrow.weight[:, cut] @ active[:, cut].mean(0))
         layer.narrow.weight = nn.Parameter(layer.narrow.weight[:, kept])
         layer.widen.weight, layer.widen.bias = (nn.Parameter(x[kept]) for x in (layer.widen.weight, layer.widen.bias))
+
+
+@torch.no_grad()
+def move_back(model: Text, original: Text, share: float) -> None:
+    """Take the encoder this share of the way back to the pretrained weights, from which it was pruned and tuned."""
+    wanted = original.state_dict()
+    for index in range(len(model.layers)):
+        name = f"layers.{index}"
+        ours, theirs = (functional.normalize(x[f"{name}.widen.weight"]) for x in (model.state_dict(), wanted))
+        units = (ours @ theirs.T).argmax(1)  # Each unit is still most like the one that it was.
+        for kind in ("weight", "bias"):
+            wanted[f"{name}.widen.{kind}"] = wanted[f"{name}.widen.{kind}"][units]
+        wanted[f"{name}.narrow.weight"] = wanted[f"{name}.narrow.weight"][:, units]
+        del wanted[f"{name}.narrow.bias"]  # It holds the mean of the units that were cut.
+    for name, value in model.state_dict().items():
+        if name in wanted and not name.startswith(("head.", "embed.")):
+            value.lerp_(wanted[name], share)
