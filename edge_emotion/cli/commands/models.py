@@ -1,6 +1,7 @@
 """`edge-emotion models`"""
 
 import sys
+import textwrap
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -17,7 +18,7 @@ from edge_emotion.outputs.jsonl import write_line
 @setting_options("format", "models", "store")
 @click.pass_context
 def models(context: click.Context, /, config: str | None, **flags: Any) -> None:
-    """Show the model bundle and the pulled models, and verify their checksums.
+    """Show the model bundle, the terms of its data and the pulled models, and verify their checksums.
 
     \b
     edge-emotion models
@@ -27,9 +28,12 @@ def models(context: click.Context, /, config: str | None, **flags: Any) -> None:
         return
     from edge_emotion.diagnosis.models import describe_bundle
     from edge_emotion.diagnosis.pulled import describe_pulled
+    from edge_emotion.diagnosis.terms import describe_terms
 
     settings = settings_from(config, flags)
     bundle = {**describe_bundle(settings.models), "pulled": describe_pulled(settings.store)}
+    origins, bundle["borrowed"] = describe_terms(settings.models)
+    bundle["models"] = [{**model, **origins[model["name"]]} for model in bundle["models"]]
     if settings.format == "jsonl":
         write_line(bundle)
     else:
@@ -56,8 +60,14 @@ def models(context: click.Context, /, config: str | None, **flags: Any) -> None:
 def pull(context: click.Context, /, names: tuple[str, ...], source: Path | None, system: bool, **flags: Any) -> None:
     """Fetch models that are too large to ship.
 
-    The names are words (the transcriber, and the default) and speech. Nothing else ever downloads.
-    If it is interrupted, run it again.
+    Nothing else ever downloads. If it is interrupted, run it again. The names are:
+
+    \b
+    words        the transcriber, and the default
+    words-base   a larger one, for --transcriber base
+    words-small  the largest, for --transcriber small
+    languages    German, Spanish, Portuguese, Russian, Hindi and Chinese
+    speech       the voice that speaks replies
 
     \b
     edge-emotion models pull
@@ -75,7 +85,8 @@ def pull(context: click.Context, /, names: tuple[str, ...], source: Path | None,
     settings = settings_from(flags.pop("config"), flags)
     store = SYSTEM_STORE if system else stores(settings.store)[0]
     for model in [pullable(name) for name in dict.fromkeys(names or ["words"])]:
-        new, folder = pulling.pull(model, store, source, partial(click.echo, err=True)), store / model.name
+        new = pulling.pull(model, store, source, partial(click.echo, err=True))
+        folder = store / model.name
         if settings.format == "jsonl":
             write_line({"schema": SCHEMA, "type": "pulled", "name": model.name, "folder": str(folder), "new": new})
         else:
@@ -83,6 +94,8 @@ def pull(context: click.Context, /, names: tuple[str, ...], source: Path | None,
 
 
 def _lines(bundle: dict[str, Any]) -> list[str]:
+    from edge_emotion.runtime.bundle import shipped_folder
+
     lines = [f"{bundle['folder']}, format {bundle['format']}", f"labels: {' '.join(bundle['labels'])}"]
     for model in bundle["models"]:
         shape = "x".join(str(side or "N") for side in model["input_shape"])
@@ -90,9 +103,40 @@ def _lines(bundle: dict[str, Any]) -> list[str]:
         for file in model["files"].values():
             state = "DAMAGED" if file["error"] else f"{file['bytes'] / 1e3:4.0f} kB  sha256 {file['sha256'][:12]}"
             lines.append(f"  {file['path']:<24}{state}")
-    lines += ["", "The model card, with the weights' terms, is README.md in that folder."]
+        lines += _terms(model)
+    for name in bundle["borrowed"]:
+        lines += [
+            "",
+            f"{name}: not in this bundle",
+            "  The shipped model is used in its place. NOT FOR COMMERCIAL USE.",
+        ]
+    lines += ["", f"The shipped weights' own terms are in their model card, {shipped_folder() / 'README.md'}."]
     for model in bundle["pulled"]:
         state = f"{model['bytes'] / 1e6:.0f} MB in {model['folder']}" if model["bytes"] else "DAMAGED"
         absent = f"not pulled: edge-emotion models pull {model['name']}"
         lines += ["", f"{model['name']}: {model['title']}", f"  {state if model['folder'] else absent}"]
+    return lines
+
+
+def _terms(model: dict[str, Any]) -> list[str]:
+    """How a model was made, its data sets by their terms, and what follows for commercial use."""
+    lines = []
+    if made := model["provenance"]:
+        facts = [f"{key} {made[key]}" for key in ("commit", "seed", "effort") if key in made]
+        lines.append(f"  Made with {', '.join(facts)}, from:" if facts else "  Made from:")
+        by_terms: dict[str, list[str]] = {}
+        for name, terms in made["data"].items():
+            by_terms.setdefault(str(terms), []).append(name)
+        for terms, names in by_terms.items():
+            lines += textwrap.wrap(
+                f"{', '.join(names)} ({terms})", 100, initial_indent=" " * 4, subsequent_indent=" " * 6
+            )
+    else:
+        lines.append("  The manifest does not record its data.")
+    if restricted := model["non_commercial_data"]:
+        lines.append(f"  NOT FOR COMMERCIAL USE, by the terms of {len(restricted)} of these sets.")
+    elif model["shipped"]:
+        lines.append("  NOT FOR COMMERCIAL USE: these are the shipped weights.")
+    elif made:
+        lines.append("  None of these is marked non-commercial. Check their terms, and those of any data of your own.")
     return lines
