@@ -74,6 +74,12 @@ def _errors_as_messages() -> Iterator[None]:
         raise click.UsageError(printable(_without_passwords(str(error)))) from None
     except EdgeEmotionError as error:
         raise click.ClickException(printable(str(error))) from None
+    except ModuleNotFoundError as error:
+        if error.name != "av":  # The smallest install leaves it out.
+            raise
+        from edge_emotion.settings.installation import how_to_add
+
+        raise click.ClickException(f"Files and the demo need PyAV. {how_to_add('av')}") from None
     except OSError as error:
         failure = _explained(error)
         try:

@@ -19,6 +19,7 @@ from edge_emotion.settings import Settings
 
 SIZES = {"480p": (480, 640), "1080p": (1080, 1920)}
 WARM_UP_FRAMES = 15
+NO_SPEECH = "PyAV is not installed, so the scenes have no speech, and cost a little less."
 
 
 def bench_case(settings: Settings, size: str, faces: int, seconds: float) -> dict[str, Any]:
@@ -32,7 +33,8 @@ def bench_case(settings: Settings, size: str, faces: int, seconds: float) -> dic
 def _measure(settings: Settings, size: str, faces: int, seconds: float) -> dict[str, Any]:
     """Frames come at 30 a second of source time, with speech if there is a face. Only the pipeline is timed."""
     portraits = sample.portraits(0, sample.TALKING_FRAMES, (120, 135))
-    speech = sample.speech() * (faces > 0)
+    silence = np.zeros(sample.TALKING_FRAMES * sample.SAMPLE_RATE // sample.FRAME_RATE, np.float32)
+    speech = sample.speech() if faces and sample.has_pyav() else silence
     canvas = np.full((*SIZES[size], 3), 150, np.uint8)
     blocks = np.array_split(speech, len(portraits))
     stopwatch = Stopwatch()

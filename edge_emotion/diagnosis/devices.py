@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -45,34 +46,57 @@ def _why_closed(node: Path, group: str) -> str | None:
 
 def check_devices(settings: Settings) -> Iterator[Check]:
     """Try the camera and the microphone. One that was not named may be absent, as `stream` goes on without it."""
-    check_picture = PictureCheck()
-    last_picture: np.ndarray | None = None
-
-    def picture_faults(camera: Camera) -> list[str | None]:
-        nonlocal last_picture
-        if (frame := camera.frames.take()) is None:
-            return []
-        last_picture = frame[0].copy()  # The camera wipes its own when it closes.
-        return [check_picture(last_picture)]
-
-    def sound_faults(microphone: Microphone) -> list[str | None]:
-        return [check_sound(sound.samples)] if (sound := microphone.take()) else []
-
     if settings.camera is not False:
-        reconnector: Reconnector[Any] = Reconnector("camera", lambda: Camera(CameraFinder(settings.camera)))
-        yield _try(reconnector, picture_faults, named=settings.camera is not True)
-        if last_picture is not None:
-            with suppress(ModelError):  # The checks of the models have reported it.
-                yield check_rotation(last_picture, settings)
-            last_picture.fill(0)
+        yield from _check_camera(settings)
     if settings.mic is not False:
-        reconnector = Reconnector("microphone", lambda: Microphone(MicrophoneFinder(settings.mic, rescan=False)))
-        yield _try(reconnector, sound_faults, named=settings.mic is not True)
+        yield _check_microphone(settings)
     if (now := celsius()) is not None:
         cool = now < settings.hot_celsius
         yield Check(
             "temperature", cool, f"{now:.0f} °C.{'' if cool else ' The models will be slowed. Cool the board.'}"
         )
+
+
+def _check_camera(settings: Settings) -> Iterator[Check]:
+    check_picture = PictureCheck()
+    last_picture: np.ndarray | None = None
+    times: list[float] = []  # Of every frame. One that was dropped has the time of the next.
+
+    def faults(camera: Camera) -> list[str | None]:
+        nonlocal last_picture
+        if (frame := camera.frames.take()) is None:
+            return []
+        picture, captured, dropped = frame
+        times.extend([captured] * (1 + dropped if times else 1))
+        last_picture = picture.copy()  # The camera wipes its own when it closes.
+        return [check_picture(last_picture)]
+
+    reconnector = Reconnector("camera", lambda: Camera(CameraFinder(settings.camera)))
+    check = _try(reconnector, faults, named=settings.camera is not True)
+    if last_picture is None:
+        yield check
+        return
+    height, width = last_picture.shape[:2]
+    rate = f" at {(len(times) - 1) / (times[-1] - times[0]):.0f} frames a second" if times[-1] > times[0] else ""
+    yield replace(check, message=f"{check.message} It gives {width}x{height}{rate}.")
+    with suppress(ModelError):  # The checks of the models have reported it.
+        yield check_rotation(last_picture, settings)
+    last_picture.fill(0)
+
+
+def _check_microphone(settings: Settings) -> Check:
+    form = ""
+
+    def faults(microphone: Microphone) -> list[str | None]:
+        nonlocal form
+        if (sound := microphone.take()) is None:
+            return []
+        form = f" It runs at {sound.sample_rate} Hz, with {sound.samples.shape[1]} ch."
+        return [check_sound(sound.samples)]
+
+    reconnector = Reconnector("microphone", lambda: Microphone(MicrophoneFinder(settings.mic, rescan=False)))
+    check = _try(reconnector, faults, named=settings.mic is not True)
+    return replace(check, message=check.message + form)
 
 
 def _try(reconnector: Reconnector[Any], faults: Callable[[Any], list[str | None]], named: bool) -> Check:

@@ -25,10 +25,13 @@ def bench(faces: tuple[int, ...], sizes: tuple[str, ...], config: str | None, **
     edge-emotion bench
     edge-emotion bench --backend onnxruntime --faces 1 --size 480p --profile eco
     """
-    from edge_emotion.diagnosis.bench import bench_case
+    from edge_emotion.diagnosis.bench import NO_SPEECH, bench_case
     from edge_emotion.diagnosis.models import installed_backends
+    from edge_emotion.diagnosis.sample import has_pyav
 
     seconds, settings = flags["duration"] or 9.0, settings_from(config, flags)
+    if not has_pyav():
+        click.echo(NO_SPEECH, err=True)
     backends = [settings.backend]
     if settings.backend == "auto":
         backends = [name for name, missing in installed_backends().items() if not missing] or backends

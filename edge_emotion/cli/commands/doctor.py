@@ -1,59 +1,76 @@
 """`edge-emotion doctor`"""
 
 import sys
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
-from edge_emotion.cli.options import setting_options, settings_from
+from edge_emotion.cli.options import PATH, setting_options, settings_from
 from edge_emotion.events import Check
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.outputs.jsonl import write_line
 from edge_emotion.settings import Settings
 
-VERDICTS = {True: "ok", False: "FAILED", None: "absent"}
+REPORT_FILE = "edge-emotion-report.md"
 
 
 @click.command()
 @click.option("--privacy", "only_privacy", is_flag=True, help="Only show whether the lock-down holds on this machine.")
+@click.option(
+    "--report",
+    is_flag=False,
+    flag_value=REPORT_FILE,
+    type=PATH,
+    metavar="[FILE]",
+    help=f"Also time each back end, and write a page for a bug report: FILE, or {REPORT_FILE}.",
+)
 @setting_options("camera", "rotate", "mic", "format", "backend", "threads", "models", "store", "words")
-def doctor(only_privacy: bool, config: str | None, **flags: Any) -> None:
+def doctor(only_privacy: bool, report: str | None, config: str | None, **flags: Any) -> None:
     """Check the models, runtimes, lock-down and devices. Each failure has its remedy, and makes the exit status 1.
 
     \b
     edge-emotion doctor
     edge-emotion doctor --privacy
+    edge-emotion doctor --report
     """
+    from edge_emotion.diagnosis.checks import check_all
+    from edge_emotion.privacy.probe import check_privacy
+
+    if only_privacy and report is not None:
+        raise click.UsageError("--privacy and --report cannot be used together. The report covers the lock-down.")
     settings = settings_from(config, flags, needs_source=False)
-    failed = False
-    for check in _checks(settings, only_privacy):
-        failed |= check.ok is False
+    shown: list[Check] = []
+    if report is None:
+        _show(check_privacy() if only_privacy else check_all(settings), settings, shown)
+    else:
+        _report(report, config, settings, shown)
+    sys.exit(1 if any(check.ok is False for check in shown) else 0)
+
+
+def _show(checks: Iterable[Check], settings: Settings, shown: list[Check]) -> None:
+    """Print each check as it comes, and add it to `shown`."""
+    from edge_emotion.diagnosis.checks import verdict_line
+
+    for check in checks:
+        shown.append(check)
         if settings.format == "jsonl":
             write_line(check.to_dict())
         else:
-            click.echo(printable(f"{VERDICTS[check.ok]:<8}{check.name}: {check.message}"))
-    sys.exit(1 if failed else 0)
+            click.echo(printable(verdict_line(check)))
 
 
-def _checks(settings: Settings, only_privacy: bool) -> Iterator[Check]:
-    from edge_emotion.privacy.probe import check_privacy
+def _report(path: str, config: str | None, settings: Settings, shown: list[Check]) -> None:
+    """After Ctrl-C, as when a driver hangs, the page holds what was found until then."""
+    from edge_emotion.diagnosis.report.page import report_page
+    from edge_emotion.diagnosis.report.trials import try_everything
+    from edge_emotion.outputs.saving import PendingFile
 
-    probes = check_privacy()
-    if only_privacy:
-        yield from probes
-        return
-    from edge_emotion.diagnosis.devices import check_devices, check_permissions
-    from edge_emotion.diagnosis.models import check_models
-    from edge_emotion.diagnosis.pulled import check_pulled
-    from edge_emotion.privacy.policy import enforce
-
-    gaps = " ".join(dict.fromkeys(probe.message for probe in probes if not probe.ok))
-    yield Check("lock-down", not gaps, gaps or "It holds. `edge-emotion doctor --privacy` shows each part.")
-    yield from check_models(settings)
-    yield from check_pulled(settings)
-    yield from check_permissions()
-    # The devices are tried as `stream` would open them, and real media is never read without the lock.
-    enforce(replace(settings, strict=False, allow_network=settings.network_camera), devices=True)
-    yield from check_devices(settings)
+    with PendingFile(path, inputs=[config]) as file:
+        complete = False
+        try:
+            _show(try_everything(settings), settings, shown)
+            complete = True
+        finally:
+            file.save(report_page(settings, shown, complete))
+            click.echo(printable(f"Wrote {path}. Read it, and attach it to your bug report."), err=True)
