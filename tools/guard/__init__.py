@@ -1,0 +1,1 @@
+"""The crisis guard's head for emergencies, which is fitted on the text model's sentence embedding."""
