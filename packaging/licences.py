@@ -69,7 +69,7 @@ class UnknownLicence(Exception):
 
 
 def package_licence(package: Distribution) -> str:
-    """From the most exact field that it has. `License` may hold a whole licence's text, whose first line is its title."""
+    """From the most exact field that it has. `License` may hold a whole text, whose first line is its title."""
     metadata = package.metadata
     stated = [value.strip() for key in ("License-Expression", "License") for value in metadata.get_all(key, [])]
     stated = [value for value in stated if value]

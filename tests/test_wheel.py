@@ -1,23 +1,39 @@
 import os
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
+
+import pytest
 
 from tests.support.results import people, run
 
+ROOT = Path(__file__).parents[1]
 
-def built_wheel(folder):
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
     """CI builds one wheel for all its checks."""
     if "EDGE_EMOTION_WHEEL" in os.environ:
         return os.environ["EDGE_EMOTION_WHEEL"]
+    folder = tmp_path_factory.mktemp("wheel")
     build = [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", folder]
-    subprocess.run(build, cwd=Path(__file__).parents[1], check=True, capture_output=True)
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
     (wheel,) = folder.glob("*.whl")
     return wheel
 
 
-def test_a_wheel_runs_the_demo_outside_the_checkout(tmp_path):
-    wheel = built_wheel(tmp_path)
+def test_a_wheel_holds_every_file_of_the_package_the_models_and_the_units(wheel):
+    """Data files and folders within folders too, such as the phrases and the previous models."""
+    with zipfile.ZipFile(wheel) as archive:
+        shipped = set(archive.namelist())
+    for folder, place in (("edge_emotion", ""), ("models", "edge_emotion/"), ("systemd", "edge_emotion/")):
+        files = [file for file in (ROOT / folder).rglob("*") if file.is_file() and "__pycache__" not in file.parts]
+        assert files
+        assert {f"{place}{file.relative_to(ROOT)}" for file in files} - shipped == set()
+
+
+def test_a_wheel_runs_the_demo_outside_the_checkout(tmp_path, wheel):
     install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target", tmp_path / "site", wheel]
     subprocess.run(install, check=True, capture_output=True)
     elsewhere = {"cwd": tmp_path, "env": {**os.environ, "PYTHONPATH": str(tmp_path / "site")}}
