@@ -89,7 +89,12 @@ class MonoResampler:
             return samples[:, 0]
         self._products *= 0.5 ** (len(samples) / self.format[0])
         self._products += samples.T @ samples
-        energy = self._products.diagonal()
-        loudest = energy.argmax()
-        used = (energy >= 0.01 * energy[loudest]) & (self._products[loudest] >= -0.5 * energy[loudest])
-        return samples @ (used / used.sum()).astype(np.float32)
+        products = self._products.tolist()  # On so few numbers, numpy's calls cost more than the sums.
+        energies = [row[channel] for channel, row in enumerate(products)]
+        most = max(energies)
+        with_loudest = products[energies.index(most)]
+        used = [
+            energy >= 0.01 * most and product >= -0.5 * most
+            for energy, product in zip(energies, with_loudest, strict=True)
+        ]
+        return samples @ np.array([each / max(sum(used), 1) for each in used], np.float32)

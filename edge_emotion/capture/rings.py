@@ -22,17 +22,20 @@ class Ring:
         at = (end - len(rows)) % capacity
         first = min(len(rows), capacity - at)
         self._rows[at : at + first] = rows[:first]
-        self._rows[: len(rows) - first] = rows[first:]
+        if first < len(rows):
+            self._rows[: len(rows) - first] = rows[first:]
         self.written = end
 
     def read(self, start: int, stop: int) -> np.ndarray:
         """A copy of rows `start` to `stop`. Rows that the ring does not hold read as zeros."""
         capacity, written = len(self._rows), self.written
-        result = np.zeros((max(stop - start, 0), *self._rows.shape[1:]), np.float32)
         low, high = max(start, written - capacity, 0), min(stop, written)
+        at = low % capacity
+        first = min(high - low, capacity - at)
+        if first == stop - start > 0:  # They are all held, and in one piece.
+            return self._rows[at : at + first].copy()
+        result = np.zeros((max(stop - start, 0), *self._rows.shape[1:]), np.float32)
         if low < high:
-            at = low % capacity
-            first = min(high - low, capacity - at)
             result[low - start : low - start + first] = self._rows[at : at + first]
             result[low - start + first : high - start] = self._rows[: high - low - first]
         return result

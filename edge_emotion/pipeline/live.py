@@ -14,6 +14,7 @@ from edge_emotion.events import Event, Status
 from edge_emotion.pipeline.governor import DEADLINE_SECONDS
 from edge_emotion.pipeline.pacing import Pace
 from edge_emotion.pipeline.pipeline import Pipeline
+from edge_emotion.pipeline.scheduler import EARLY_SECONDS
 from edge_emotion.settings import Settings
 
 POLL_SECONDS = 0.05
@@ -72,7 +73,9 @@ class LiveFeed:
         else:
             time.sleep(rest)
         now = pace.begin_work()
-        events += self._hear(pace) + self._look(pace)
+        if now + EARLY_SECONDS >= self._pipeline.next_reading:  # Only readings use sound, and few blocks cost less.
+            events += self._hear(pace)
+        events += self._look(pace)
         events += self._pipeline.advance(now - patience)
         return events + pace.review()
 

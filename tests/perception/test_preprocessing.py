@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_emotion.perception.face.preprocess import DETECTOR_SIDE, Region, crop, face_region, pyramid
+from edge_emotion.capture.conditioning import MonoResampler
+from edge_emotion.perception.face.preprocess import DETECTOR_SIDE, Region, crop, face_region, pyramid, standardize
 from edge_emotion.perception.voice.features import log_mel, mel_power
 from edge_emotion.perception.voice.timeline import SoundTimeline
 
@@ -54,3 +55,17 @@ def test_no_window_spans_a_gap(speech):
     timeline.write(speech[16_000:32_000, None], 16_000, 0)
     timeline.write(np.zeros((8000, 1), np.float32), 16_000, 1.5)
     assert not timeline.window(2.0)[0].any()
+
+
+@given(st.integers(0, 255), st.integers(0, 255), st.integers(1, 47))
+def test_a_standard_picture_is_in_deviations_from_its_mean_and_cut_off_at_four(wall, spot, size):
+    grey = np.full((48, 48), wall, np.uint8)
+    grey[:size, :size] = spot
+    expected = ((grey - grey.mean()) / (grey.std() + 4)).clip(-4, 4)
+    assert np.allclose(standardize(grey), expected[None], atol=1e-4)
+
+
+@pytest.mark.parametrize(("gain", "mixed"), [(0.5, 0.75), (0.0, 1.0), (-0.9, 1.0)], ids=["live", "dead", "inverted"])
+def test_a_dead_or_inverted_channel_is_left_out_of_the_mix(speech, gain, mixed):
+    stereo = np.stack([gain * speech, speech], 1)
+    assert np.allclose(MonoResampler(16_000, 2, 16_000)(stereo), mixed * speech, atol=1e-6)

@@ -37,9 +37,12 @@ def same_face(one: Region, other: Region) -> bool:
     return math.hypot(one.x - other.x, one.y - other.y) < 0.5 * max(one.side, other.side)
 
 
-def _duplicates(one: Region, other: Region) -> bool:
-    """Whether two candidates are one. A part of a face can look like a small face, and must not hide the whole."""
-    return same_face(one, other) and 0.5 < one.side / other.side < 2
+def _is_duplicate(x: float, y: float, side: float, found: list[tuple[Region, float]]) -> bool:
+    """Whether a candidate was found already. A part of a face can look like a small face, and is not the whole."""
+    for other, _ in found:
+        if 0.5 < side / other.side < 2 and math.hypot(x - other.x, y - other.y) < 0.5 * max(side, other.side):
+            return True
+    return False
 
 
 def decode_candidates(
@@ -59,10 +62,10 @@ def decode_candidates(
             if 0 <= x - place.left < place.width and 0 <= y - place.top < place.height:
                 scale = size[1] / place.width
                 side = DETECTOR_FACE_SIDE * math.exp(values[2]) * scale
-                region = Region((x - place.left) * scale, (y - place.top) * size[0] / place.height, side)
-                if not any(_duplicates(region, other) for other, _ in found):
+                centre = ((x - place.left) * scale, (y - place.top) * size[0] / place.height)
+                if not _is_duplicate(*centre, side, found):
                     angle = frame_face(list(map(complex, values[3::2], values[4::2]))).angle
-                    found.append((Region(region.x, region.y, side, angle), float(logits[row, column])))
+                    found.append((Region(*centre, side, angle), float(logits[row, column])))
     return found
 
 

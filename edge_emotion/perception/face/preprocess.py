@@ -31,7 +31,8 @@ SHADOW_LEVEL = 64
 MAX_SHRINK = 3.5
 """A crop that shrinks a picture by more than this would alias, so that part of the picture is halved first."""
 HALVE_FROM_PIXELS = 10_000
-_LEVELS = np.arange(256, dtype=np.float32)
+MAX_DEVIATIONS = 4.0
+"""A model's input is cut off this far from its mean."""
 
 
 @dataclass(frozen=True)
@@ -170,10 +171,15 @@ def shadows(grey: np.ndarray) -> np.ndarray:
 
 def standardize(grey: np.ndarray) -> np.ndarray:
     """Take out brightness and contrast; the result has the shape (1, height, width)."""
-    mean, deviation = cv2.meanStdDev(grey)
+    mean, deviation = (each.item() for each in cv2.meanStdDev(grey))
     # The added 4 keeps the sensor noise of a blank wall from being stretched to full contrast.
-    levels = (_LEVELS - mean.item()) / (deviation.item() + 4.0)
-    return cv2.LUT(grey, np.minimum(np.maximum(levels, -4.0), 4.0))[None]
+    gain = 1 / (deviation + 4.0)
+    standard = cv2.addWeighted(grey, gain, grey, 0.0, -gain * mean, dtype=cv2.CV_32F)
+    if gain * (255 - mean) > MAX_DEVIATIONS:
+        np.minimum(standard, MAX_DEVIATIONS, out=standard)
+    if gain * mean > MAX_DEVIATIONS:
+        np.maximum(standard, -MAX_DEVIATIONS, out=standard)
+    return standard[None]
 
 
 @dataclass(frozen=True)
