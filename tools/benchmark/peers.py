@@ -53,5 +53,9 @@ def peers(data: Path, work: Path, backends: list[str], runs: int) -> None:
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
         rounds = [[_run(python, name, clip, backend) for python, name, backend in entries] for _ in range(runs)]
     times = [min(each[index][0] for each in rounds) for index in range(len(entries))]
+    fer, mediapipe = (times[list(PEERS).index(name)] for name in ("fer", "mediapipe"))
     for (_, name, backend), time, (_, found) in zip(entries, times, rounds[0], strict=True):
-        click.echo(f"{name:<22}{backend:<12}{time:7.2f} ms{times[0] / time:6.1f}x less than fer; a face in {found:.0%}")
+        click.echo(
+            f"{name:<22}{backend:<12}{time:7.2f} ms{fer / time:6.1f}x less than fer;"
+            f"{time / mediapipe:6.2f} of MediaPipe's time; a face in {found:.0%}"
+        )
