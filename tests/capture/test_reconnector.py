@@ -2,7 +2,7 @@
 
 import pytest
 
-from edge_emotion.capture.camera.device import START_SECONDS
+from edge_emotion.capture.camera.reader import START_SECONDS
 from edge_emotion.capture.reconnector import MAX_HUNG, Reconnector
 
 

@@ -1,6 +1,5 @@
 """H.264 and H.265 from GStreamer's RTSP server, on loopback. Each frame carries its number in its brightness."""
 
-import sys
 import time
 from contextlib import contextmanager
 
@@ -9,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
+from edge_emotion.capture.camera import opencv_reader
 from edge_emotion.capture.camera.device import Camera
 from edge_emotion.capture.camera.finder import CameraFinder
 from edge_emotion.capture.camera.opencv_reader import OpenCvReader
@@ -49,7 +49,7 @@ def serving(folder, codec, pictures, key_seconds, joined_late=False):
 def test_the_first_picture_is_a_whole_one_from_the_next_key_frame(tmp_path, monkeypatch, codec, has_pyav):
     key_seconds = 3 if has_pyav else 7
     if not has_pyav:
-        monkeypatch.setitem(sys.modules, "av", None)
+        monkeypatch.setattr(opencv_reader, "find_spec", lambda _: None)
     opened = []
     with serving(tmp_path, codec, numbered(12), key_seconds, joined_late=True) as url:
         reconnector = Reconnector("camera", lambda: opened.append(Camera(CameraFinder(url))) or opened[-1])
@@ -96,7 +96,7 @@ def test_a_decoder_that_is_too_slow_drops_frames_and_goes_on_with_the_newest(tmp
 
 
 def test_without_pyav_a_decoder_that_is_too_slow_gives_the_connection_up(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "av", None)
+    monkeypatch.setattr(opencv_reader, "find_spec", lambda _: None)
     slowed(monkeypatch, OpenCvReader, "grab")
     with serving(tmp_path, "h264", numbered(12), 1) as url:
         camera = Camera(CameraFinder(url))

@@ -8,7 +8,7 @@ from contextlib import closing
 from edge_emotion.capture.camera import gstreamer
 from edge_emotion.capture.camera.finder import CameraFinder
 from edge_emotion.capture.camera.opencv_reader import open_reader
-from edge_emotion.capture.camera.reader import Reader
+from edge_emotion.capture.camera.reader import START_SECONDS, Reader
 from edge_emotion.capture.device import Device
 from edge_emotion.capture.packets import check_picture_size
 from edge_emotion.capture.rings import FrameRing
@@ -16,12 +16,6 @@ from edge_emotion.errors import DeviceError
 from edge_emotion.settings import is_pipeline
 from edge_emotion.settings.redaction import camera_name
 
-START_SECONDS = 30.0
-"""How long a pipeline or a stream may take over a picture.
-
-GStreamer's first start lists its plug-ins, and Argus takes seconds to wake. H.264 gives nothing before a key frame,
-and x264 sends one in 250 frames.
-"""
 PACKET_SECONDS = 1.0
 """A stream whose last packet is older than this is not known to work."""
 _WAITING = {

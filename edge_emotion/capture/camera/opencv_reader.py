@@ -14,7 +14,7 @@ import numpy as np
 
 from edge_emotion.capture.access import refusal
 from edge_emotion.capture.camera.lag import LagMeter
-from edge_emotion.capture.camera.reader import Reader
+from edge_emotion.capture.camera.reader import START_SECONDS, Reader
 from edge_emotion.errors import DeviceError
 from edge_emotion.settings.redaction import camera_name
 
@@ -76,8 +76,12 @@ def open_reader(place: int | str, name: str, on_waiting: Callable[[str], None]) 
     if code == b"mjpg":
         return OpenCvReader(capture, packed=is_url and capture.set(cv2.CAP_PROP_FORMAT, -1))
     # Other streams may have no times of their own, and FFmpeg then makes some up.
-    lag = LagMeter(name) if node.lower().startswith("rtsp") else None
+    lag = LagMeter(name) if _is_rtsp(node) else None
     return OpenCvReader(capture, has_key_frames=is_url, lag=lag)
+
+
+def _is_rtsp(node: str) -> bool:
+    return node.lower().startswith(("rtsp://", "rtsps://"))
 
 
 def _check_access(node: str, name: str) -> None:
@@ -102,9 +106,11 @@ def _open_device(place: int | str, node: str, name: str) -> cv2.VideoCapture:
 
 
 def _open_stream(node: str, name: str) -> cv2.VideoCapture:
+    # Where OpenCV decodes, one read lasts until the key frame, and OpenCV 4.8 cannot go on after a timeout.
+    decodes = _is_rtsp(node) and not find_spec("av")
     options = {
         cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: TIMEOUT_MILLISECONDS,
-        cv2.CAP_PROP_READ_TIMEOUT_MSEC: TIMEOUT_MILLISECONDS,
+        cv2.CAP_PROP_READ_TIMEOUT_MSEC: round(1000 * START_SECONDS) if decodes else TIMEOUT_MILLISECONDS,
         cv2.CAP_PROP_N_THREADS: 1,
     }
     with _ffmpeg_options():

@@ -4,6 +4,13 @@ from abc import ABC, abstractmethod
 
 import numpy as np
 
+START_SECONDS = 30.0
+"""How long a pipeline or a stream may take over a picture.
+
+GStreamer's first start lists its plug-ins, and Argus takes seconds to wake. H.264 gives nothing before a key frame,
+and x264 sends one in 250 frames.
+"""
+
 
 class Reader(ABC):
     """An open camera, from which the camera's thread takes frames."""
