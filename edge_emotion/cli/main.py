@@ -7,6 +7,7 @@ import io
 import os
 import signal
 import sys
+import warnings
 
 SERVICES = ("daemon", "bridge", "dashboard")
 """The commands that run unattended, and so must go on when nobody reads their messages."""
@@ -79,6 +80,8 @@ def _prepare_process() -> None:
     os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     os.environ.setdefault(QUIET_VARIABLE, "1")
+    # JetPack 6 has Python 3.10 and no other, so its users could do nothing about this.
+    warnings.filterwarnings("ignore", "ai-edge-litert support for Python", FutureWarning)
     # The lock-down lets a process write nowhere else.
     os.environ.setdefault("CUDA_CACHE_PATH", str(cache_folder() / "cuda"))
 

@@ -52,6 +52,12 @@ def test_a_back_end_asked_for_and_not_installed_is_an_error_with_its_package(nam
         Recognizer(backend=name)
 
 
+def test_a_gpu_back_end_without_onnxruntime_asks_for_the_gpus_build(monkeypatch):
+    hide(monkeypatch, "onnxruntime")
+    with pytest.raises(ModelError, match="install onnxruntime-gpu"):
+        Recognizer(backend="cuda")
+
+
 def test_with_no_runtime_the_error_names_each(monkeypatch):
     hide(monkeypatch, *PACKAGES)
     with pytest.raises(ModelError, match=r"ai-edge-litert.*onnxruntime.*openvino"):

@@ -32,6 +32,12 @@ class Cuda(OnnxRuntime):
                 " with an NVIDIA GPU, install onnxruntime-gpu in its place. Elsewhere, use --backend auto."
             )
 
+    def _not_installed(self, error: ImportError) -> ModelError:
+        return ModelError(
+            f"The {self.name} back end cannot be loaded ({error}). On a machine with an NVIDIA GPU, install"
+            " onnxruntime-gpu: on a Jetson, NVIDIA's build for your JetPack. Elsewhere, use --backend auto."
+        )
+
     def _providers(self, content: bytes) -> list[tuple[str, dict[str, Any]]]:
         return [_CUDA]
 

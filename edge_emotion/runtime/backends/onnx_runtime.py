@@ -21,10 +21,13 @@ class OnnxRuntime:
         try:
             import onnxruntime
         except ImportError as error:
-            raise not_installed(self.name, error, "onnxruntime") from None
+            raise self._not_installed(error) from None
         onnxruntime.disable_telemetry_events()
         self._runtime = onnxruntime
         self.version = onnxruntime.__version__
+
+    def _not_installed(self, error: ImportError) -> ModelError:
+        return not_installed(self.name, error, "onnxruntime")
 
     def _providers(self, content: bytes) -> list[tuple[str, dict[str, Any]]]:
         """The execution providers, with their options. The first must load."""
