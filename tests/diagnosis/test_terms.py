@@ -4,8 +4,10 @@ import json
 import shutil
 
 import pytest
+from click.testing import CliRunner
 
 from edge_emotion import ModelError
+from edge_emotion.cli.commands import models as command
 from edge_emotion.diagnosis.terms import describe_terms
 from edge_emotion.perception.face.units import UnitsReader
 from edge_emotion.perception.words.reader import WordsReader
@@ -31,6 +33,10 @@ def own(tmp_path):
     return own
 
 
+def shown_text(*arguments):
+    return CliRunner().invoke(command.models, [*arguments, "--format", "pretty"]).output
+
+
 def retrained(provenance):
     def change(manifest):
         manifest["models"]["voice"]["provenance"] = provenance
@@ -43,7 +49,7 @@ def retrained(provenance):
 def test_each_shipped_model_names_its_data_and_says_that_it_may_not_be_sold():
     (shown,) = run("models").events
     assert all(model["shipped"] for model in shown["models"])
-    text = run("models", "--format", "pretty").stdout
+    text = shown_text()
     assert text.count("NOT FOR COMMERCIAL USE") == len(shown["models"])
 
 
@@ -59,7 +65,7 @@ def test_a_model_of_ones_own_has_the_terms_of_its_own_data(own, terms, restricte
 
 @pytest.mark.parametrize("provenance", [None, "ours", {"data": ["calls"]}])
 def test_a_model_whose_data_is_not_recorded_is_not_called_free(own, provenance):
-    text = run("models", "--models", own(retrained(provenance)), "--format", "pretty").stdout
+    text = shown_text("--models", own(retrained(provenance)))
     assert "does not record its data" in text.partition("\nvoice:")[2]
     assert text.count("The shipped model is used in its place. NOT FOR COMMERCIAL USE.") == 2
 
