@@ -12,6 +12,8 @@ from edge_emotion.capture.rings import Ring
 from edge_emotion.errors import DeviceError
 
 BLOCK_SECONDS = 0.04
+BUFFER_SECONDS = 4 * BLOCK_SECONDS
+"""PortAudio calls it latency, but for capture it is the size of ALSA's buffer. A small one wakes us every 9 ms."""
 RING_SECONDS = 4
 BACKLOG_SECONDS = 3
 """The most that a reader who fell behind gets. The rest of the ring keeps it clear of the writer."""
@@ -61,7 +63,13 @@ class Microphone(Device):
             stream = None
             try:
                 stream = sounddevice.InputStream(
-                    self._rate, block, found["index"], found["channels"], "float32", callback=self._receive
+                    samplerate=self._rate,
+                    blocksize=block,
+                    device=found["index"],
+                    channels=found["channels"],
+                    dtype="float32",
+                    latency=BUFFER_SECONDS,
+                    callback=self._receive,
                 )
                 stream.start()
             except sounddevice.PortAudioError as error:
