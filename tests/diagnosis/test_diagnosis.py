@@ -94,6 +94,8 @@ def test_bench_runs_each_stage_at_its_cadence_on_the_faces_asked_for():
     ]
     assert not {"follow", "expression", "voice"} & set(cases[0]["stages"])
     runs = {stage: each["runs"] for stage, each in cases[1]["stages"].items()}
-    assert (runs["frame"], runs["detect"], runs["expression"]) == (60, 8, 8 * 20)
+    assert (runs["frame"], runs["expression"]) == (60, 8 * 20)
+    assert runs.get("detect", 0) <= 8, "it may rest while only followed faces move"
+    assert 1 <= cases[0]["stages"]["detect"]["runs"] <= 8
     assert 8 * 30 <= runs["follow"] <= 8 * (30 + 8), "a search also follows"
     assert runs["voice"] > 0
