@@ -46,11 +46,12 @@ def retrained(provenance):
     return change
 
 
-def test_each_shipped_model_names_its_data_and_says_that_it_may_not_be_sold():
+def test_the_shipped_models_show_their_data_and_that_they_may_not_be_sold():
     (shown,) = run("models").events
     assert all(model["shipped"] for model in shown["models"])
     text = shown_text()
     assert text.count("NOT FOR COMMERCIAL USE") == len(shown["models"])
+    assert "scenes/wider (WIDER FACE: CC BY-NC-ND)" in text
 
 
 @pytest.mark.parametrize(
