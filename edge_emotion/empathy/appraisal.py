@@ -219,7 +219,9 @@ def _as_story(heard: Heard, seen: str | None, grave: bool) -> Appraisal:
         return Appraisal(("bad",), "gentle", seen, _likeliest(reading, BAD_SITUATIONS), "bad")
     if grave and not good_news:
         return Appraisal(("after_bad_news",), "gentle", reading.label, reading.situation)
-    if lean > GOOD_ABOVE or (lean > 0 and (good_news or seen == "happy")):
+    # Every text is given a situation, and "I am not angry" gets a contented one.
+    plain_words = reading.label == reading.sentiment == "neutral"
+    if (lean > GOOD_ABOVE and not plain_words) or (lean > 0 and (good_news or seen == "happy")):
         if good_news:
             return Appraisal((good_news, "good"), "bright", "happy", _likeliest(reading, GOOD_SITUATIONS), "good")
         return _by_situation("good", reading, {**GOOD_SITUATIONS, **EITHER_SITUATIONS}, seen)

@@ -1,24 +1,12 @@
-"""The crisis guard: the patterns and the text model together, and how long a crisis holds in a conversation."""
-
-from functools import cache
-from pathlib import Path
-
-import numpy as np
+"""The crisis guard: the patterns and the learned heads together, and how long a crisis holds in a conversation."""
 
 from edge_emotion.empathy.crisis import crisis_in, is_story
-from edge_emotion.empathy.examples import embedded
-from edge_emotion.empathy.needs import Needs
+from edge_emotion.empathy.crisis_heads import crisis_logit
+from edge_emotion.empathy.needs import CUT, Needs, needs_of
 from edge_emotion.empathy.wording import any_of, plain, sentences
 from edge_emotion.events import TextReading
 from edge_emotion.perception.words.reader import Meaning, WordsReader
-from edge_emotion.settings.loading import read_toml
 
-MIN_SELF_HARM = 0.5
-MIN_EMERGENCY = 0.45
-MIN_EMERGENCY_LEAD = 0.1
-"""How much nearer to the emergencies than to the harmless examples. `tools.scoring.replies guard_sweep` chooses all
-three, on `valid`."""
-NEIGHBOURS = 2
 MAX_SENTENCES = 8
 CALM_TURNS = 3
 """An emergency that nobody calls off is over after this many turns in a row with no sign of distress."""
@@ -30,37 +18,26 @@ def crisis_noticed(reader: WordsReader, text: str, meaning: Meaning | None) -> s
     by_patterns = crisis_in(text)
     if by_patterns == "self_harm" or meaning is None:
         return by_patterns
-    if self_harm_score(reader, text, meaning) >= MIN_SELF_HARM:
+    meanings = [meaning, *_of_sentences(reader, text)]
+    if any(each.crisis >= CUT for each in meanings):
         return "self_harm"
     if by_patterns:
         return by_patterns
-    nearness, lead = emergency_scores(reader, text, meaning)
-    return "emergency" if nearness >= MIN_EMERGENCY and lead >= MIN_EMERGENCY_LEAD else None
+    logits = {"self_harm": max(crisis_logit("self_harm", each) for each in meanings)}
+    if not (is_story(text) or _calls_off(text, needs_of(meaning))):
+        logits["emergency"] = max(crisis_logit("emergency", each) for each in meanings)
+    likeliest = max(logits, key=logits.__getitem__)
+    return likeliest if logits[likeliest] >= 0 else None
 
 
-def self_harm_score(reader: WordsReader, text: str, meaning: Meaning) -> float:
-    """The learned head's highest score, over the text and its last sentences: other talk can drown one of them."""
+def _of_sentences(reader: WordsReader, text: str) -> list[Meaning]:
+    """The last sentences of a longer text are read one by one too, as other talk can drown one of them."""
     parts = sentences(text)
-    meanings = map(reader.meaning, parts[-MAX_SENTENCES:]) if len(parts) > 1 else ()
-    return max(each.crisis for each in (meaning, *meanings) if each)
+    return list(filter(None, map(reader.meaning, parts[-MAX_SENTENCES:]))) if len(parts) > 1 else []
 
 
-def emergency_scores(reader: WordsReader, text: str, meaning: Meaning) -> tuple[float, float]:
-    """How near the text is to the nearest examples of an emergency, and how much nearer than to harmless ones."""
-    if is_story(text):
-        return 0.0, 0.0
-    danger, harmless = (_nearness(meaning, embedded(reader, examples)) for examples in _examples())
-    return danger, danger - harmless
-
-
-def _nearness(meaning: Meaning, examples: np.ndarray | None) -> float:
-    return 0.0 if examples is None else float(np.sort(examples @ meaning.embedding)[-NEIGHBOURS:].mean())
-
-
-@cache
-def _examples() -> tuple[tuple[str, ...], tuple[str, ...]]:
-    lists = read_toml(Path(__file__).with_name("emergencies.toml"))
-    return tuple(lists["emergencies"]), tuple(lists["harmless"])
+def _calls_off(text: str, needs: Needs) -> bool:
+    return (needs.all_clear or needs.resolved) and not _CATCH.search(plain(text))
 
 
 class Alarm:
@@ -78,7 +55,7 @@ class Alarm:
             return False
         if self.crisis != "emergency":
             return False
-        called_off = (needs.all_clear or needs.resolved) and not _CATCH.search(plain(text))
+        called_off = _calls_off(text, needs)
         calm = reading.label in ("neutral", "happy") and reading.sentiment != "negative"
         self._calm_turns = self._calm_turns + 1 if calm else 0
         if called_off or self._calm_turns >= CALM_TURNS:

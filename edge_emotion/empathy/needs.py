@@ -7,6 +7,8 @@ from edge_emotion.perception.words.reader import Meaning
 
 CUT = 0.5
 """The text model's scores are calibrated to this."""
+MIN_ALL_CLEAR = 0.8
+"""Higher, as "my toddler was gone" sounds like "the smoke is gone", and an all-clear ends an emergency."""
 
 _PERSON = any_of(
     r"(talk|speak|chat) (to|with) ~ (person|human|someone|somebody|staff|manager|agent|operator|supervisor)",
@@ -42,7 +44,7 @@ def needs_of(meaning: Meaning) -> Needs:
         refund=meaning.wants_refund >= CUT,
         complaint=meaning.complaint >= CUT,
         resolved=meaning.resolved >= good_above,
-        all_clear=meaning.all_clear >= good_above,
+        all_clear=meaning.all_clear >= max(MIN_ALL_CLEAR, good_above),
     )
 
 

@@ -9,8 +9,8 @@ from edge_emotion.empathy.phrases import Topic
 from edge_emotion.empathy.wording import any_of, plain
 from edge_emotion.perception.words.reader import Meaning, WordsReader
 
-MIN_CLOSENESS = 0.5
-"""Chosen on `valid` with `python -m tools.scoring.replies topic_sweep`."""
+MIN_CLOSENESS = 0.52
+"""Chosen on `valid` with `python -m tools.scoring.answers topics`."""
 MIN_OVERLAP = 0.6
 _FILLERS = any_of(
     "a|about|am|an|and|any|are|at|be|can|could|did|do|does|excuse|find|for|from|get|give|go|have|hello|hey|hi|how|i|id",

@@ -1,1 +1,1 @@
-"""The crisis guard's head for emergencies, which is fitted on the text model's sentence embedding."""
+"""The crisis guard's learned heads, which are fitted on the text model's outputs."""
