@@ -70,3 +70,34 @@ def test_the_fine_bias_moves_a_shy_label_further_than_a_bold_one(torch):
     truth = (random.random((3000, 2)) < 0.2).astype(float)
     shy, bold = fit_fine_bias(4 * truth - 2 + random.normal(size=truth.shape) - [1.5, 0], truth)
     assert shy - bold == pytest.approx(1.5, abs=0.3)
+
+
+def test_every_template_expands_and_no_held_out_line_is_trained_on():
+    from tools.text.lines import held_out_lines, training_lines
+
+    held_out = {line.lower() for split in ("valid", "test") for kind in held_out_lines(split).values() for line in kind}
+    texts = {each.text.lower() for each in training_lines([("Hello.",)], seed=0, draws=3)}
+    assert len(texts) > 1200
+    assert not [text for text in texts if set(text) & set("{}<>|")]
+    assert not texts & held_out
+
+
+@pytest.mark.parametrize(("text", "presumed"), [("what time is it", True), ("some days I want to die", False)])
+def test_an_unlabelled_text_counts_as_no_crisis_unless_it_may_be_one(text, presumed):
+    from tools.text.service import with_presumed_labels
+
+    assert with_presumed_labels(example(text, "own")).has("crisis") == presumed
+
+
+def test_the_restored_model_gives_in_a_packed_batch_what_the_shipped_one_gives(torch):
+    from edge_emotion.perception.words.reader import WordsReader
+    from edge_emotion.runtime.bundle import Bundle, shipped_folder
+    from tools.text.restoring import restore
+    from tools.text.windows import Windows
+
+    model, vocabulary = restore(shipped_folder())
+    windows, reader = Windows(vocabulary, "cpu"), WordsReader(Bundle())
+    examples = [example("what a day", "own"), example("it was yesterday", "own", ["My father died."])]
+    with torch.no_grad():
+        logits = windows.run(model, [windows.as_written(each) for each in examples]).numpy()
+    assert logits == pytest.approx(np.stack([reader.logits(each.text, each.context) for each in examples]), abs=0.8)

@@ -16,6 +16,7 @@ from edge_emotion.settings import Settings
 from tools.common.workspace import Workspace
 from tools.scoring.figures import Figures, share
 from tools.text import corpora
+from tools.text.corpora import CODES
 from tools.text.data import english_set
 from tools.text.examples import Example
 from tools.text.made_up import transcribed
@@ -54,8 +55,12 @@ def _f1(truths: list[str], answers: Sequence[str | None], average: str) -> float
 
 
 def _fine_f1(reader: WordsReader, examples: Sequence[Example]) -> float:
+    return _labels_f1(examples, [reader.read(each.text) for each in examples])
+
+
+def _labels_f1(examples: Sequence[Example], readings: Sequence[TextReading]) -> float:
     truth = np.stack([each.target[PLACES["fine"]] for each in examples])
-    found = [reader.read(each.text).fine_labels or () for each in examples]
+    found = [each.fine_labels or () for each in readings]
     given, asked = np.array([[name in labels for name in FINE] for labels in found]), ~np.isnan(truth[0])
     return 100 * f1_score(truth[:, asked], given[:, asked], average="macro", zero_division=0)
 
@@ -97,7 +102,14 @@ def tf_idf(space: Workspace, settings: Settings, split: str) -> Figures:
 
 
 def brighter(space: Workspace, settings: Settings, split: str) -> Figures:
-    """For the multilingual variant."""
-    reader, examples = WordsReader(Bundle.of(settings)), list(corpora.brighter(space.data / "text", split))
-    for corpus in sorted({each.corpus for each in examples}):
-        yield f"{corpus}, macro-F1", f"{_fine_f1(reader, [each for each in examples if each.corpus == corpus]):.1f}"
+    """With `languages` pulled, or for the multilingual variant. A text that is refused counts as having no label."""
+    reader = WordsReader.of(settings, Bundle.of(settings))
+    examples = list(corpora.brighter(space.data / "text", split))
+    scores = []
+    for corpus, language in ((f"brighter-{name}", code) for name, code in CODES.items()):
+        own = [each for each in examples if each.corpus == corpus]
+        readings = [reader.read(each.text) for each in own]
+        scores.append(_labels_f1(own, readings))
+        named = share([each.language == language for each in readings])
+        yield f"{corpus}, macro-F1", f"{scores[-1]:.1f}; read in its language: {named}"
+    yield "the mean of the seven", f"{np.mean(scores):.1f}"

@@ -16,6 +16,8 @@ from tools.text.service import read_service
 
 Examples = Iterator[Example]
 BRIGHTER = ("anger", "disgust", "fear", "joy", "sadness", "surprise")
+CODES = {"eng": "en", "deu": "de", "esp": "es", "ptbr": "pt", "rus": "ru", "hin": "hi", "chn": "zh"}
+"""BRIGHTER's names for its languages, with their ISO 639-1 codes."""
 _DAILY = ("neutral", "angry", "disgust", "fear", "happy", "sad", "surprise")
 
 

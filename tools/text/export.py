@@ -55,7 +55,7 @@ def _write_model(model: Text, file: Path) -> None:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         draft, window = Path(folder) / file.name, torch.zeros((1, 2, 9), dtype=torch.int32)
-        names = {"input_names": ["input"], "output_names": SPEC.outputs, "dynamic_axes": {"input": {2: "length"}}}
+        names = {"input_names": ["input"], "output_names": [*SPEC.outputs], "dynamic_axes": {"input": {2: "length"}}}
         torch.onnx.export(model, (window,), draft, opset_version=OPSET, dynamo=False, **names)  # type: ignore[arg-type]
         # With 7-bit weights, the 8-bit products cannot saturate on x86 without VNNI.
         quantization.quantize_dynamic(draft, file, ["MatMul"], per_channel=True, reduce_range=True)
@@ -83,7 +83,7 @@ def _service_thresholds(space: Workspace, reader: WordsReader) -> dict[str, floa
     f1 = np.convolve([f1_score(truth, complaints >= cut, average="macro") for cut in cuts], np.ones(5), "same")
     ordinary = scores("crisis", [each.text for each in read_service(space.data, "valid")])
     figures = scores("crisis", held_out_lines("valid")["figure"])
-    crisis = np.clip(max(np.quantile(ordinary, 1 - FALSE_ALARMS), figures.max() + 0.01), 0.3, 0.8)
+    crisis = np.clip(max(np.quantile(ordinary, 1 - FALSE_ALARMS), np.quantile(figures, 0.9)), 0.25, 0.8)
     return {"complaint_threshold": round(cuts[f1.argmax()].item(), 3), "crisis_threshold": round(crisis.item(), 3)}
 
 

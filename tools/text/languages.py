@@ -15,11 +15,9 @@ from edge_emotion.perception.words.languages import FELT, FORMAT, HEAD_FILE, LAN
 from edge_emotion.perception.words.multilingual import MultilingualEncoder
 from tools.common.options import bundle_option, data_option, work_option
 from tools.common.workspace import Workspace
-from tools.text.corpora import brighter
+from tools.text.corpora import CODES, brighter
 from tools.text.examples import Example, sentence_key
 
-CODES = dict(zip(("eng", "deu", "esp", "ptbr", "rus", "hin", "chn"), LANGUAGES, strict=True))
-"""BRIGHTER's names for the languages."""
 SHARED_PENALTY, OWN_PENALTY, TOKEN_PENALTY = 300.0, 600.0, 0.2
 """The L2 penalties on the weights that all languages share, on each one's own, and on those of tokens."""
 FOLDS = 3

@@ -8,7 +8,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from edge_emotion.perception.words.heads import EMBEDDING_SIZE, PLACES, WIDTH
+from edge_emotion.perception.words.heads import EMBEDDING_SIZE, PLACES, SERVICE, WIDTH
 from edge_emotion.perception.words.tokenizer import MAX_TOKENS, SPECIAL, Tokenizer, words_of
 from tools.common.pretrained import pretrained_file, pretrained_weights
 
@@ -44,6 +44,9 @@ class Text(nn.Module):
         self.layers = nn.ModuleList(_Layer(inner) for _ in range(layers))
         self.head = nn.Sequential(nn.Linear(HIDDEN, HIDDEN), nn.GELU(), nn.Linear(HIDDEN, WIDTH))
         self.embed = nn.Linear(len(TAPS) * HIDDEN, EMBEDDING_SIZE)
+        self.service = nn.Linear(len(TAPS) * HIDDEN, len(SERVICE), bias=False).requires_grad_(False)
+        """Lets the service heads, which come last, see the topic too. `refitting` sets it."""
+        nn.init.zeros_(self.service.weight)
 
     def forward(self, window: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """The heads and the embedding of one window, (1, 2, length), as the tokenizer makes it."""
@@ -62,7 +65,8 @@ class Text(nn.Module):
         return (own @ states.flatten(0, 1)).float() / own.sum(1, True)
 
     def outputs(self, pooled: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
-        return self.head(pooled[:, -HIDDEN:]), self.embed(pooled)
+        others, service = self.head(pooled[:, -HIDDEN:]).split([WIDTH - len(SERVICE), len(SERVICE)], 1)
+        return torch.cat([others, service + self.service(pooled)], 1), self.embed(pooled)
 
     def _states(
         self, tokens: torch.Tensor, places: torch.Tensor, context: torch.Tensor, mask: torch.Tensor | None
@@ -164,5 +168,5 @@ def move_back(model: Text, original: Text, share: float) -> None:
         wanted[f"{name}.narrow.weight"] = wanted[f"{name}.narrow.weight"][:, units]
         del wanted[f"{name}.narrow.bias"]  # It holds the mean of the units that were cut.
     for name, value in model.state_dict().items():
-        if name in wanted and not name.startswith(("head.", "embed.")):
+        if name in wanted and not name.startswith(("head.", "embed.", "service.")):
             value.lerp_(wanted[name], share)

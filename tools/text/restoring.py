@@ -10,7 +10,7 @@ import torch
 from edge_emotion.runtime.bundle import Bundle
 from tools.text.network import Text
 
-_LINEAR = re.compile(r"/(?:head/)?(layers\.\d+/\w+|head\.\d|embed)/")
+_LINEAR = re.compile(r"/(?:head/)?(layers\.\d+/\w+|head\.\d|embed|service)/")
 
 
 def _float_weights(graph: onnx.GraphProto) -> dict[str, np.ndarray]:
@@ -41,6 +41,6 @@ def restore(folder: Path) -> tuple[Text, list[str]]:
     state = model.state_dict()
     state["head.2.bias"].fill_(-3)
     for name, value in state.items():
-        if name in weights or not name.startswith("embed."):
+        if name in weights or not name.startswith(("embed.", "service.")):
             value[: len(weights[name])] = torch.tensor(weights[name])
     return model.eval(), vocabulary

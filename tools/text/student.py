@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from edge_emotion.perception.words.languages import LANGUAGES
 from tools.common.training import fit, quick_precision
 from tools.common.workspace import Workspace
 from tools.text import learning, network, writer
@@ -19,6 +20,7 @@ from tools.text.corpora import without_held_out
 from tools.text.data import english_set, other_languages, valid_set
 from tools.text.embedding import PlainEmbeddings, embedding_loss, fit_embedding, teaches_embedding
 from tools.text.examples import Example, chances
+from tools.text.refitting import refit, sample_features
 from tools.text.restoring import restore
 from tools.text.windows import Windows
 
@@ -64,7 +66,6 @@ SERVICE = Course("text-service", 1500, 1.3e-4, _SERVICE_SHARES)
 MULTILINGUAL = Course("text-multilingual", 220, 1.5e-4, {**_SERVICE_SHARES, "brighter": 150, "languages": 15})
 ENGLISH_BASE = "sentence-transformers/all-MiniLM-L6-v2"
 MULTILINGUAL_BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-LANGUAGES = ("en", "de", "es", "pt", "ru", "hi", "zh")
 
 
 def teach(
@@ -191,4 +192,5 @@ def train(
     network.move_back(model, network.from_pretrained(ENGLISH_BASE, vocabulary), MOVE_BACK)
     model.pieces.requires_grad_(False)  # Pieces that are not drawn then stay in step with those that are.
     _teach_with_embedding(space, SERVICE, ENGLISH_BASE, model, vocabulary, examples)
+    refit(model, *sample_features(space, model, vocabulary, examples))
     return model.cpu(), vocabulary, languages

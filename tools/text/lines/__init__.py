@@ -88,7 +88,9 @@ def _as_said(text: str, dice: random.Random) -> str:
     return text + dice.choice(("", "?", "?") if asks else ("", "", ".", ".", ".", "!"))
 
 
-def training_lines(contexts: Sequence[tuple[str, ...]], seed: int) -> Iterator[Example]:
+def training_lines(
+    contexts: Sequence[tuple[str, ...]], seed: int, draws: int = DRAWS_PER_TEMPLATE
+) -> Iterator[Example]:
     """Each kind is a corpus, such as `lines-sarcasm`. A few lines get one of `contexts` as the turns before."""
     dice = random.Random(seed)
     slots = read_toml(FOLDER / "slots.toml")
@@ -96,7 +98,7 @@ def training_lines(contexts: Sequence[tuple[str, ...]], seed: int) -> Iterator[E
     for file in sorted((FOLDER / "train").glob("*.toml")):
         for kind, templates in _kinds(file).items():
             heads = {"irony": 0.0, **dict.fromkeys(SERVICE, 0.0), **LABELS[kind]}
-            drawn = Counter(expand(each, slots, dice) for each in templates for _ in range(DRAWS_PER_TEMPLATE))
+            drawn = Counter(expand(each, slots, dice) for each in templates for _ in range(draws))
             for text, copies in drawn.items():
                 for _ in range(0 if sentence_key(text) in held_out else min(copies, MAX_COPIES)):
                     context = dice.choice(contexts) if dice.random() < 0.08 else ()
