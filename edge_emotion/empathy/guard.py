@@ -8,6 +8,8 @@ from edge_emotion.events import TextReading
 from edge_emotion.perception.words.reader import Meaning, WordsReader
 
 MAX_SENTENCES = 8
+SENTENCE_MARGIN = 2.0
+"""A sentence out of its context must be surer by this logit: "I'll never do it again" is mostly harmless."""
 CALM_TURNS = 3
 """An emergency that nobody calls off is over after this many turns in a row with no sign of distress."""
 _CATCH = any_of("but|still|though|although|except")
@@ -18,14 +20,14 @@ def crisis_noticed(reader: WordsReader, text: str, meaning: Meaning | None) -> s
     by_patterns = crisis_in(text)
     if by_patterns == "self_harm" or meaning is None:
         return by_patterns
-    meanings = [meaning, *_of_sentences(reader, text)]
-    if any(each.crisis >= CUT for each in meanings):
+    if meaning.crisis >= CUT:
         return "self_harm"
     if by_patterns:
         return by_patterns
-    logits = {"self_harm": max(crisis_logit("self_harm", each) for each in meanings)}
+    parts = _of_sentences(reader, text)
+    logits = {"self_harm": _highest_logit("self_harm", meaning, parts)}
     if not (is_story(text) or _calls_off(text, needs_of(meaning))):
-        logits["emergency"] = max(crisis_logit("emergency", each) for each in meanings)
+        logits["emergency"] = _highest_logit("emergency", meaning, parts)
     likeliest = max(logits, key=logits.__getitem__)
     return likeliest if logits[likeliest] >= 0 else None
 
@@ -34,6 +36,10 @@ def _of_sentences(reader: WordsReader, text: str) -> list[Meaning]:
     """The last sentences of a longer text are read one by one too, as other talk can drown one of them."""
     parts = sentences(text)
     return list(filter(None, map(reader.meaning, parts[-MAX_SENTENCES:]))) if len(parts) > 1 else []
+
+
+def _highest_logit(crisis: str, whole: Meaning, parts: list[Meaning]) -> float:
+    return max([crisis_logit(crisis, whole), *(crisis_logit(crisis, part) - SENTENCE_MARGIN for part in parts)])
 
 
 def _calls_off(text: str, needs: Needs) -> bool:

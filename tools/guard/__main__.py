@@ -28,7 +28,7 @@ FIGURES = 600
 WRITTEN_WEIGHT = 6.0
 """Against a line of a public set, which is seldom near the boundary."""
 INVERSE_L2_PENALTY = 1.5
-THRESHOLDS = {"self_harm": 0.0, "emergency": 0.0}
+THRESHOLDS = {"self_harm": -0.4, "emergency": 0.5}
 """These logits, and the penalty, were chosen on `valid`."""
 NEAR_COPY = 0.85
 """A written line with this cosine to a held-out one is not trained on."""
