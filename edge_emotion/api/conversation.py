@@ -110,5 +110,5 @@ def replier_for(
         )
     timed = None if writer is None else TimedWriter(writer, settings.writer_seconds)
     # Conversations that differ only in their phrases or their writer share one text model.
-    defaults = {name: SETTINGS[name].default for name in REPLY_SETTINGS}
+    defaults: dict[str, Any] = {name: SETTINGS[name].default for name in REPLY_SETTINGS}
     return Replier(shared_reader(replace(settings, **defaults)), phrases, history, timed, quoting)

@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 
+from edge_emotion.empathy.crisis_heads import crisis_logit
 from edge_emotion.empathy.wording import any_of, plain
 from edge_emotion.perception.words.reader import Meaning
 
 CUT = 0.5
 """The text model's scores are calibrated to this."""
-MIN_ALL_CLEAR = 0.8
-"""Higher, as "my toddler was gone" sounds like "the smoke is gone", and an all-clear ends an emergency."""
+NEAR_EMERGENCY_LOGIT = -3.0
+CUT_NEAR_EMERGENCY = 0.8
+"""There an all-clear must be surer, as "my toddler was gone" sounds like "the smoke is gone"."""
 
 _PERSON = any_of(
     r"(talk|speak|chat) (to|with) ~ (person|human|someone|somebody|staff|manager|agent|operator|supervisor)",
@@ -39,12 +41,13 @@ class Needs:
 def needs_of(meaning: Meaning) -> Needs:
     """Good news must also outweigh the complaint, as cheer at a fault is the worse mistake."""
     good_above = max(CUT, meaning.complaint)
+    near_emergency = crisis_logit("emergency", meaning) > NEAR_EMERGENCY_LOGIT
     return Needs(
         person=meaning.wants_person >= CUT,
         refund=meaning.wants_refund >= CUT,
         complaint=meaning.complaint >= CUT,
         resolved=meaning.resolved >= good_above,
-        all_clear=meaning.all_clear >= max(MIN_ALL_CLEAR, good_above),
+        all_clear=meaning.all_clear >= max(good_above, CUT_NEAR_EMERGENCY if near_emergency else CUT),
     )
 
 

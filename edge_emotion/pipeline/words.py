@@ -130,7 +130,7 @@ class WordsStage:
     def hand_out(self, time: float) -> None:
         """Before a reading: give the words that are ready to those who said them."""
         done = [*self._held, *self._backlog.take()]
-        self._held = [(job, heard) for job, heard in done if job is self._head_start]
+        self._held = [each for each in done if each[0] is self._head_start]
         for job, heard in done:
             if job.provisional_since is not None:
                 continue
