@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -98,6 +99,12 @@ def test_a_damaged_vocabulary_is_named(tmp_path):
     (tmp_path / "text.vocabulary.txt").write_text("[PAD]\n")
     with pytest.raises(ModelError, match=r"text\.vocabulary\.txt is damaged"):
         read_text("what a day", models=tmp_path)
+
+
+def test_without_onnxruntime_the_error_says_that_no_other_back_end_will_do(monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    with pytest.raises(ModelError, match=r"onnxruntime alone, whatever `backend` says\..* install .*onnxruntime"):
+        read_text("what a day", backend="litert")
 
 
 def test_the_command_gives_what_python_gives():

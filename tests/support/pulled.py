@@ -16,22 +16,22 @@ from tests.support.results import run
 STORE = Path(os.environ.get(VARIABLE) or cache_folder() / "test-store")
 
 
-def store_with(*names):
+def store_with(*names, store=STORE):
     """The value for the `store` setting. It skips without the extra, or with no way to the hub."""
-    STORE.mkdir(parents=True, exist_ok=True)
+    store.mkdir(parents=True, exist_ok=True)
     # Two processes may both find a model missing. The second pull would replace it under the first one's tests.
-    with (STORE / ".tests.lock").open("w") as lock:
+    with (store / ".tests.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        pull_missing(names)
-    return str(STORE)
+        pull_missing(names, store)
+    return str(store)
 
 
-def pull_missing(names):
+def pull_missing(names, store):
     for name in names:
         model = pullable(name)
         if not all(map(find_spec, model.modules)):
             pytest.skip(f"the {model.extra} extra is not installed")
-        if fault_in(STORE / name, model) and (done := run("models", "pull", name, "--store", STORE)).returncode:
+        if fault_in(store / name, model) and (done := run("models", "pull", name, "--store", store)).returncode:
             if "cannot be fetched" not in done.stderr and "extra" not in done.stderr:
                 raise ModelError(done.stderr)
             pytest.skip(f"the {name} model cannot be pulled: {done.stderr}")
@@ -40,3 +40,9 @@ def pull_missing(names):
 @pytest.fixture(scope="session")
 def words_store():
     return store_with("words")
+
+
+@pytest.fixture(scope="session")
+def languages_store():
+    """A store of its own, as pulling these changes what the others' tests would hear and read."""
+    return store_with("words", "languages", store=STORE / "with-languages")

@@ -1,4 +1,4 @@
-"""Fit three heads again on the finished encoder. Among so many others, they do not converge in the course."""
+"""Fit some heads again on the finished encoder. Among so many others, they do not converge in the course."""
 
 import random
 from collections.abc import Mapping, Sequence
@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
+from torch.nn import functional
 
 from edge_emotion.perception.words.heads import PLACES, SERVICE
 from tools.common.training import quick_precision
@@ -27,6 +28,9 @@ FITS: dict[str, tuple[float, Mapping[str, float]]] = {
     "irony": (0.0015, {"irony": 4.0}),
 }
 """Each head's inverse L2 penalty, and the corpora that weigh other than 1."""
+CORRECTED = {"lines-loss": 20.0, "lines-sarcasm": 3.0}
+"""The kinds whose emotion the course leaves half learned, with their weights. A theft reads too much as a request."""
+CORRECTION_PENALTY = 100.0
 
 
 @torch.no_grad()
@@ -47,6 +51,7 @@ def sample_features(
 def refit(model: Text, examples: Sequence[Example], pooled: torch.Tensor) -> None:
     """A logistic regression for each. A service head sees the pooled layers as well as the hidden one."""
     hidden = model.head[:-1](pooled[:, -HIDDEN:])
+    _correct_emotion(model, examples, hidden)
     state = model.state_dict()
     for head, (strength, weights) in FITS.items():
         rows = [row for row, each in enumerate(examples) if each.has(head)]
@@ -60,3 +65,25 @@ def refit(model: Text, examples: Sequence[Example], pooled: torch.Tensor) -> Non
         state["head.2.bias"][PLACES[head]] = float(fitted.intercept_[0] - mean @ slopes)
         if head in SERVICE:
             state["service.weight"][SERVICE.index(head)] = torch.tensor(slopes[HIDDEN:])
+
+
+def _correct_emotion(model: Text, examples: Sequence[Example], hidden: torch.Tensor) -> None:
+    """Move the emotion head towards the labels of `CORRECTED`, and hold it where it is on all the rest."""
+    before = model.head[-1](hidden)[:, PLACES["emotion"]]
+    wanted = before.softmax(1)
+    for row, each in enumerate(examples):
+        if each.corpus in CORRECTED:
+            wanted[row] = torch.from_numpy(each.target[PLACES["emotion"]])
+    weights = hidden.new_tensor([CORRECTED.get(each.corpus, 1.0) for each in examples])
+    change = hidden.new_zeros((wanted.shape[1], HIDDEN), requires_grad=True)
+    optimizer = torch.optim.LBFGS([change], max_iter=60, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimizer.zero_grad()
+        total = weights @ functional.cross_entropy(before + hidden @ change.T, wanted, reduction="none")
+        total = total + CORRECTION_PENALTY * change.square().sum()
+        total.backward()
+        return total
+
+    optimizer.step(loss)
+    model.state_dict()["head.2.weight"][PLACES["emotion"]] += change

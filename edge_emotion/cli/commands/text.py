@@ -36,7 +36,7 @@ def text(words: tuple[str, ...], context: tuple[str, ...], explain: bool, config
     from rich import get_console
 
     from edge_emotion.outputs.text_reading import text_line
-    from edge_emotion.perception.words.reader import MAX_CHARACTERS, WordsReader, check_text
+    from edge_emotion.perception.words.reader import MAX_CHARACTERS, WordsReader, check_text, text_bundle
     from edge_emotion.runtime.bundle import Bundle
 
     settings, turns, piped = (
@@ -51,7 +51,7 @@ def text(words: tuple[str, ...], context: tuple[str, ...], explain: bool, config
     if piped and sys.stdin is None:
         raise click.UsageError("There is no text, and standard input is closed. Give the text as an argument.")
     bundle, console, failed = Bundle.of(settings), get_console(), False
-    bundle.for_text().backend  # noqa: B018  Import the runtime before the lock-down, and start its threads after.
+    text_bundle(bundle)  # Import the runtime before the lock-down, and start its threads after.
     warn(enforce(settings, devices=False))
     reader = WordsReader.of(settings, bundle)
     if piped and sys.stdin.isatty():

@@ -1,6 +1,7 @@
 """Reads six languages beside English: a pulled encoder, and a small head that ships."""
 
 import io
+import re
 import zipfile
 import zlib
 from collections.abc import Mapping
@@ -24,8 +25,10 @@ STEP = 1 / 16
 """The tables hold log-probabilities in bytes, as steps above `UNSEEN`."""
 OUR_PRIOR = 2.0
 """Added to the log-likelihood of the languages that are read: "tengo miedo" is more likely Spanish than Catalan."""
-MIN_LIKELIHOOD = -11.3
-"""A token's mean log-probability. A language that has no table is below this in every one that has."""
+MIN_LIKELIHOOD = -10.8
+"""A token's mean log-probability. Most texts in a language that has no table are below this."""
+_HAN = re.compile("[\u4e00-\u9fff]")
+_KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa]")
 
 
 class Identifier:
@@ -51,12 +54,15 @@ class LanguagesReader:
 
     def __init__(self, store: str | None = None, threads: int = 1, folder: Path | None = None) -> None:
         """`folder` holds the head. By default, it is the shipped one."""
-        self._encoder = MultilingualEncoder(store, threads)
         self._head = _load((folder or shipped_folder()) / HEAD_FILE)
+        self._encoder = MultilingualEncoder(store, threads)
         self._identifier = Identifier(self._head)
 
     def language(self, text: str) -> str | None:
         """One of `LANGUAGES`, or None for any other."""
+        # Chinese is told by its script. Many of its tokens span words, and so are in no table.
+        if 2 * len(_HAN.findall(text)) > sum(map(str.isalpha, text)) and not _KANA.search(text):
+            return "zh"
         language = self._identifier.language(self._encoder.letter_tokens(text))
         return language if language in LANGUAGES else None
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from edge_emotion.errors import InputError
+from edge_emotion.errors import InputError, ModelError
 from edge_emotion.events import TextReading
 from edge_emotion.evidence import softmax
 from edge_emotion.perception import specs
@@ -56,6 +56,16 @@ def check_text(text: object) -> None:
         raise InputError(f"The text is past the limit of {MAX_CHARACTERS:,} characters. Split it into sentences.")
 
 
+def text_bundle(bundle: Bundle) -> Bundle:
+    """The bundle that holds the text model, with its runtime imported."""
+    chosen = bundle.for_text()
+    try:
+        _ = chosen.backend
+    except ModelError as error:
+        raise ModelError(f"The text model runs on onnxruntime alone, whatever `backend` says. {error}") from None
+    return chosen
+
+
 class WordsReader:
     """Runs the text model, and turns its outputs into a `TextReading`."""
 
@@ -70,7 +80,7 @@ class WordsReader:
         `other_languages` is called for a text that the bundle's model does not know.
         """
         self._other_languages = other_languages
-        bundle = bundle.for_text()
+        bundle = text_bundle(bundle)
         self.has_meaning = _method(bundle) != specs.TEXT.preprocessing["method"]
         """False for a text model of release 0.1.0, which has no embedding and no service heads."""
         self._model = bundle.model(SPEC if self.has_meaning else specs.TEXT)
