@@ -7,6 +7,7 @@ from torch.nn import functional
 
 from edge_emotion.evidence import UNITS
 from edge_emotion.perception.face.preprocess import EXPRESSION_SIDE, Region, crop, face_region, standardize
+from edge_emotion.tracking.movement import SHOWN
 from tools.common.layers import Residual, conv
 from tools.common.pictures import degrade, jitter
 from tools.common.training import fit, predict
@@ -17,6 +18,7 @@ from tools.units.label import CROPS
 
 LOWEST, HIGHEST = -1.5, 3.5
 """Beyond these a strength says no more, and is often the mesh's mistake."""
+BROWS_LOWERED = list(UNITS).index("AU04")
 
 
 class Units(nn.Module):
@@ -74,7 +76,34 @@ def train(space: Workspace) -> Units:
     kept, shipped = [crops.names.index(name) for name in UNITS], Units()
     weights = model.state_dict()
     shipped.load_state_dict({key: each[kept] if key.startswith("head") else each for key, each in weights.items()})
-    return shipped.eval()
+    _tune_brows(space, shipped, crops, valid)
+    return shipped
+
+
+def _tune_brows(space: Workspace, model: Units, crops: _Crops, valid: _Crops) -> None:
+    """Go on with more weight on lowered brows, and on which side of a clear movement they lie."""
+    kept = [crops.names.index(name) for name in UNITS]
+    valid_inputs = valid.inputs()
+
+    def loss(random: np.random.Generator) -> torch.Tensor:
+        inputs, targets = crops.batch(random, 96)
+        targets = targets[:, kept]
+        outputs = model(inputs).flatten(1).float()
+        ours = outputs[:, BROWS_LOWERED]
+        mesh = targets[:, BROWS_LOWERED]
+        # The verdict is soft, since the mesh often changes its own on the mirrored picture.
+        verdict = torch.sigmoid(4 * (mesh - SHOWN))
+        return (
+            functional.smooth_l1_loss(outputs, targets, beta=0.5)
+            + 0.3 * functional.smooth_l1_loss(ours, mesh, beta=0.5)
+            + 0.6 * functional.binary_cross_entropy_with_logits(3 * (ours - SHOWN), verdict)
+        )
+
+    def validate() -> str:
+        ours = predict(model, valid_inputs)[:, BROWS_LOWERED, 0, 0]
+        return f"AU04 r {np.corrcoef(ours, valid.targets[:, kept[BROWS_LOWERED]])[0, 1]:.2f}"
+
+    fit(space, "units-brows", model, loss, validate, steps=2500, rate=1.5e-3, decay=0.15)
 
 
 def examples(space: Workspace, random: np.random.Generator) -> np.ndarray:
