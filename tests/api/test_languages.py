@@ -1,11 +1,13 @@
+import csv
 import json
 
+import csv
 import jsonschema
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from edge_emotion import ModelError, Recognizer, read_text
+from edge_emotion import ModelError, Recognizer, analyze, read_text
 from edge_emotion.outputs.text_reading import text_line
 from edge_emotion.perception.words.languages import FELT, HEAD_FILE, LanguagesReader
 from edge_emotion.runtime.bundle import shipped_folder
@@ -88,3 +90,17 @@ def test_a_damaged_head_is_named(store, tmp_path):
     (tmp_path / HEAD_FILE).write_bytes((shipped_folder() / HEAD_FILE).read_bytes()[:-500])
     with pytest.raises(ModelError, match=r"languages\.npz is missing or damaged"):
         LanguagesReader(store, folder=tmp_path)
+
+
+@pytest.mark.real_data
+def test_german_speech_is_heard_once_the_languages_are_pulled(store, data):
+    with (data / "voices/emotion.csv").open() as lines:
+        rows = [row for row in csv.DictReader(lines) if row["corpus"] == "emodb" and row["label"] == "neutral"]
+    paths = [data / "voices" / row["path"] for row in rows[:3]]
+    summaries = [analyze(path, words=True, transcripts=True, store=store) for path in paths]
+    assert sum(read_text(each.transcript or "", store=store).language == "de" for each in summaries) >= 2
+
+
+def test_a_larger_transcriber_that_is_not_pulled_says_how_to_get_it(store):
+    with pytest.raises(ModelError, match="models pull words-small"):
+        Recognizer(words=True, transcriber="small", store=store)
