@@ -1,7 +1,6 @@
 import csv
 import json
 
-import csv
 import jsonschema
 import pytest
 from hypothesis import given, settings
