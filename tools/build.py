@@ -2,17 +2,19 @@
 
 import logging
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import click
 import torch
 
 from edge_emotion.errors import InputError
-from edge_emotion.runtime.bundle import MANIFEST, shipped_folder
+from edge_emotion.runtime.bundle import MANIFEST, PREVIOUS, shipped_folder
 from tools.calibration import MANIFESTS, calibrate
 from tools.common import export
 from tools.common.options import bundle_option, data_option, work_option
 from tools.common.workspace import Workspace
+from tools.provenance import provenance
 from tools.recipes import RECIPES, SHIPPED_WEIGHTS
 from tools.text import export as text_export
 from tools.text import student as text
@@ -28,9 +30,16 @@ NAMES = (*RECIPES, "text")
 @work_option
 @bundle_option
 @click.option("--seed", default=0, show_default=True)
-@click.option("--effort", default=1.0, show_default=True, help="A factor on the number of training steps.")
+@click.option(
+    "--effort",
+    default=1.0,
+    type=click.FloatRange(0, min_open=True),
+    show_default=True,
+    help="A factor on the number of training steps. Below 1, it is a trial.",
+)
 @click.option("--threads", default=1, show_default=True)
 @click.option("--no-train", is_flag=True, help="Export and calibrate the float weights that are kept for the bundle.")
+@click.option("--tune", is_flag=True, help="Start the gate and the expression model from the bundle's float weights.")
 @click.option("--leave-out", default="", metavar="CORPUS", help="Keep this voice corpus out of training.")
 @click.option("--multilingual", is_flag=True, help="Make the text model the larger one, for seven languages.")
 @click.option("--synthetic", is_flag=True, help="Also teach the text model utterances that a language model writes.")
@@ -45,24 +54,32 @@ def build(
     effort: float,
     threads: int,
     no_train: bool,
+    tune: bool,
     leave_out: str,
     multilingual: bool,
     synthetic: bool,
     own: tuple[str, ...],
     field: tuple[str, ...],
 ) -> None:
-    """Rebuild these models. Run it again to resume; use a new --work folder for new data, seed or effort."""
+    """Rebuild these models. Run it again to resume; use a new --work folder for new data or a new seed."""
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%H:%M:%S")
     logging.getLogger("tools").setLevel(logging.INFO)
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
-    space, examples = Workspace(data, work / leave_out, seed, effort, leave_out), _own_examples(own, field)
+    examples = _own_examples(own, field)
+    if effort != 1:  # A full run must not resume from a trial's checkpoints.
+        work /= f"effort-{effort:g}"
+    space = Workspace(data, work / leave_out, seed, effort, leave_out)
     if bundle.resolve() == shipped_folder().resolve():
-        if multilingual or leave_out:
+        if multilingual or leave_out or effort < 1:
             raise click.UsageError("That is not a model to ship. Name a folder for it with --bundle.")
     elif not (bundle / MANIFEST).exists():  # A new bundle starts as the shipped one, so that it is whole.
-        shutil.copytree(shipped_folder(), bundle, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.md"))
+        shutil.copytree(shipped_folder(), bundle, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.md", PREVIOUS))
         shutil.copytree(SHIPPED_WEIGHTS, bundle / "float", dirs_exist_ok=True)
+    if tune:  # A copy, since the bundle's weights are replaced while later recipes still need the old ones.
+        space = replace(space, start=space.work / "start")
+        if not (space.work / "start").exists():
+            shutil.copytree(RECIPES["gate"].weights(bundle).parent, space.work / "start")
     try:
         for name in NAMES if "all" in names else names:
             if name in RECIPES:
@@ -71,6 +88,8 @@ def build(
                 click.echo(f"No float weights are kept for the {name} model, so it stays as it is.", err=True)
             else:
                 text_export.export(space, bundle, *text.train(space, examples, multilingual, synthetic))
+            if not no_train:
+                export.write_entry(bundle, name, provenance=provenance(space, name))
     except FileNotFoundError as error:
         raise click.ClickException(f"{error}. docs/training.md lists what the data folder must hold.") from None
 

@@ -9,12 +9,14 @@ from scipy.optimize import minimize_scalar
 from edge_emotion.api.analysis import Analyzer
 from edge_emotion.evidence import softmax
 from edge_emotion.settings import Settings
-from tools.common import export, metrics
+from tools.common import export
+from tools.common.scores import describe, headline
 from tools.common.workspace import Workspace
 from tools.scoring.corpora import Results
 
 log = logging.getLogger(__name__)
-MANIFESTS = {"expression": "faces/ferplus.csv", "voice": "voices/emotion.csv"}
+MANIFESTS = {"expression": "faces/ferplus.csv"}
+"""The voice model is calibrated by its own recipe, on corpora that are left out."""
 RECALL_SHARE = 0.25
 """The weight of mean recall beside accuracy. More of it makes resting faces read as rare emotions."""
 
@@ -24,17 +26,15 @@ def fit_calibration(logits: np.ndarray, truth: np.ndarray) -> tuple[float, np.nd
     rarity = -np.log(np.bincount(truth, minlength=logits.shape[1]) + 1.0)
 
     def merit(bias: np.ndarray) -> float:
-        predicted = (logits + bias).argmax(1)
-        return (1 - RECALL_SHARE) * metrics.accuracy(truth, predicted) + RECALL_SHARE * metrics.mean_recall(
-            truth, predicted
-        )
+        figures = headline(truth, (logits + bias).argmax(1))
+        return (1 - RECALL_SHARE) * figures["war"] + RECALL_SHARE * figures["uar"]
 
     bias = max((strength * (rarity - rarity.mean()) for strength in np.linspace(0, 0.5, 11)), key=merit)
 
-    def surprise(temperature: float) -> float:
+    def log_loss(temperature: float) -> float:
         return -np.log(softmax((logits + bias) / temperature)[np.arange(len(truth)), truth]).mean()
 
-    return float(minimize_scalar(surprise, bounds=(0.4, 4), method="bounded").x), bias
+    return float(minimize_scalar(log_loss, bounds=(0.4, 4), method="bounded").x), bias
 
 
 def calibrate(space: Workspace, bundle: Path, name: str) -> None:
@@ -47,7 +47,7 @@ def calibrate(space: Workspace, bundle: Path, name: str) -> None:
     found = results.top >= 0
     logits, truth = np.log(results.scores[found] + 1e-4), results.truth[found]
     temperature, bias = fit_calibration(logits, truth)
-    log.info("%s: temperature %.2f; valid: %s", name, temperature, metrics.describe(truth, (logits + bias).argmax(1)))
+    log.info("%s: temperature %.2f; valid: %s", name, temperature, describe(truth, (logits + bias).argmax(1)))
     for folder in (bundle, space.float_bundle):
         calibration = export.read_manifest(folder)["models"][name]["calibration"]
         calibration.update(temperature=round(temperature, 3), bias=bias.round(3).tolist())

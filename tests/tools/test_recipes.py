@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 
 from edge_emotion.runtime.bundle import Bundle, shipped_folder
+from tests.support.script import evidence
 from tools.common.workspace import Workspace
 
-NAMES = ["detector", "landmarks", "expression", "voice", "units"]
+CONVOLUTIONAL = ["detector", "landmarks", "expression", "gate", "fusion", "units"]
 
 
 def test_a_run_that_was_killed_ends_with_the_same_weights(torch, tmp_path):
@@ -31,8 +32,8 @@ def test_a_run_that_was_killed_ends_with_the_same_weights(torch, tmp_path):
     assert all(torch.equal(resumed[name], unbroken[name]) for name in unbroken)
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_shipped_model_has_only_portable_layers_in_static_int8(torch, name):
+@pytest.mark.parametrize("name", CONVOLUTIONAL)
+def test_a_shipped_convolutional_model_has_only_portable_layers_in_static_int8(torch, name):
     import onnx
 
     graph = onnx.load(shipped_folder() / f"{name}.int8.onnx").graph
@@ -55,11 +56,12 @@ def test_a_shipped_model_has_only_portable_layers_in_static_int8(torch, name):
         assert stored[makers[convolution.input[1]].input[0]].data_type == onnx.TensorProto.INT8
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [*CONVOLUTIONAL, "voice"])
 def test_the_kept_float_weights_are_those_of_the_shipped_model(torch, name, smile, speech):
     from edge_emotion.capture.conditioning import to_grey
     from edge_emotion.perception.face.preprocess import Region, crop, pyramid, standardize
-    from edge_emotion.perception.voice.features import log_mel, mel_power
+    from edge_emotion.perception.voice.features import log_mel, looped, mel_power
+    from edge_emotion.tracking.learned_fusion import STEPS, history_step
     from tools.common.export import load_weights
     from tools.recipes import RECIPES
 
@@ -69,7 +71,9 @@ def test_the_kept_float_weights_are_those_of_the_shipped_model(torch, name, smil
         "landmarks": standardize(crop(grey, face.scaled(1.4), 56)),
         "expression": standardize(crop(grey, face, 48)),
         "units": standardize(crop(grey, face, 48)),
-        "voice": log_mel(mel_power(speech)[:288]),
+        "gate": log_mel(mel_power(speech)[:288]),
+        "voice": looped(log_mel(mel_power(speech)[:288])),
+        "fusion": np.tile(history_step(evidence("happy"), evidence("sad"), True)[None, :, None], STEPS),
     }[name][None]
     outputs = load_weights(recipe.network(), recipe.weights(shipped_folder()))(torch.from_numpy(example))
     shipped = Bundle(backend="onnxruntime").model(recipe.spec).run

@@ -24,7 +24,7 @@ CASES = [
 def precision(runs: int) -> None:
     """Median milliseconds for one run. The GPU's file computes in float32 on a CPU, and stands for float."""
     bundle = Bundle()
-    for spec in specs.ALL:
+    for spec in specs.of(bundle):
         entry = bundle.manifest["models"][spec.name]
         loaded = [
             open_backend(name).load(bundle.verified(entry["files"][kind]), list(spec.outputs), 1)

@@ -6,6 +6,7 @@ import logging
 import re
 import tempfile
 import warnings
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from edge_emotion.runtime.known import known_answer
 
 OPSET = 13
 """The first with per-channel quantization, and old enough for JetPack's TensorRT."""
+logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())
 
 
 def save_weights(model: nn.Module, file: Path) -> None:
@@ -65,7 +67,7 @@ class _Examples(quantization.CalibrationDataReader):
 
 
 def quantize(float_file: Path, examples: np.ndarray, file: Path) -> None:
-    logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getMessage())
+    """Static INT8: the ranges of the activations are measured once, on the examples."""
     with tempfile.TemporaryDirectory() as folder:
         draft = Path(folder) / file.name
         quantization.quantize_static(
@@ -82,12 +84,26 @@ def quantize(float_file: Path, examples: np.ndarray, file: Path) -> None:
         file.write_bytes(onnx.load(draft).SerializeToString())
 
 
+def is_large_product(shape: Sequence[int]) -> bool:
+    """Whether a matrix is worth storing in 8 bits. A head is not, and is better left exact."""
+    return len(shape) == 2 and min(shape) >= 128
+
+
+def quantize_products(float_file: Path, file: Path) -> None:
+    """For a transformer, whose activations have outliers that no fixed range holds: each is rounded as it comes."""
+    model = onnx.load(float_file)
+    large = {each.name for each in model.graph.initializer if is_large_product(each.dims)}
+    products = [node.name for node in model.graph.node if node.op_type == "MatMul" and node.input[1] in large]
+    quantization.quantize_dynamic(model, file, nodes_to_quantize=products, per_channel=True, reduce_range=True)
+
+
 def export_for_gpu(float_file: Path, file: Path) -> None:
     """A float model whose kernels are stored in 8 bits. onnxruntime folds them back before a GPU sees them."""
     model, unpack = onnx.load(float_file), []
-    for stored in [each for each in model.graph.initializer if len(each.dims) == 4]:
+    for stored in [each for each in model.graph.initializer if len(each.dims) == 4 or is_large_product(each.dims)]:
         name, kernel = stored.name, numpy_helper.to_array(stored)
-        scale = np.abs(kernel).max((1, 2, 3), keepdims=True) / 127 + np.float32(1e-12)
+        inputs = (1, 2, 3) if kernel.ndim == 4 else 0
+        scale = np.abs(kernel).max(inputs, keepdims=True) / 127 + np.float32(1e-12)
         stored.CopyFrom(numpy_helper.from_array(np.rint(kernel / scale).astype(np.int8), f"{name}.packed"))
         model.graph.initializer.append(numpy_helper.from_array(scale, f"{name}.scale"))
         unpack.append(onnx.helper.make_node("Cast", [stored.name], [f"{name}.levels"], to=onnx.TensorProto.FLOAT))

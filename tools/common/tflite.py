@@ -13,7 +13,9 @@ import onnx
 from ai_edge_litert import schema_py_generated as schema
 from onnx import numpy_helper
 
-_TYPES = {np.dtype(np.int8): schema.TensorType.INT8, np.dtype(np.int32): schema.TensorType.INT32}
+_TYPES = {"int8": schema.TensorType.INT8, "int32": schema.TensorType.INT32, "float32": schema.TensorType.FLOAT32}
+_INT8_VERSIONS = {"CONV_2D": 3, "ADD": 2, "PAD": 2, "MEAN": 2, "RESIZE_NEAREST_NEIGHBOR": 2}
+"""The version of each operator that first takes INT8, with a scale for each channel."""
 _CHANNELS_LAST = [0, 2, 3, 1]
 
 
@@ -24,15 +26,22 @@ def _filled(kind: Any, **values: Any) -> Any:
     return table
 
 
-class _Writer:
+class Writer:
+    """Collects the tensors and operators of one LiteRT file."""
+
     def __init__(self) -> None:
         self.tensors: list[Any] = []
-        self._buffers, self._codes, self._operators = [schema.BufferT()], list[int](), list[Any]()
+        self._buffers = [schema.BufferT()]
+        self._kinds: list[str] = []
+        self._operators: list[Any] = []
 
     def tensor(self, shape: Any, scale: Any = None, zero: int = 0, values: np.ndarray | None = None) -> int:
-        tensor = _filled(schema.TensorT, shape=list(shape), type=schema.TensorType.INT8, buffer=0)
+        """Add a tensor, and give its index. Without values, it is INT8 if it has a scale, and float if not."""
+        kind = _TYPES["float32" if scale is None else "int8"]
+        tensor = _filled(schema.TensorT, shape=list(shape), type=kind, buffer=0)
         if values is not None:
-            tensor.type, tensor.buffer = _TYPES[values.dtype], len(self._buffers)
+            tensor.type = _TYPES[values.dtype.name]
+            tensor.buffer = len(self._buffers)
             self._buffers.append(_filled(schema.BufferT, data=np.frombuffer(values.tobytes(), np.uint8)))
         if scale is not None:
             scales = np.ravel(scale).tolist()
@@ -43,31 +52,33 @@ class _Writer:
     def numbers(self, values: Any) -> int:
         return self.tensor(np.shape(values), values=np.array(values, np.int32))
 
-    def operator(self, name: str, inputs: list[int], output: int, options: str, **values: Any) -> None:
-        code = getattr(schema.BuiltinOperator, name)
-        self._codes += [code] * (code not in self._codes)
-        operator = _filled(schema.OperatorT, opcodeIndex=self._codes.index(code), inputs=inputs, outputs=[output])
-        operator.builtinOptionsType = getattr(schema.BuiltinOptions, options)
-        operator.builtinOptions = _filled(getattr(schema, f"{options}T"), **values)
+    def operator(self, name: str, inputs: list[int], output: int, options: str | None, **values: Any) -> None:
+        if name not in self._kinds:
+            self._kinds.append(name)
+        operator = _filled(schema.OperatorT, opcodeIndex=self._kinds.index(name), inputs=inputs, outputs=[output])
+        if options:
+            operator.builtinOptionsType = getattr(schema.BuiltinOptions, options)
+            operator.builtinOptions = _filled(getattr(schema, f"{options}T"), **values)
         self._operators.append(operator)
 
-    def finish(self, inputs: list[int], outputs: list[int]) -> bytes:
-        graph = _filled(
-            schema.SubGraphT, tensors=self.tensors, inputs=inputs, outputs=outputs, operators=self._operators
-        )
-        # An operator takes INT8 from its version 2; convolution, with a scale for each channel, from 3.
-        versions = {code: 2 + (code == schema.BuiltinOperator.CONV_2D) for code in self._codes}
-        codes = [
-            _filled(schema.OperatorCodeT, builtinCode=code, deprecatedBuiltinCode=code, version=version)
-            for code, version in versions.items()
-        ]
+    def finish(self, inputs: dict[str, int], outputs: dict[str, int], versions: dict[str, int]) -> bytes:
+        """The file's content. `versions` names the operators that need more than their first version."""
+        for name, index in (inputs | outputs).items():
+            self.tensors[index].name = name
+        ends = {"inputs": list(inputs.values()), "outputs": list(outputs.values())}
+        graph = _filled(schema.SubGraphT, tensors=self.tensors, operators=self._operators, **ends)
+        codes = []
+        for name in self._kinds:
+            code = getattr(schema.BuiltinOperator, name)
+            version = versions.get(name, 1)
+            codes.append(_filled(schema.OperatorCodeT, builtinCode=code, deprecatedBuiltinCode=code, version=version))
         model = _filled(schema.ModelT, version=3, operatorCodes=codes, subgraphs=[graph], buffers=self._buffers)
         builder = flatbuffers.Builder()
         builder.Finish(model.Pack(builder), file_identifier=b"TFL3")
         return bytes(builder.Output())
 
 
-def _convolution(writer: _Writer, node: Any, source: int, constants: list[Any], output: int) -> None:
+def _convolution(writer: Writer, node: Any, source: int, constants: list[Any], output: int) -> None:
     (weights, weight_scales), (bias, bias_scales) = constants
     given = {each.name: onnx.helper.get_attribute_value(each) for each in node.attribute}
     (down, across), (top, left, bottom, right) = given["strides"], given["pads"]
@@ -93,7 +104,7 @@ def export_tflite(int8_file: Path, file: Path) -> None:
     graph = onnx.shape_inference.infer_shapes(onnx.load(int8_file)).graph
     stored = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
     shapes = {each.name: each.type.tensor_type.shape.dim for each in (*graph.input, *graph.value_info)}
-    writer, tensors, constants = _Writer(), dict[str, int](), {}
+    writer, tensors, constants = Writer(), dict[str, int](), {}
     for node in graph.node:
         if node.op_type == "QuantizeLinear":
             name, scale, zero = node.input
@@ -118,6 +129,5 @@ def export_tflite(int8_file: Path, file: Path) -> None:
             writer.operator("RESIZE_NEAREST_NEIGHBOR", [source, size], output, "ResizeNearestNeighborOptions")
         else:
             raise ValueError(f"{node.op_type} has no LiteRT form here. Add one, or use another layer.")
-    for end in (*graph.input, *graph.output):
-        writer.tensors[tensors[end.name]].name = end.name
-    file.write_bytes(writer.finish(*([tensors[each.name] for each in ends] for ends in (graph.input, graph.output))))
+    inputs, outputs = ({each.name: tensors[each.name] for each in ends} for ends in (graph.input, graph.output))
+    file.write_bytes(writer.finish(inputs, outputs, _INT8_VERSIONS))

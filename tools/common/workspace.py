@@ -25,6 +25,8 @@ class Workspace:
     """A factor on every recipe's number of training steps."""
     leave_out: str = ""
     """A voice corpus to keep out of training and calibration, so that it can stand for a new site."""
+    start: Path | None = None
+    """A folder of float weights. The gate and the expression model are tuned from these, with no base phase."""
 
     @property
     def device(self) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 import torch
 
@@ -25,13 +26,15 @@ class Crops:
     def inputs(self) -> np.ndarray:
         return np.stack([standardize(crop(each, _face(each), EXPRESSION_SIDE)) for each in self.pictures])
 
+    def chosen(self, indices: np.ndarray) -> "Crops":
+        return Crops([self.pictures[index] for index in indices], self.targets[indices], self.labels[indices])
+
     def labelled(self) -> "Crops":
-        keep = np.flatnonzero(self.labels >= 0)
-        return Crops([self.pictures[i] for i in keep], self.targets[keep], self.labels[keep])
+        return self.chosen(np.flatnonzero(self.labels >= 0))
 
     def batch(self, random: np.random.Generator, size: int) -> tuple[torch.Tensor, torch.Tensor]:
         """Augmented inputs and their targets; rare expressions are drawn more often."""
-        rarity = self.targets @ (self.targets.mean(0) ** -0.35)
+        rarity = self.targets @ ((self.targets.mean(0) + 1e-6) ** -0.35)
         chosen = random.choice(len(rarity), size, p=rarity / rarity.sum())
         inputs = np.stack([_augment(self.pictures[i], random) for i in chosen])
         targets = self.targets[chosen]
@@ -42,8 +45,18 @@ def _face(picture: np.ndarray) -> Region:
     return Region(len(picture) / 2, len(picture) / 2, EXPRESSION_SIDE)
 
 
+def _reshaped(picture: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The same expression on a face of another build, as there are few actors to learn from."""
+    side = len(picture)
+    along = np.arange(side, dtype=np.float32)
+    across, down = (resize(random.normal(0, 1.6, (4, 4)).astype(np.float32), side, side) for _ in range(2))
+    return cv2.remap(picture, along + across, along[:, None] + down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
 def _augment(picture: np.ndarray, random: np.random.Generator) -> np.ndarray:
     region = jitter(_face(picture), random, shift=0.04, zoom=0.07, tilt=0.11)
+    if len(picture) > EXPRESSION_SIDE:
+        picture = _reshaped(picture, random)
     grey = degrade(crop(picture, region, EXPRESSION_SIDE), random, strength=0.7)
     if random.random() < 0.2:
         occlude(grey, random, 0.4)

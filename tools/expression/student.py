@@ -1,4 +1,4 @@
-"""The expression model: a small plain network that learns from the votes and from the teacher."""
+"""The expression model: a small plain network that learns still faces first, and then talking ones."""
 
 import numpy as np
 import torch
@@ -6,16 +6,13 @@ from torch import nn
 from torch.nn import functional
 
 from edge_emotion.events import LABELS
-from edge_emotion.perception.face.preprocess import EXPRESSION_SIDE, crop
-from tools.common import metrics
+from tools.common.export import load_weights
 from tools.common.layers import Residual, conv
+from tools.common.scores import describe
 from tools.common.training import fit, predict
 from tools.common.workspace import Workspace
-from tools.expression import teacher
+from tools.expression import talking, teacher
 from tools.expression.data import Crops, voted_crops
-from tools.faces.scenes import load_scenes
-
-WITH_MARGIN = 64
 
 
 class Expression(nn.Module):
@@ -33,21 +30,11 @@ class Expression(nn.Module):
         return self.layers[-2:](features), features
 
 
-def _scene_crops(space: Workspace) -> Crops:
-    """Faces in the wild, framed as the product frames them. Only the portraits have a label, a noisy one."""
-    pictures, labels = [], []
-    for scene in load_scenes(space, "train"):
-        for face in scene.faces:
-            if "ferplus" not in scene.manifest and face.mouth is not None and face.region.side >= 32:
-                pictures.append(crop(scene.grey, face.region.scaled(WITH_MARGIN / EXPRESSION_SIDE), WITH_MARGIN))
-                labels.append(LABELS.index(scene.label) if scene.label else -1)
-    targets = np.array(labels)[:, None] == np.arange(len(LABELS))
-    return Crops(pictures, targets.astype(np.float32), np.array(labels))
-
-
 def _taught_crops(space: Workspace) -> Crops:
-    """Every training crop, with what people said of it blended with what the teacher says."""
-    model, voted, wild = teacher.train(space), voted_crops(space, "train"), _scene_crops(space)
+    """The voted crops and faces in the wild, with what people said of each blended with what the teacher says."""
+    model = teacher.train(space)
+    voted = voted_crops(space, "train")
+    wild, _ = talking.wild_faces(space)
     targets = []
     for crops, teachers_share in ((voted, 0.35), (wild, 0.5)):
         scores = torch.from_numpy(predict(model, crops.inputs())).softmax(1).numpy()
@@ -55,20 +42,28 @@ def _taught_crops(space: Workspace) -> Crops:
     return Crops(voted.pictures + wild.pictures, np.concatenate(targets), np.concatenate([voted.labels, wild.labels]))
 
 
-def train(space: Workspace) -> Expression:
-    crops = space.cached("expression-taught.crops", lambda: _taught_crops(space))
+def still_model(space: Workspace) -> nn.Module:
+    """The base phase: a model that knows only still faces."""
     torch.manual_seed(space.seed)
-    model, valid = Expression(), voted_crops(space, "valid").labelled()
+    model = Expression()
+    if space.start:
+        return load_weights(model, space.start / "expression.safetensors")
+    crops = space.cached("expression-taught.crops", lambda: _taught_crops(space))
+    valid = voted_crops(space, "valid").labelled()
 
     def loss(random: np.random.Generator) -> torch.Tensor:
         inputs, targets = crops.batch(random, 96)
         return functional.cross_entropy(model(inputs)[0].flatten(1), targets)
 
     def validate() -> str:
-        return metrics.describe(valid.labels, predict(lambda x: model(x)[0], valid.inputs()).argmax(1).ravel())
+        return describe(valid.labels, talking.scores_of(model, valid).argmax(1))
 
     fit(space, "expression", model, loss, validate, steps=7000, rate=4e-3, decay=0.15)
     return model
+
+
+def train(space: Workspace) -> nn.Module:
+    return talking.tune(space, still_model(space))
 
 
 def examples(space: Workspace, random: np.random.Generator) -> np.ndarray:

@@ -2,13 +2,12 @@
 
 import numpy as np
 import torch
-from huggingface_hub import hf_hub_download
-from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 
 from edge_emotion.events import LABELS
-from tools.common import metrics
+from tools.common.pretrained import pretrained_weights
+from tools.common.scores import describe
 from tools.common.training import fit, predict
 from tools.common.workspace import Workspace
 from tools.expression.data import voted_crops
@@ -40,7 +39,7 @@ class Teacher(nn.Module):
         self.layer2 = nn.Sequential(_Block(64, 128), _Block(128, 128))
         self.layer3 = nn.Sequential(_Block(128, 256), _Block(256, 256))
         self.head = nn.Linear(256, len(LABELS))
-        weights = load_file(hf_hub_download(PRETRAINED, "model.safetensors"))
+        weights = pretrained_weights(PRETRAINED)
         weights["conv1.weight"] = weights["conv1.weight"].sum(1, keepdim=True)
         self.load_state_dict(weights, strict=False)
 
@@ -59,7 +58,7 @@ def train(space: Workspace) -> Teacher:
         return functional.cross_entropy(model(inputs), targets)
 
     def validate() -> str:
-        return metrics.describe(valid.labels, predict(model, valid.inputs()).argmax(1))
+        return describe(valid.labels, predict(model, valid.inputs()).argmax(1))
 
     fit(space, "expression-teacher", model, loss, validate, steps=2400, rate=2e-3, pretrained=True)
     return model

@@ -1,8 +1,9 @@
 """The figures in the model card. Each function yields (measure, value) for one kind of data."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,10 +12,11 @@ from edge_emotion.api.recognizer import Recognizer
 from edge_emotion.api.streaming import Stream
 from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
+from edge_emotion.evaluation.corpora.corpus import Selection, read_corpus
+from edge_emotion.evaluation.evaluating import evaluate_corpus
 from edge_emotion.events import LABELS, Change, Enter, Event, Reading
 from edge_emotion.pipeline.loop import Loop
 from edge_emotion.settings import Settings
-from tools.common import metrics
 from tools.common.workspace import Row, Workspace, read_grey
 from tools.scoring.corpora import Results
 from tools.voice.clips import rows_with_held_out
@@ -26,13 +28,21 @@ def share(hits: "np.ndarray | list[bool]") -> str:
     return f"{100 * np.mean(hits):.1f}% ({np.sum(hits)} of {len(hits)})"
 
 
-def _classified(name: str, results: Results) -> Figures:
-    """An abstention counts as wrong. The interval is a bootstrap over files."""
-    truth, labels = results.truth, results.labels
-    draws = np.random.default_rng(0).integers(len(truth), size=(1000, len(truth)))
-    low, high = 100 * np.percentile([metrics.mean_recall(truth[draw], labels[draw]) for draw in draws], [2.5, 97.5])
-    yield name, f"{metrics.describe(truth, labels)} ({low:.0f} to {high:.0f}); labelled {share(labels >= 0)}"
-    yield f"{name}, top score", metrics.describe(truth, results.top)
+def evaluated(
+    space: Workspace, settings: Settings, manifest: str, selection: Selection, by: Sequence[str] = ()
+) -> dict[str, Any]:
+    """What `edge-emotion evaluate` prints for these rows."""
+    corpus = read_corpus([space.data / manifest], selection)
+    return evaluate_corpus(corpus, settings, cropped="ferplus" in manifest, by=by)[0]
+
+
+def headline(figures: Mapping[str, Any]) -> str:
+    """One line of `evaluate`'s figures. An abstention counts as wrong."""
+    low, high = (100 * end for end in figures["intervals"]["uar"])
+    line = f"accuracy {100 * figures['war']:.1f}, mean recall {100 * figures['uar']:.1f} ({low:.0f} to {high:.0f})"
+    line += f"; {figures['n']} rows, {100 * figures['coverage']:.0f}% labelled"
+    error = figures.get("calibration_error")
+    return line if error is None else f"{line}; calibration error {error:.3f}"
 
 
 def _events(settings: Settings, path: str) -> list[Event]:
@@ -45,7 +55,7 @@ def _readings(settings: Settings, rows: list[Row]) -> list[Reading]:
 
 
 def crops(space: Workspace, settings: Settings, split: str) -> Figures:
-    yield from _classified("FER+", Results.of(Analyzer(settings), space.rows("faces/ferplus.csv", split), cropped=True))
+    yield "FER+", headline(evaluated(space, settings, "faces/ferplus.csv", Selection(split)))
 
 
 def portraits(space: Workspace, settings: Settings, split: str) -> Figures:
@@ -70,16 +80,6 @@ def rooms(space: Workspace, settings: Settings, split: str) -> Figures:
     results = Results.of(Analyzer(settings), rows)
     yield "empty rooms labelled", share(results.labels >= 0)
     yield "empty rooms with a face found", share(results.top >= 0)
-
-
-def voices(space: Workspace, settings: Settings, split: str) -> Figures:
-    analyzer = Analyzer(settings)
-    results = Results.of(analyzer, space.rows("voices/emotion.csv", split))
-    yield from _classified("voices", results)
-    for corpus in sorted({row["corpus"] for row in results.rows}):
-        yield from _classified(f"voices, {corpus}", results.where("corpus", corpus))
-    read = Results.of(analyzer, rows_with_held_out(space, "voices/read.csv", split))
-    yield "plain reading labelled as anything but neutral", share(read.labels > 0)
 
 
 def noise(space: Workspace, settings: Settings, split: str) -> Figures:

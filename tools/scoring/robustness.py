@@ -11,10 +11,13 @@ from edge_emotion.evaluation.running import Runner
 from edge_emotion.evaluation.scoring import score
 from edge_emotion.events import LABELS
 from edge_emotion.evidence import Evidence
+from edge_emotion.perception import specs
+from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.fusion import fuse, top_label
+from edge_emotion.tracking.learned_fusion import steady_opinion
 from edge_emotion.tracking.summary import SummaryBuilder
-from tools.common import metrics
+from tools.common.scores import headline
 from tools.common.workspace import Workspace
 from tools.scoring.figures import Figures
 
@@ -44,17 +47,19 @@ def read_channel(space: Workspace, settings: Settings, split: str, name: str, de
     )
 
 
-def paired(face: Channel, voice: Channel, min_confidence: float) -> list[float]:
+def paired(face: Channel, voice: Channel, settings: Settings) -> list[float]:
     """Accuracy of the face, the voice and both, on as many artificial pairs of each label."""
     random, truth = np.random.default_rng(0), np.repeat(np.arange(len(LABELS)), PAIRS)
     faces, voices = (
         [each.evidence[random.choice(np.flatnonzero(each.truth == label))] for label in truth] for each in (face, voice)
     )
 
+    model = specs.fusion_model(Bundle.of(settings))
+
     def accuracy(faces: list, voices: list) -> float:
-        fused = map(fuse, faces, voices)
-        labels = [each and top_label(each.scores, each.quality, min_confidence) for each in fused]
-        return 100 * metrics.accuracy(truth, np.array([LABELS.index(each) if each else -1 for each in labels]))
+        fused = [fuse(*pair, opinion=steady_opinion(model, *pair)) for pair in zip(faces, voices, strict=True)]
+        labels = [each and top_label(each.scores, each.quality, settings.min_confidence) for each in fused]
+        return 100 * headline(truth, np.array([LABELS.index(each) if each else -1 for each in labels]))["war"]
 
     nothing = [None] * len(truth)
     return [accuracy(faces, nothing), accuracy(nothing, voices), accuracy(faces, voices)]
@@ -68,7 +73,7 @@ def robustness(space: Workspace, settings: Settings, split: str) -> Figures:
         for kind in ("", *kinds):
             channel = read_channel(space, settings, split, name, kind) if kind else clean[name]
             war, uar, error = (channel.figures[figure] for figure in ("war", "uar", "calibration_error"))
-            face, voice, both = paired(**{**clean, name: channel}, min_confidence=settings.min_confidence)
+            face, voice, both = paired(**{**clean, name: channel}, settings=settings)
             yield (
                 f"{name}, {kind or 'clean'}",
                 f"accuracy {100 * war:.1f}, mean recall {100 * uar:.1f}, calibration error {error:.3f};"

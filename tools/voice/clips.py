@@ -9,6 +9,9 @@ from edge_emotion.events import LABELS
 from edge_emotion.perception.voice.features import SAMPLE_RATE
 from tools.common.workspace import Row, Workspace
 
+PLAIN = "plain"
+BURSTS = "bursts"
+
 
 def read_sound(path: str) -> np.ndarray:
     with MediaFile(path) as file:
@@ -26,11 +29,17 @@ def rows_with_held_out(space: Workspace, manifest: str, split: str) -> list[Row]
     return [row for row in rows if (row.get("speaker", row["path"]) in held_out) == (split == "valid")]
 
 
-def speech_rows(space: Workspace, split: str) -> list[Row]:
-    """Acted emotion, and plain reading as `neutral`."""
-    read = rows_with_held_out(space, "voices/read.csv", split)
-    return space.rows("voices/emotion.csv", split) + [{**row, "label": "neutral", "corpus": "read"} for row in read]
+def voice_rows(space: Workspace, split: str) -> list[Row]:
+    """Every clip of a voice, with its `kind`: acted emotion, plain reading as `neutral`, and sounds without words."""
+    acted = space.rows("voices/emotion.csv", split) + space.rows("speech/emotion.csv", split)
+    plain = rows_with_held_out(space, "voices/read.csv", split) + space.rows("speech/plain.csv", split)
+    rows = [{**row, "kind": "speech"} for row in acted]
+    rows += [{**row, "kind": "speech", "label": "neutral", "corpus": PLAIN} for row in plain]
+    for row in space.rows("speech/bursts.csv", split):
+        rows.append({**row, "kind": "laugh" if row["kind"] == "amusement" else "vocal", "corpus": BURSTS})
+    return rows
 
 
 def label_indices(rows: list[Row]) -> np.ndarray:
+    """The index of each row's label, or -1 where none of the seven fits."""
     return np.array([LABELS.index(row["label"]) if row["label"] else -1 for row in rows])

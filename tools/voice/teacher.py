@@ -1,112 +1,136 @@
-"""The voice teacher: a middle layer of Whisper's encoder, with a linear classifier on top."""
+"""The voice teacher: two middle layers of Whisper-small's encoder, with an ensemble of linear classifiers on top."""
 
 import logging
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from sklearn.decomposition import PCA
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GroupKFold, cross_val_predict
+from sklearn.model_selection import GroupKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
+from torch import nn
 from torch.nn import functional
 
 from edge_emotion.events import LABELS
-from edge_emotion.perception.voice.features import HOP, SAMPLE_RATE, STEP_FRAMES
-from tools.common import metrics
-from tools.common.workspace import Row, Workspace
-from tools.voice.clips import label_indices, read_sound, speech_rows
+from edge_emotion.perception.voice.features import HOP, STEP_FRAMES
+from edge_emotion.perception.words.spectrogram import spectrogram
+from tools.common.pretrained import REVISIONS
+from tools.common.scores import describe
+from tools.common.workspace import Workspace
+from tools.voice.augmentation import utterance_frames
+from tools.voice.clips import read_sound
+from tools.voice.recordings import Recording, Recordings
 
 log = logging.getLogger(__name__)
-PRETRAINED = "openai/whisper-base"
-LAYERS = 4
-FEATURES = 96
+PRETRAINED = "openai/whisper-small"
+LAYERS = (4, 6)
+"""Counted from 1. These do best on corpora that are left out."""
+FEATURES = 128
+FRAMES = 256
+"""The teacher hears this much of each clip, from where the voice begins."""
+CLIPS_PER_CORPUS = 900
 CHUNK = 500
 
 
 @dataclass
-class Lessons:
-    """What the teacher says of each training clip."""
+class Lesson:
+    """What the teacher says of one clip."""
 
     scores: np.ndarray
-    features: list[np.ndarray]
-    """(steps, FEATURES) for each clip, in step with the student's outputs."""
+    first_frame: int
+    features: np.ndarray
+    """(steps, FEATURES), with a step for each 80 ms from `first_frame` on."""
+
+
+def _encoder() -> nn.Module:
+    from transformers import WhisperModel
+
+    encoder = WhisperModel.from_pretrained(PRETRAINED, revision=REVISIONS[PRETRAINED]).encoder.eval()
+    in_8_bits = {nn.Linear: torch.ao.quantization.per_channel_dynamic_qconfig}
+    encoder.layers = torch.ao.quantization.quantize_dynamic(encoder.layers[: max(LAYERS)], in_8_bits)
+    return encoder
 
 
 @torch.no_grad()
-def _encode(rows: list[Row]) -> list[np.ndarray]:
-    from transformers import WhisperFeatureExtractor, WhisperModel
-
-    encoder = WhisperModel.from_pretrained(PRETRAINED).encoder.eval()
-    extractor = WhisperFeatureExtractor.from_pretrained(PRETRAINED)
-    encoded = []
-    for row in rows:
-        samples = read_sound(row["path"])[: 29 * SAMPLE_RATE]
-        # Whisper pads to 30 s. Its middle layers do as well without, at a tenth of the cost.
-        samples = np.pad(samples * 0.5 / np.abs(samples).max(), (0, -len(samples) % (HOP * STEP_FRAMES)))
-        mel = extractor(samples, sampling_rate=SAMPLE_RATE, padding="longest", return_tensors="pt").input_features
-        hidden = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(mel)))).transpose(1, 2)
-        hidden = hidden + encoder.embed_positions.weight[: hidden.shape[1]]
-        for layer in encoder.layers[:LAYERS]:
-            hidden = layer(hidden, None)
-        encoded.append(hidden[0].unflatten(0, (-1, STEP_FRAMES // 2)).mean(1).half().numpy())
-    return encoded
+def _encode(encoder: nn.Module, path: str, recording: Recording) -> np.ndarray:
+    """(layers, steps, channels). Whisper pads to 30 s; its middle layers do as well without, at a tenth of the cost."""
+    first, last = utterance_frames(recording)[[0, -1]]
+    frames = min(last + 1 - first, FRAMES) // STEP_FRAMES * STEP_FRAMES
+    samples = read_sound(path)[first * HOP : (first + frames + 2) * HOP]
+    hidden = torch.from_numpy(spectrogram(samples * 0.5 / np.abs(samples).max(), frames))
+    for name in ("conv1", "conv2"):
+        hidden = functional.gelu(encoder.get_submodule(name)(hidden))
+    hidden = hidden.transpose(1, 2) + encoder.get_parameter("embed_positions.weight")[: frames // 2]
+    outputs = []
+    for layer in encoder.get_submodule("layers").children():
+        hidden = layer(hidden, None)
+        outputs.append(hidden[0].unflatten(0, (-1, STEP_FRAMES // 2)).mean(1))
+    return torch.stack([outputs[layer - 1] for layer in LAYERS]).half().numpy()
 
 
-def _encoded(space: Workspace, split: str) -> list[np.ndarray]:
-    rows, encoded = speech_rows(space, split), []
-    for start in range(0, len(rows), CHUNK):
-        chunk = rows[start : start + CHUNK]
-        encoded += space.cached(f"voice-teacher-{split}-{start}.features", lambda: _encode(chunk))  # noqa: B023
-    return [clip.astype(np.float32) for clip in encoded]
+def _scores(clips: list[np.ndarray], labels: np.ndarray, speakers: np.ndarray) -> np.ndarray:
+    """Each clip, labelled or not, is scored by classifiers that never heard its speaker, so they show real doubt."""
+    pooled = np.array([np.concatenate([clip.mean(1), clip.std(1)], 1) for clip in clips])
+    scores = np.zeros((len(clips), len(LABELS)), np.float32)
+    for others, held_out in GroupKFold(4).split(pooled, groups=speakers):
+        known = others[labels[others] >= 0]
+        for layer in range(len(LAYERS)):
+            regression = LogisticRegression(C=0.005, class_weight="balanced", max_iter=100)
+            classifier = make_pipeline(StandardScaler(), regression).fit(pooled[known, layer], labels[known])
+            scores[np.ix_(held_out, regression.classes_)] += classifier.predict_proba(pooled[held_out, layer])
+    log.info("voice teacher, on unseen speakers: %s", describe(labels[labels >= 0], scores[labels >= 0].argmax(1)))
+    return scores / len(LAYERS)
 
 
-def _pooled(clips: list[np.ndarray]) -> np.ndarray:
-    return np.array([np.concatenate([clip.mean(0), clip.std(0)]) for clip in clips])
-
-
-def _scores(space: Workspace, rows: list[Row], clips: list[np.ndarray]) -> np.ndarray:
-    """Each clip is scored by a classifier that never heard its speaker, so the scores show real doubt."""
-    labels, pooled = label_indices(rows), _pooled(clips)
-    known, speakers = labels >= 0, np.array([row["speaker"] for row in rows])
-    classifier = make_pipeline(StandardScaler(), LogisticRegression(C=0.01, class_weight="balanced", max_iter=300))
-    classifier.fit(pooled[known], labels[known])
-    scores = classifier.predict_proba(pooled)
-    scores[known] = cross_val_predict(
-        classifier, pooled[known], labels[known], groups=speakers[known], cv=GroupKFold(5), method="predict_proba"
-    )
-    truth, predicted = label_indices(speech_rows(space, "valid")), classifier.predict(_pooled(_encoded(space, "valid")))
-    log.info("voice-teacher valid: %s", metrics.describe(truth[truth >= 0], predicted[truth >= 0]))
-    assert scores.shape[1] == len(LABELS), "the voice manifest must have clips of all seven labels"
-    return scores.astype(np.float32)
-
-
-def _features(space: Workspace, rows: list[Row], clips: list[np.ndarray]) -> list[np.ndarray]:
+def _features(clips: list[np.ndarray], speakers: np.ndarray, seed: int) -> list[np.ndarray]:
     """The teacher's features without what a student should not learn: who speaks, and the place in the clip."""
-    speakers = np.array([row["speaker"] for row in rows])
-    for speaker in np.unique(speakers):
-        own = np.flatnonzero(speakers == speaker)
-        mean = np.concatenate([clips[i] for i in own]).mean(0)
-        for i in own:
-            clips[i] -= mean
+    clips = [np.concatenate(list(clip), 1) for clip in clips]
     for step in range(max(map(len, clips))):
         reaching = [clip for clip in clips if len(clip) > step]
         mean = np.sum([clip[step] for clip in reaching], 0) / (len(reaching) + 3)
         for clip in reaching:
             clip[step] -= mean
+    for speaker in np.unique(speakers):
+        own = np.flatnonzero(speakers == speaker)
+        mean = np.concatenate([clips[index] for index in own]).mean(0) * len(own) / (len(own) + 3)
+        for index in own:
+            clips[index] -= mean
     # Half of the axes describe sounds, and half describe whole clips, which is where emotion shows.
-    steps, means = np.concatenate(clips)[::5], np.array([clip.mean(0) for clip in clips])
+    steps = np.concatenate([clip[::5] for clip in clips])
+    means = np.array([clip.mean(0) for clip in clips])
     scale = steps.std(0)
-    axes = [PCA(FEATURES // 2, random_state=space.seed).fit(each / scale).components_ for each in (steps, means)]
+    axes = [PCA(FEATURES // 2, random_state=seed).fit(each / scale).components_ for each in (steps, means)]
     projection = (np.concatenate(axes) / scale).T
     projection /= (steps @ projection).std(0)
     return [(clip @ projection).astype(np.float32) for clip in clips]
 
 
-def lessons(space: Workspace) -> Lessons:
-    def compute() -> Lessons:
-        rows, clips = speech_rows(space, "train"), _encoded(space, "train")
-        return Lessons(_scores(space, rows, clips), _features(space, rows, clips))
+def _teach(space: Workspace, recordings: Recordings, offered: np.ndarray) -> dict[int, Lesson]:
+    taken: Counter[str] = Counter()
+    chosen = []
+    for index in np.random.default_rng(space.seed).permutation(offered).tolist():
+        taken[recordings.rows[index]["corpus"]] += 1
+        if taken[recordings.rows[index]["corpus"]] <= CLIPS_PER_CORPUS:
+            chosen.append(index)
+    encoder = _encoder()
 
-    return space.cached("voice-teacher.lessons", compute)
+    def encoded(start: int) -> list[np.ndarray]:
+        chunk = [(recordings.rows[index]["path"], recordings.voices[index]) for index in chosen[start : start + CHUNK]]
+        return space.cached(f"voice-teacher-{start}.features", lambda: [_encode(encoder, *each) for each in chunk])
+
+    clips = [clip.astype(np.float32) for start in range(0, len(chosen), CHUNK) for clip in encoded(start)]
+    speakers = recordings.column("speaker")[chosen]
+    scores = _scores(clips, recordings.labels[chosen], speakers)
+    features = _features(clips, speakers, space.seed)
+    return {
+        index: Lesson(scores[place], int(utterance_frames(recordings.voices[index])[0]), features[place])
+        for place, index in enumerate(chosen)
+    }
+
+
+def lessons(space: Workspace, recordings: Recordings, offered: np.ndarray) -> dict[int, Lesson]:
+    """Lessons on as many of the offered clips as there is time for, by the clip's index."""
+    return space.cached("voice-teacher.lessons", lambda: _teach(space, recordings, offered))

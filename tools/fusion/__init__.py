@@ -1,0 +1,1 @@
+"""The fusion model, and the scenes that it learns from."""
