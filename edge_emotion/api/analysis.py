@@ -30,6 +30,7 @@ from edge_emotion.privacy.mask import masked
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import check_transcripts, load_settings
+from edge_emotion.tracking.learned_fusion import FusionModel
 from edge_emotion.tracking.summary import SummaryBuilder
 
 Source = str | os.PathLike[str] | np.ndarray
@@ -124,6 +125,10 @@ class Analyzer:
         self._bundle = bundle or Bundle.of(settings)
         self._words_models = WordsModels(settings, self._bundle)
 
+    @property
+    def _fusion_model(self) -> FusionModel | None:
+        return specs.fusion_model(self._bundle)
+
     @cached_property
     def _units(self) -> UnitsReader:
         return UnitsReader(self._bundle, self._settings.threads)
@@ -182,7 +187,10 @@ class Analyzer:
 
     def _summary(self, file: Recording, summary_builder: SummaryBuilder, warning: str | None = None) -> Summary:
         absent = "no_speech" if not file.has_video else "no_evidence" if file.has_audio else "no_face"
-        return summary_builder.summary("", absent, self._settings.min_confidence, warning, self._settings.explain)
+        settings = self._settings
+        return summary_builder.summary(
+            "", absent, settings.min_confidence, warning, settings.explain, self._fusion_model
+        )
 
     def _play(
         self,
@@ -195,7 +203,7 @@ class Analyzer:
         if file.is_picture and settings.max_people == Settings.max_people:
             settings = replace(settings, max_people=MAX_PICTURE_FACES)
         pipeline = Pipeline(settings, self._bundle, summary_builder, words_models=self._words_models)
-        details = _Details(pipeline, wanted, settings, self._units if wanted.units else None)
+        details = _Details(pipeline, wanted, settings, self._units if wanted.units else None, self._fusion_model)
         for events in play(file, pipeline, watch=details.take_packet):
             yield from details.with_events(events)
             if progress and file.duration:
@@ -235,9 +243,16 @@ def _crop_person(summary: Summary) -> Person:
 class _Details:
     """Connects a pipeline to the collectors of frames and utterances, as far as those are wanted."""
 
-    def __init__(self, pipeline: Pipeline, wanted: Wanted, settings: Settings, units: UnitsReader | None) -> None:
+    def __init__(
+        self,
+        pipeline: Pipeline,
+        wanted: Wanted,
+        settings: Settings,
+        units: UnitsReader | None,
+        fusion_model: FusionModel | None,
+    ) -> None:
         self._frames = FrameResults(units) if wanted.frames else None
-        self._utterances = UtteranceResults(settings) if wanted.utterances else None
+        self._utterances = UtteranceResults(settings, fusion_model) if wanted.utterances else None
         self._collectors = [each for each in (self._frames, self._utterances) if each]
         self._keeps_sound = wanted.sound
         self._sounds: list[Sound] = []

@@ -42,7 +42,7 @@ def setting_options(*names: str) -> Callable[[F], F]:
                 command = click.option(f"--no-{name}", is_flag=True, help=f"Leave the {name} off.")(command)
             if kind == "switch":
                 option = click.option(
-                    f"{flag}/--no-{flag[2:]}" if default is None else flag, is_flag=True, default=None, help=text
+                    f"{flag}/--no-{flag[2:]}" if default is not False else flag, is_flag=True, default=None, help=text
                 )
             elif kind == "regions":
                 option = click.option(flag, multiple=True, metavar="X,Y,W,H", help=text)

@@ -98,7 +98,7 @@ def _check_backend(settings: Settings) -> Check:
     remedy = "Upgrade this runtime, or choose another with --backend."
     try:
         bundle = Bundle(settings.models, name, settings.threads)
-        for spec in (*specs.ALL, *([units.SPEC] if units.SPEC.name in bundle.manifest["models"] else [])):
+        for spec in (*specs.of(bundle), *([units.SPEC] if units.SPEC.name in bundle.manifest["models"] else [])):
             model = bundle.model(spec)
             entry = bundle.manifest["models"][spec.name]
             off = deviation(model.run, entry["input_shape"], entry["known_answer"])

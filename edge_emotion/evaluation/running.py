@@ -129,9 +129,9 @@ class _RowAnalyzer(Analyzer):
                 )
                 warnings |= {event.state: event.message for event in events if isinstance(event, Status)}
         absent = "no_speech" if "face" not in channels else "no_evidence" if "voice" in channels else "no_face"
-        return summary_builder.summary(
-            row.name, absent, settings.min_confidence, " ".join(warnings.values()) or None
-        ), channels
+        warning = " ".join(warnings.values()) or None
+        summary = summary_builder.summary(row.name, absent, settings.min_confidence, warning, False, self._fusion_model)
+        return summary, channels
 
     def _open_file(self, path: str, picture: bool, sound: bool) -> MediaFile:
         if self._degrade:

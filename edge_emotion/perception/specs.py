@@ -6,7 +6,7 @@ A change to how an input is made needs a new `method` name, so that a bundle nev
 from edge_emotion.perception.face import preprocess
 from edge_emotion.perception.voice import features
 from edge_emotion.perception.words import tokenizer
-from edge_emotion.runtime.bundle import ModelSpec
+from edge_emotion.runtime.bundle import Bundle, Model, ModelSpec
 
 DETECTOR = ModelSpec(
     "detector",
@@ -28,26 +28,57 @@ EXPRESSION = ModelSpec(
     calibration=("temperature", "bias"),
     optional_outputs=("features",),
 )
+_LOG_MEL = {
+    "method": "log-mel/1",
+    "sample_rate": features.SAMPLE_RATE,
+    "fft_size": features.FFT_SIZE,
+    "hop": features.HOP,
+    "bands": features.BANDS,
+    "frames": features.WINDOW_FRAMES,
+    "range_db": features.RANGE_DB,
+}
+GATE = ModelSpec(
+    "gate",
+    outputs=("speech", "vocal"),
+    preprocessing=_LOG_MEL,
+    calibration=("speech_threshold", "vocal_threshold"),
+)
 VOICE = ModelSpec(
     "voice",
+    outputs=("emotion", "sound_emotion", "kind", "features"),
+    preprocessing={**_LOG_MEL, "method": "looped-log-mel/1", "frames": features.UTTERANCE_FRAMES},
+    calibration=("temperature", "bias", "speech_threshold", "vocal_threshold", "laugh_threshold", "ordinary"),
+)
+GATED_VOICE = ModelSpec(
+    "voice",
     outputs=("speech", "emotion"),
-    preprocessing={
-        "method": "log-mel/1",
-        "sample_rate": features.SAMPLE_RATE,
-        "fft_size": features.FFT_SIZE,
-        "hop": features.HOP,
-        "bands": features.BANDS,
-        "frames": features.WINDOW_FRAMES,
-        "range_db": features.RANGE_DB,
-    },
+    preprocessing=_LOG_MEL,
     calibration=("temperature", "bias", "speech_threshold"),
     optional_outputs=("features",),
 )
-ALL = (DETECTOR, LANDMARKS, EXPRESSION, VOICE)
-"""Those that every bundle has, and every back end runs."""
+"""The voice model of release 0.1, which is its own gate."""
+FUSION = ModelSpec(
+    "fusion",
+    outputs=("weights",),
+    preprocessing={"method": "evidence-history/1"},
+    calibration=(),
+)
 TEXT = ModelSpec(
     "text",
     outputs=("heads",),
     preprocessing={"method": "wordpiece/1", "tokens": tokenizer.MAX_TOKENS},
     calibration=("temperature", "fine_bias"),
 )
+
+
+def of(bundle: Bundle) -> tuple[ModelSpec, ...]:
+    """The face, voice and fusion models of a bundle, which every back end runs. An older bundle has fewer."""
+    gated = bundle.preprocessing("voice") == GATED_VOICE.preprocessing
+    voice = (GATED_VOICE,) if gated else (GATE, VOICE)
+    fusion = (FUSION,) if bundle.preprocessing(FUSION.name) else ()
+    return (DETECTOR, LANDMARKS, EXPRESSION, *voice, *fusion)
+
+
+def fusion_model(bundle: Bundle) -> Model | None:
+    """None for a bundle that has none, whose channels are then fused by fixed weights."""
+    return bundle.model(FUSION) if FUSION in of(bundle) else None

@@ -19,6 +19,7 @@ from edge_emotion.capture.conditioning import to_float
 from edge_emotion.errors import InputError
 from edge_emotion.events import Event, Reading, Status
 from edge_emotion.evidence import Sighting, Speech
+from edge_emotion.perception import specs
 from edge_emotion.perception.face.preprocess import Region
 from edge_emotion.pipeline.faces import FaceStage, Picture, PictureWatcher
 from edge_emotion.pipeline.scheduler import READINGS_PER_SECOND, Scheduler
@@ -66,7 +67,7 @@ class Pipeline:
         words_models = words_models or WordsModels(settings, bundle)
         self.backend = bundle.backend
         self._scheduler = Scheduler({step: getattr(settings, f"{step}_hz") for step in SCHEDULED})
-        self._tracker = Tracker(settings)
+        self._tracker = Tracker(settings, specs.fusion_model(bundle))
         self._faces = FaceStage(settings, bundle, self._scheduler, timed)
         self._voice = VoiceStage(settings, bundle, timed)
         self._words = WordsStage(settings, words_models, self._voice.sound, self._tracker, summary_builder)
@@ -147,8 +148,8 @@ class Pipeline:
                 watcher(utterance)
         return [*changes, *transcripts, reading]
 
-    def _listen(self, time: float) -> None:
-        speech = self._voice.listen(time)
+    def _listen(self, time: float, last: bool = False) -> None:
+        speech = self._voice.listen(time, last)
         self._tracker.hear(time, speech)
         if self._speech_watcher:
             self._speech_watcher(time, speech)
@@ -195,7 +196,11 @@ class Pipeline:
         return self.advance(due) if self._words.ready and due <= until else []
 
     def flush(self) -> list[Event]:
-        """Say that the sound has ended. Waits for its last words, and gives them a reading."""
+        """Say that the sound has ended. Hears its end, waits for its last words, and gives them a reading."""
+        # This takes the voice's next turn, so that the reading which only words get cannot change the voice's result.
+        self._scheduler.due("voice", self.next_reading)
+        if self.sound_end > self._time:
+            self._listen(min(self.sound_end, self.next_reading), last=True)
         if not self._deaf:
             self._words.end_utterance(self._time)
         self._words.wait()

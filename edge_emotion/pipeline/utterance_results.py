@@ -15,6 +15,7 @@ from edge_emotion.perception.words.utterances import KEEP_SECONDS, Piece, Uttera
 from edge_emotion.pipeline.pipeline import FollowedFace
 from edge_emotion.pipeline.words import Utterance
 from edge_emotion.settings import Settings
+from edge_emotion.tracking.learned_fusion import FusionModel
 from edge_emotion.tracking.summary import SummaryBuilder
 
 LAG_SECONDS = 0.6
@@ -34,8 +35,9 @@ class UtteranceResult:
 class UtteranceResults:
     """It cuts the sound as the words stage does, so the utterances are the same whether or not that is on."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, fusion_model: FusionModel | None) -> None:
         self._settings = settings
+        self._fusion_model = fusion_model
         self._sound = SoundTimeline(KEEP_SECONDS)
         self._cutter = Utterances(self._sound)
         self._ended: list[tuple[float, float, float]] = []
@@ -95,7 +97,7 @@ class UtteranceResults:
                 builder.hear(time, speech)
         for utterance in said:
             builder.read(utterance.text if self._settings.transcripts else None, _words(utterance))
-        summary = builder.summary("", "no_speech", self._settings.min_confidence, None)
+        summary = builder.summary("", "no_speech", self._settings.min_confidence, None, fusion_model=self._fusion_model)
         return UtteranceResult(round(max(start, 0.0), 2), round(end, 2), id, summary)
 
     def _speaker(self, start: float, end: float) -> str | None:

@@ -23,7 +23,7 @@ class VoiceStage:
 
     def __init__(self, settings: Settings, bundle: Bundle, timed: Timer) -> None:
         self.sound = SoundTimeline(KEEP_SECONDS if settings.words else 0.0)
-        self._reader = VoiceReader(bundle, timed)
+        self._reader = VoiceReader(bundle, timed, settings.voice_baseline)
         self._prosody = ProsodyMeter(self.sound) if settings.explain else None
         self._warned = -math.inf
 
@@ -35,10 +35,10 @@ class VoiceStage:
         self._warned = time
         return warning
 
-    def listen(self, time: float) -> Speech | None:
-        """The speech that is going on at this time, if any."""
+    def listen(self, time: float, last: bool = False) -> Speech | None:
+        """The speech that is going on at this time, if any. `last` says that no sound follows."""
         window = self.sound.window(time)
-        speech = self._reader.listen(*window) if window else None
+        speech = self._reader.listen(*window, last) if window else None
         return self._prosody.measure(time, speech) if self._prosody else speech
 
     def level_db(self, time: float) -> float | None:
@@ -47,3 +47,4 @@ class VoiceStage:
 
     def forget(self) -> None:
         self.sound.wipe()
+        self._reader.forget()

@@ -102,7 +102,7 @@ class WordsStage:
     def hear(self, time: float, speech: Speech | None) -> None:
         """Follow the speech gate, and submit any utterance that has ended. Call it after `Tracker.hear`."""
         if self._models.transcriber:
-            self._submit(time, self._utterances.follow(time, speech))
+            self._submit(time, self._utterances.follow(time, speech if speech and speech.spoken else None))
         if self._settings.respond:
             self._begin_at_lull(time)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,8 +20,11 @@ from edge_emotion.settings import Settings
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-_BIASES = {"bias": len(LABELS), "fine_bias": 28}
+PREVIOUS = "previous"
+"""A bundle inside the shipped one, with the weights of the last release that adaptations were fitted on."""
+_BIASES = {"bias": len(LABELS), "ordinary": len(LABELS), "fine_bias": 28}
 _REMEDY = "Reinstall edge-emotion, or point the `models` setting at an intact bundle."
+log = logging.getLogger("edge_emotion")
 
 
 def shipped_folder() -> Path:
@@ -87,7 +91,32 @@ class Bundle:
         bundle = cls(settings.models, settings.backend, settings.threads)
         if settings.adaptation:
             bundle.adaptation = Adaptation.load(settings.adaptation)
+            bundle._use_adapted_weights()
         return bundle
+
+    def _use_adapted_weights(self) -> None:
+        """An adaptation fits one set of weights. If those are a previous release's, run them, so that it holds."""
+        if not (self.folder / PREVIOUS / MANIFEST).exists():
+            return
+        previous = Bundle(str(self.folder / PREVIOUS)).manifest["models"]
+        for name, fit in self.adaptation.fits.items():
+            if name in previous and previous[name]["files"]["onnx"]["sha256"] == fit.identity:
+                for file in previous[name]["files"].values():
+                    file["path"] = f"{PREVIOUS}/{file['path']}"
+                self.manifest["models"][name] = previous[name]
+                log.warning(
+                    "The adaptation %r was made for the previous %s model, so that one is used. Run"
+                    " `edge-emotion adapt` again to get the current one, which is better with new people.",
+                    self.adaptation.source,
+                    name,
+                )
+
+    def preprocessing(self, name: str) -> Mapping[str, Any] | None:
+        """How a model's input is made, or None if the bundle has no such model."""
+        try:
+            return self.manifest["models"][name]["preprocessing"]
+        except (KeyError, TypeError):
+            return None
 
     @cached_property
     def backend(self) -> Backend:

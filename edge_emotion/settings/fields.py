@@ -127,6 +127,7 @@ class Settings:
     transcriber: str = _setting(
         "tiny", ("tiny", "base", "small"), "The size of Whisper. Pull a larger one as words-base or words-small."
     )
+    voice_baseline: bool = _setting(True, "switch", "Learn how ordinary talk sounds here, and read voices against it.")
 
     @property
     def live(self) -> bool:

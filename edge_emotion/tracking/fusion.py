@@ -9,6 +9,7 @@ import numpy as np
 from edge_emotion.channels import CHANNELS
 from edge_emotion.events import LABELS, Channel
 from edge_emotion.evidence import Evidence, ramp
+from edge_emotion.tracking.learned_fusion import Opinion
 
 FLAT_SHARE = 0.05
 """Most of what is said is plain in its wording whatever the speaker feels, so flat words keep this much trust."""
@@ -17,8 +18,10 @@ CALM_SHARE = 0.05
 FLOOR = 0.02
 """Added to every score, so that no channel can rule a label out alone."""
 MIN_QUALITY = 0.12
-CONFIDENT, CLEAR = 0.6, 0.3
-"""The top score and the quality at which a channel can take part in a conflict."""
+CONFIDENT = 0.6
+"""The top score from which a channel can take part in a conflict."""
+CLEAR = 0.3
+"""The quality from which it can, and from which the fusion model alone combines face and voice."""
 # Where each label lies on the circle of valence and arousal, by convention. These are not measured.
 VALENCE = np.array([0.0, 0.8, -0.7, -0.6, -0.65, -0.7, 0.2])
 AROUSAL = np.array([0.0, 0.45, -0.4, 0.7, 0.75, 0.3, 0.8])
@@ -26,13 +29,15 @@ AROUSAL = np.array([0.0, 0.45, -0.4, 0.7, 0.75, 0.3, 0.8])
 
 @dataclass(frozen=True)
 class Fused:
+    """The combined scores, the evidence that went into them, and each channel's share of the result."""
+
     scores: np.ndarray
     channels: Mapping[str, Evidence]
     weights: Mapping[str, float]
 
     @property
     def quality(self) -> float:
-        """Words that have little say do not vouch for a poor face."""
+        """Best quality among the channels. Words count only if their weight is at least 0.5."""
         return max(each.quality for name, each in self.channels.items() if name != "words" or self.weights[name] >= 0.5)
 
     @property
@@ -57,12 +62,17 @@ def _calm(shown: Evidence) -> float:
 
 
 def fuse(
-    face: Evidence | None, voice: Evidence | None, words: Evidence | None = None, **others: Evidence | None
+    face: Evidence | None,
+    voice: Evidence | None,
+    words: Evidence | None = None,
+    opinion: Opinion | None = None,
+    **others: Evidence | None,
 ) -> Fused | None:
     """Combine the channels' evidence; `others` are any further nonverbal ones. One channel alone is left as it is.
 
-    Face and voice show the same thing, so they meet in a geometric mean, weighted by trust and quality. Words
-    may tell what neither shows, so they are mixed in, and cannot be vetoed.
+    Face and voice show the same thing, so they are multiplied: as the fusion model's `opinion` says, or without one
+    in a geometric mean, weighted by trust and quality. Words may tell what neither shows, so they are mixed in, and
+    cannot be vetoed.
     """
     shown = {name: evidence for name, evidence in {"face": face, "voice": voice, **others}.items() if evidence}
     if not shown:
@@ -73,8 +83,12 @@ def fuse(
         [CHANNELS[name].trust * evidence.quality * kept[name] + 1e-6 for name, evidence in shown.items()]
     )
     scores = np.array([evidence.scores for evidence in shown.values()])
-    pooled = np.maximum(np.exp(weights / weights.sum() @ np.log(scores + FLOOR)) - FLOOR, 0)
-    pooled /= pooled.sum()
+    if opinion and face and voice:
+        # As one channel fades, the model's say does too, so that there is no jump when the other is left alone.
+        learned = ramp(min(face.quality, voice.quality), 0.0, CLEAR)
+        scores[:2] = learned * opinion.scores(face, voice) + (1 - learned) * _geometric_mean(scores[:2], weights[:2])
+        weights[:2] = learned * opinion.shares(face, voice) * weights[:2].sum() + (1 - learned) * weights[:2]
+    pooled = _geometric_mean(scores, weights)
     used = dict(shown)
     if words:
         say = CHANNELS["words"].trust * max(charged, FLAT_SHARE * words.quality)
@@ -82,6 +96,11 @@ def fuse(
         used["words"] = words
         weights = np.append(weights, say)
     return Fused(pooled, used, dict(zip(used, (weights / weights.sum()).tolist(), strict=True)))
+
+
+def _geometric_mean(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    pooled = np.maximum(np.exp(weights / weights.sum() @ np.log(scores + FLOOR)) - FLOOR, 0)
+    return pooled / pooled.sum()
 
 
 def top_label(scores: np.ndarray, quality: float, min_confidence: float) -> str | None:

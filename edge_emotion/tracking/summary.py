@@ -8,6 +8,7 @@ from edge_emotion.evidence import Sighting, Speech, Words
 from edge_emotion.tracking.attention import head_of
 from edge_emotion.tracking.explanation import explained, word_cues
 from edge_emotion.tracking.fusion import charge, fuse, result_fields, top_label
+from edge_emotion.tracking.learned_fusion import FusionModel, steady_opinion
 from edge_emotion.tracking.movement import RestingFace, WholeMovement
 from edge_emotion.tracking.prosody import WholeProsody
 from edge_emotion.tracking.sounds import SoundOnsets
@@ -65,9 +66,16 @@ class SummaryBuilder:
             self.transcript = f"{self.transcript or ''} {text}".lstrip()[:MAX_TRANSCRIPT]
 
     def summary(
-        self, path: str, absent: str, min_confidence: float, warning: str | None, explain: bool = False
+        self,
+        path: str,
+        absent: str,
+        min_confidence: float,
+        warning: str | None,
+        explain: bool = False,
+        fusion_model: FusionModel | None = None,
     ) -> Summary:
-        fused = fuse(**{name: mean.result() for name, mean in self.means.items()})
+        channels = {name: mean.result() for name, mean in self.means.items()}
+        fused = fuse(**channels, opinion=steady_opinion(fusion_model, channels["face"], channels["voice"]))
         label = top_label(fused.scores, fused.quality, min_confidence) if fused else None
         fields = result_fields(fused, label, absent, min_confidence)
         if explain:

@@ -9,6 +9,7 @@ from edge_emotion.tracking.explanation import explained, word_cues
 from edge_emotion.tracking.fusion import fuse, result_fields
 from edge_emotion.tracking.gestures import GestureDetector
 from edge_emotion.tracking.identity import Motion
+from edge_emotion.tracking.learned_fusion import EvidenceHistory, FusionModel
 from edge_emotion.tracking.mood import MoodDetector
 from edge_emotion.tracking.movement import Movement, RestingFace
 from edge_emotion.tracking.prosody import ProsodyBaseline
@@ -23,7 +24,7 @@ WORDS_SECONDS = 4.0
 class Track:
     """One person: their evidence in each channel, and what it shows over time."""
 
-    def __init__(self, time: float, settings: Settings) -> None:
+    def __init__(self, time: float, settings: Settings, fusion_model: FusionModel | None = None) -> None:
         self.id: str | None = None
         """Given on entering."""
         self.first = self.last = time
@@ -48,6 +49,7 @@ class Track:
         self._read = time
         self._words_seconds = max(WORDS_SECONDS, settings.window_seconds)
         self._windows = {name: Window(settings.window_seconds) for name in NONVERBAL}
+        self._history = EvidenceHistory(fusion_model)
         self._label = SteadyLabel(settings.hold_seconds, settings.min_confidence)
         self._min_confidence = settings.min_confidence
         self._explain = settings.explain
@@ -121,7 +123,8 @@ class Track:
         assert self.id is not None
         last_turn = {"picture": face_time, "sound": voice_time}
         channels = {name: window.mean(last_turn[CHANNELS[name].medium]) for name, window in self._windows.items()}
-        fused = fuse(**channels, words=self._said(time))
+        opinion = self._history.opinion(time, channels["face"], channels["voice"], speaking)
+        fused = fuse(**channels, words=self._said(time), opinion=opinion)
         news = fused is not None and self._read == time and fused.weights.get("words", 0) >= 0.5
         absent = "no_face" if self.motion else "no_speech"
         fields = result_fields(fused, self._label.update(time, fused, news), absent, self._min_confidence)

@@ -6,6 +6,7 @@ from edge_emotion.events import Change, Enter, Event, Leave, Person
 from edge_emotion.evidence import Sighting, Speech
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.identity import match
+from edge_emotion.tracking.learned_fusion import FusionModel
 from edge_emotion.tracking.mood import MoodDetector
 from edge_emotion.tracking.sounds import SAME_SOUND_SECONDS, SoundOnsets, who_smiles
 from edge_emotion.tracking.speaker import choose_speaker
@@ -23,6 +24,8 @@ IN_VIEW_SECONDS = 1.0
 """A face that was lost no longer ago than this may have made a sound: people look down and cover up as they laugh."""
 JUST_SPOKE_SECONDS = 1.5
 """A sound that no face shows goes to whoever spoke no longer ago than this."""
+FIRST_FRAME_GAP = 0.5
+"""The time until the next frame is taken to be this, until there have been two."""
 BLIND_SECONDS = 2.0
 """With no frame for this long, the camera is not working, and a voice alone counts as a visitor."""
 
@@ -30,13 +33,16 @@ BLIND_SECONDS = 2.0
 class Tracker:
     """Gives each face, voice and utterance to a person, and reports what each person does."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, fusion_model: FusionModel | None = None) -> None:
         self._settings = settings
+        self._fusion_model = fusion_model
         self._tracks: list[Track] = []
         self._gone: list[Track] = []
         self.entered = 0
         self._first_look: float | None = None
         self._looked = self._listened = 0.0
+        self._frame_gap = FIRST_FRAME_GAP
+        """The time between the last two frames that were looked at."""
         self._speaker: Track | None = None
         self._speaking = False
         self._unclaimed: tuple[float, Speech] | None = None
@@ -56,6 +62,7 @@ class Tracker:
         faces = self._faces()
         motions = [track.motion for track in faces if track.motion]
         matches = match(motions, time, [each.box for each in sightings], self._looked)
+        self._frame_gap = time - self._looked if time > self._first_look else self._frame_gap
         self._looked = time
         for index, known in matches.items():
             faces[known].see(time, sightings[index])
@@ -147,6 +154,8 @@ class Tracker:
             if flicker or (time - track.last > self._settings.leave_seconds and not track.lingers(time)):
                 self._remove(track)
         events: list[Event] = self._leaves(time)
+        # A slow camera's evidence waits for its next frame. Once that is overdue, the evidence ages.
+        face_time = max(self._looked, time - 2 * min(self._frame_gap, BLIND_SECONDS))
         people = []
         for track in self._tracks:
             entering = track.id is None
@@ -155,7 +164,7 @@ class Tracker:
                     continue
                 self.entered += 1
                 track.id = f"p{self.entered}"
-            person = track.describe(time, self._looked, self._listened, self._speaking and track is self._speaker)
+            person = track.describe(time, face_time, self._listened, self._speaking and track is self._speaker)
             if entering:
                 events.append(Enter(time, person.id, person.label))
             elif person.label and person.label != track.announced:
@@ -208,7 +217,7 @@ class Tracker:
             if oldest.motion and oldest.last >= time:
                 return None
             self._remove(oldest)
-        self._tracks.append(Track(time, self._settings))
+        self._tracks.append(Track(time, self._settings, self._fusion_model))
         return self._tracks[-1]
 
     def _remove(self, track: Track) -> None:

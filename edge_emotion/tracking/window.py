@@ -11,14 +11,16 @@ from edge_emotion.tracking.fusion import MIN_QUALITY, Fused, top_label
 CLEAR_LEAD = 0.35
 """A label that leads by this much takes over after the hold time. With half the lead it takes four times as long."""
 RELEASE = 0.6
-"""A label that is shown stays down to this share of the score and the quality that it took to show it."""
+"""A label that is already shown stays until its score or the quality falls below this times what it took to show."""
 
 
 class Mean:
     """A running mean of evidence, in which better evidence counts for more."""
 
     def __init__(self) -> None:
-        self._scores, self._quality, self._weight = np.zeros(len(LABELS)), 0.0, 0.0
+        self._scores = np.zeros(len(LABELS))
+        self._quality = 0.0
+        self._weight = 0.0
 
     def add(self, evidence: Evidence, weight: float = 1.0) -> None:
         weight *= evidence.quality + 1e-3
@@ -56,30 +58,39 @@ class SteadyLabel:
     """A label that changes only when another has clearly led for a while."""
 
     def __init__(self, hold_seconds: float, min_confidence: float) -> None:
-        self._hold_seconds, self._min_confidence = hold_seconds, min_confidence
+        self._hold_seconds = hold_seconds
+        self._min_confidence = min_confidence
         self.label: str | None = None
         self._rival: str | None = None
         self._last: str | None = None
-        self._time, self._held = 0.0, 0.0
+        self._time = 0.0
+        self._held = 0.0
 
     def update(self, time: float, fused: Fused | None, at_once: bool = False) -> str | None:
         """`at_once` is for news that cannot be a flicker, and need not hold."""
-        elapsed, self._time = time - self._time, time
+        elapsed = time - self._time
+        self._time = time
         if fused is None:
-            self.label, self._held = None, 0.0
+            self.label = None
+            self._held = 0.0
             return None
         wanted = top_label(fused.scores, fused.quality, self._min_confidence)
         shown = fused.scores[LABELS.index(self.label)] if self.label else 0.0
         supported = shown >= RELEASE * self._min_confidence and fused.quality >= RELEASE * MIN_QUALITY
+        if not supported:
+            self.label = None  # Its successor must still hold, so there may be no label in between.
         if wanted and (at_once or (self.label is None and self._last in (None, wanted))):
             self.label = self._last = wanted
         if wanted == self.label or (wanted is None and supported):
-            self._rival, self._held = self.label, 0.0
+            self._rival = self.label
+            self._held = 0.0
             return self.label
 
         urgency = min((fused.scores.max() - shown) / CLEAR_LEAD, 1.0) ** 2 if supported else 1.0
         self._held = self._held + urgency * elapsed if wanted == self._rival else 0.0
         self._rival = wanted
         if self._held >= self._hold_seconds - 1e-6:
-            self.label, self._last, self._held = wanted, wanted or self._last, 0.0
+            self.label = wanted
+            self._last = wanted or self._last
+            self._held = 0.0
         return self.label

@@ -93,6 +93,14 @@ def test_noise_is_never_accepted(seed):
     assert (fit, figures["accepted"]) == (None, False)
 
 
+def test_a_head_that_mends_overconfidence_is_not_refused_for_abstaining_more():
+    clips = [replace(clip, logits=6 * clip.logits) for clip in made_up(1, each=30, in_logits=0.9, in_features=0.5)]
+    fit, figures = judge(clips, "weights", 0.5)
+    before, after = figures["before"], figures["after"]
+    assert after["war"] < before["war"] and after["calibration_error"] < before["calibration_error"] / 2
+    assert fit is not None
+
+
 def test_a_head_that_only_knows_its_speakers_is_refused():
     clips = [
         replace(clip, features=clip.features / 10 + np.random.default_rng(index // 3).normal(size=16))

@@ -49,6 +49,13 @@ def test_a_summary_has_the_words_and_their_text_only_on_request(store, clip):
     assert all(cue.text.lower() in asked.transcript.lower() for cue in asked.cues if cue.channel == "words")
 
 
+@pytest.mark.parametrize("seconds", [1.15, 1.5, 1.95])
+def test_turning_words_on_does_not_change_the_voice_channel(store, speech, tmp_path, seconds):
+    short = write_sound(tmp_path / "short.wav", speech[: round(16_000 * seconds)])
+    without = edge_emotion.analyze(short).voice
+    assert edge_emotion.analyze(short, words=True, store=store).voice.scores == without.scores
+
+
 def test_the_transcriber_itself_gives_no_words_for_silence_or_noise(store):
     transcriber, noise = Transcriber(store), np.random.default_rng(0).normal(0, 0.1, 32_000).astype(np.float32)
     assert [transcriber.transcribe(samples) for samples in (0 * noise, noise)] == [None, None]

@@ -28,9 +28,9 @@ def speech(time, says=None):
     return Speech(2.0, times, syllables(times), says or evidence())
 
 
-def play(seconds, faces=lambda time: [], voice=lambda time: None, **settings):
+def play(seconds, faces=lambda time: [], voice=lambda time: None, fusion_model=None, **settings):
     """The events, and the people at each tenth of a second."""
-    tracker, events, readings = Tracker(Settings(**settings)), [], []
+    tracker, events, readings = Tracker(Settings(**settings), fusion_model), [], []
     for tick in range(round(10 * seconds)):
         time = tick / 10
         tracker.see(time, faces(time))

@@ -10,6 +10,7 @@ from edge_emotion import Recognizer
 from edge_emotion.events import LABELS
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.tracker import Tracker
+from edge_emotion.tracking.window import RELEASE
 from tests.support.results import of_type
 from tests.support.script import evidence, face, play, speech, syllables
 
@@ -104,6 +105,25 @@ def test_a_real_change_shows_within_a_second():
     (change,) = of_type(events, "change")
     assert (change.previous, change.label) == ("neutral", "happy")
     assert 3 < change.time <= 4
+
+
+@pytest.mark.parametrize("leave_seconds", [2, 20])
+def test_a_label_does_not_outlive_the_camera(leave_seconds):
+    tracker = Tracker(Settings(leave_seconds=leave_seconds))
+    labelled = []
+    for time in np.arange(60) / 10:
+        if time < 1:
+            tracker.see(time, [face(shows=evidence("happy"))])
+        tracker.hear(time, None)
+        labelled += [time for person in tracker.update(time)[1] if person.label]
+    assert 0.9 <= max(labelled) <= 0.9 + Settings.window_seconds + 0.3
+
+
+@given(st.lists(st.tuples(st.sampled_from(LABELS), st.floats(0.15, 1)), min_size=12, max_size=12))
+def test_a_held_label_never_falls_below_its_floor(script):
+    _, readings = play(6, lambda time: [face(shows=evidence(*script[int(2 * time)]))], hold_seconds=2)
+    shown = [person.confidence for people in readings for person in people if person.label]
+    assert min(shown, default=1) >= round(RELEASE * Settings.min_confidence, 4)
 
 
 def test_a_twitch_changes_nothing():

@@ -33,7 +33,7 @@ OUTPUT_FLAGS = ("plot", "table", "utterances", "annotate")
 @click.option("--export", type=click.Choice(["merr"]), help="Print one JSON object of MERR records, not summaries.")
 @setting_options(
     *("format", "backend", "threads", "models", "adaptation", "store"),
-    *("words", "transcriber", "transcripts", "explain"),
+    *("words", "transcriber", "transcripts", "explain", "voice_baseline"),
     *("profile", "window_seconds", "min_confidence", "privacy", "strict", "rotate", "mask", "min_visitors"),
 )
 def analyze(paths: tuple[str, ...], cropped: bool, export: str | None, config: str | None, **flags: Any) -> None:

@@ -52,13 +52,13 @@ def adapt_to(
     notes.require_rows(corpus, outcomes)
     fits: dict[str, Fit] = {}
     channels, said = {}, [*notes.left_out(corpus), *notes.unreadable(outcomes)]
-    for channel, spec in MODELS.items():
+    for channel, model in MODELS.items():
         if offered := sum(channel in each.verdicts for each in outcomes):
             chosen, remarks = _enough(clips[channel], offered, channel, cropped)
             said += [f"{channel.capitalize()}: {remark}" for remark in remarks]
             if chosen:
-                fit, channels[channel] = judge(chosen, bundle.model(spec).identity, settings.min_confidence)
-                fits |= {spec.name: fit} if fit else {}
+                fit, channels[channel] = judge(chosen, bundle.identity(model), settings.min_confidence)
+                fits |= {model: fit} if fit else {}
     if not channels:
         need = f"adapt needs at least {MIN_CLIPS_A_LABEL} clips of each of two labels. Give it 10 or more of each."
         raise InputError(" ".join([need, *said]))

@@ -17,7 +17,8 @@ from edge_emotion.tracking.fusion import top_label
 from edge_emotion.tracking.summary import SummaryBuilder
 from edge_emotion.tracking.window import Mean
 
-MODELS = {"face": specs.EXPRESSION, "voice": specs.VOICE}
+MODELS = {"face": specs.EXPRESSION.name, "voice": specs.VOICE.name}
+"""The model that is adapted for each channel."""
 MAX_LOOKS = 40
 """Of a longer clip, this many are kept, evenly spread."""
 
@@ -56,7 +57,11 @@ class TappedBundle(Bundle):
         self.heard: Heard = {}
 
     def model(self, spec: ModelSpec) -> Model:
-        return replace(super().model(spec), head=self._note) if spec in MODELS.values() else super().model(spec)
+        model = super().model(spec)
+        return replace(model, head=self._note) if spec.name in MODELS.values() else model
+
+    def identity(self, name: str) -> str:
+        return self.model(next(spec for spec in specs.of(self) if spec.name == name)).identity
 
     def _note(self, logits: np.ndarray, features: np.ndarray) -> np.ndarray:
         scores = softmax(logits)

@@ -16,7 +16,7 @@ from edge_emotion.events import LABELS
 from edge_emotion.runtime.adaptation import Fit, Head
 
 FOLDS = 5
-PULLS = ((20.0, math.inf), (2.0, 3.0), (0.5, 0.5), (0.3, 0.15), (0.3, 0.05))
+L2_PENALTIES = ((20.0, math.inf), (2.0, 3.0), (0.5, 0.5), (0.3, 0.15), (0.3, 0.05))
 """From a site that only needs its calibration mended to one that the model has much to learn about."""
 
 
@@ -52,19 +52,19 @@ def held_out_scores(clips: Sequence[Clip], fit: Callable[[Sequence[Clip]], Head]
     return scores
 
 
-def surprise(clips: Sequence[Clip], scores: np.ndarray) -> float:
+def log_loss(clips: Sequence[Clip], scores: np.ndarray) -> float:
     """The log loss, floored so that one wrong label does not decide."""
     right = scores[np.arange(len(clips)), [clip.label for clip in clips]]
     return float(-np.mean(balance(clips) * np.log(right + 0.02)))
 
 
 def best_head(clips: Sequence[Clip], on_features: bool) -> Head:
-    """With the pull that does best on held-out folds of these same clips."""
+    """With the penalty that does best on held-out folds of these same clips."""
     fits = [
-        partial(fit_head, offset_pull=pull[0], pull=pull[1], on_features=on_features)
-        for pull in (PULLS if len(clips) > FOLDS else PULLS[:1])
+        partial(fit_head, offset_penalty=offset_penalty, l2_penalty=l2_penalty, on_features=on_features)
+        for offset_penalty, l2_penalty in (L2_PENALTIES if len(clips) > FOLDS else L2_PENALTIES[:1])
     ]
-    return (min(fits, key=lambda fit: surprise(clips, held_out_scores(clips, fit))) if fits[1:] else fits[0])(clips)
+    return (min(fits, key=lambda fit: log_loss(clips, held_out_scores(clips, fit))) if fits[1:] else fits[0])(clips)
 
 
 MIN_CLIPS_FOR_FEATURES = 20
@@ -73,7 +73,7 @@ Figures = dict[str, Any]
 
 
 def judge(clips: list[Clip], identity: str, min_confidence: float) -> tuple[Fit | None, Figures]:
-    """Each head is judged by folds that had no part in fitting it, nor in choosing its pull."""
+    """Each head is judged by folds that had no part in fitting it, nor in choosing its penalty."""
     rich = clips[0].features.size > 0 and len(clips) >= MIN_CLIPS_FOR_FEATURES
     fitters = {"logits": partial(best_head, on_features=False)}
     fitters |= {"features": partial(best_head, on_features=True)} if rich else {}
@@ -97,17 +97,19 @@ def judge(clips: list[Clip], identity: str, min_confidence: float) -> tuple[Fit 
 
 def _figures(clips: Sequence[Clip], scores: np.ndarray, min_confidence: float) -> Figures:
     judged = [(clip.row, clip.verdict(each, min_confidence)) for clip, each in zip(clips, scores, strict=True)]
-    forced = [(row, Verdict((verdict.top or "",))) for row, verdict in judged]
+    top_scores = metrics.headline([(row, Verdict((verdict.top or "",))) for row, verdict in judged])
     return {
         **metrics.headline(judged),
         "calibration_error": metrics.confidence_figures(judged)["calibration_error"],
-        "log_loss": surprise(clips, scores),
-        "uar_of_top_score": metrics.headline(forced)["uar"],
+        "log_loss": log_loss(clips, scores),
+        "uar_of_top_score": top_scores["uar"],
+        "war_of_top_score": top_scores["war"],
     }
 
 
 def _objection(clips: Sequence[Clip], before: Figures, after: Figures) -> str | None:
-    if any(after[name] < before[name] - 1e-9 for name in ("war", "uar")):
+    """Why a head is refused, if it is. Its top scores count, as one that is less sure may rightly abstain more."""
+    if any(after[name] < before[name] - 1e-9 for name in ("war_of_top_score", "uar_of_top_score")):
         return "worse"
     # Labels that have nothing to do with the clips can beat a model that is wrong about them, by luck or by guessing.
     counts = np.array(list(Counter(clip.label for clip in clips).values()))

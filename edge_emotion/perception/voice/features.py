@@ -9,8 +9,11 @@ FFT_SIZE = 512
 HOP = 160
 BANDS = 64
 WINDOW_FRAMES = 288
+"""The length of the speech gate's input: 2.9 s."""
+UTTERANCE_FRAMES = 224
+"""The length of the voice model's input: 2.2 s of speech, with the pauses taken out."""
 STEP_FRAMES = 8
-"""The model gives one output for this many frames: 80 ms."""
+"""The gate gives one output for this many frames: 80 ms."""
 RANGE_DB = 60.0
 
 
@@ -46,3 +49,12 @@ def log_mel(power: np.ndarray) -> np.ndarray:
     """
     relative = power / max(float(power.max()), 1e-12) + 10 ** (-RANGE_DB / 10)
     return (np.log10(relative) * (20 / RANGE_DB) + 1).astype(np.float32).T[None]
+
+
+def looped(window: np.ndarray) -> np.ndarray:
+    """The end of an utterance's log-mel, repeated if need be until it fills the voice model's input.
+
+    Silence as padding would change the model's statistics with the utterance's length, and repeating it does not.
+    """
+    length = min(window.shape[-1], UTTERANCE_FRAMES)
+    return window[..., -length:][..., np.arange(UTTERANCE_FRAMES) % length]

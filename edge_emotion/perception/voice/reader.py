@@ -1,14 +1,21 @@
-"""A window of sound in, speech and its emotion out."""
+"""A window of sound in, speech and its emotion out.
+
+A level check and a small gate look at every window. The voice model is ten times as costly, so it runs only on
+what the gate passes, and only when the utterance has grown.
+"""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
-from edge_emotion.evidence import Evidence, Speech, ramp
+from edge_emotion.evidence import Evidence, Speech, ramp, softmax
 from edge_emotion.perception import specs
 from edge_emotion.perception.calibration import calibrated
-from edge_emotion.perception.voice.features import HOP, SAMPLE_RATE, STEP_FRAMES, log_mel
+from edge_emotion.perception.voice.baseline import VoiceBaseline
+from edge_emotion.perception.voice.features import HOP, SAMPLE_RATE, STEP_FRAMES, UTTERANCE_FRAMES, log_mel, looped
 from edge_emotion.perception.voice.opening import expected_opening
+from edge_emotion.perception.voice.sounds import KINDS
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.runtime.stopwatch import UNTIMED, Timer
 
@@ -17,44 +24,142 @@ SPEECH_BANDS = slice(4, 48)
 """About 200 Hz to 4 kHz."""
 SILENCE_DB = -80.0
 STEADY_DB = 3.0
-"""Speech rises and falls. A level that stays within this is a fan or a hiss, and the model need not run."""
+"""Speech rises and falls. A level that stays within this is a fan or a hiss, and no model need run."""
 RECENT_STEPS = 6
 """Speech within this many steps of now is still going on."""
 PAUSE_STEPS = 10
 """A longer pause ends the utterance; what came before may have been someone else."""
 MIN_SPEECH_STEPS = 5
+MIN_SOUND_STEPS = 3
+"""A gasp or a chuckle is shorter than a word."""
+FRESH_STEPS = 9
+"""The voice model runs again after this many steps of new speech; sooner while the utterance is short."""
+
+
+@dataclass(frozen=True)
+class _Heard:
+    """What a model made of the sound in a window."""
+
+    steps: np.ndarray
+    """The window's steps that hold the utterance."""
+    scores: np.ndarray
+    spoken: bool = True
+    sound: str | None = None
 
 
 class VoiceReader:
-    def __init__(self, bundle: Bundle, timed: Timer = UNTIMED) -> None:
-        self._model, self._timed = bundle.model(specs.VOICE), timed
+    """Finds the utterance at the end of each window of sound, and reads it."""
 
-    def listen(self, power: np.ndarray, times: np.ndarray) -> Speech | None:
-        """The utterance at the end of a window of mel power, if there is one."""
+    def __init__(self, bundle: Bundle, timed: Timer = UNTIMED, with_baseline: bool = False) -> None:
+        self._models = _GateAndVoice(bundle, with_baseline) if specs.GATE in specs.of(bundle) else _SingleModel(bundle)
+        self._timed = timed
+
+    def listen(self, power: np.ndarray, times: np.ndarray, last: bool = False) -> Speech | None:
+        """The utterance at the end of a window of mel power, if there is one. `last` says that no sound follows."""
         energy = power[:, SPEECH_BANDS].sum(1)
         levels = 10 * np.log10(energy.reshape(-1, STEP_FRAMES).mean(1) + 1e-12)
         if levels[-RECENT_STEPS:].max() < SILENCE_DB or np.ptp(levels[-2 * RECENT_STEPS :]) < STEADY_DB:
+            self.forget()
             return None
         with self._timed("voice"):
-            gate, *outputs = self._model(log_mel(power))
-        threshold = self._model.calibration["speech_threshold"]
-        steps = _last_utterance(np.flatnonzero(gate.ravel() > math.log(threshold / (1 - threshold))))
-        if len(steps) < MIN_SPEECH_STEPS or steps[-1] < len(levels) - RECENT_STEPS:
+            heard = self._models.hear(power, times, last)
+        if heard is None:
             return None
-
-        seconds, level = len(steps) * STEP_SECONDS, _quantile(levels[steps], 0.75)
+        seconds = len(heard.steps) * STEP_SECONDS
+        level = _quantile(levels[heard.steps], 0.75)
         floor = 10 * math.log10(_quantile(energy[energy > 0], 0.05))
-        quality = ramp(seconds, 0.1, 1.2) * ramp(level - floor, 0, 18) * ramp(level, SILENCE_DB, SILENCE_DB + 20)
+        quality = ramp(seconds, 0.1, 1.2) if heard.spoken else ramp(seconds, 0.0, 0.8)
+        quality *= ramp(level - floor, 0, 18) * ramp(level, SILENCE_DB, SILENCE_DB + 20)
+        emotion = Evidence(heard.scores, quality)
+        return Speech(seconds, times, expected_opening(power), emotion, sound=heard.sound, spoken=heard.spoken)
+
+    def forget(self) -> None:
+        self._models.forget()
+
+
+class _GateAndVoice:
+    """Runs the gate on every window, and the voice model when there is enough that it has not heard."""
+
+    def __init__(self, bundle: Bundle, with_baseline: bool) -> None:
+        self._gate = bundle.model(specs.GATE)
+        self._voice = bundle.model(specs.VOICE)
+        self._baseline = VoiceBaseline(self._voice.calibration["ordinary"])
+        self._learns = with_baseline and not self._voice.head  # An adaptation has fitted the site already.
+        self._uncorrected: np.ndarray | None = None
+        """The logits of the utterance that is going on, if it is speech."""
+        self.forget()
+
+    def forget(self) -> None:
+        """End the utterance."""
+        if self._learns and self._uncorrected is not None:
+            self._baseline.add(self._uncorrected)
+        self._uncorrected = None
+        self._read_until = -math.inf
+        """The time of the last step that the voice model has heard."""
+        self._scores = np.zeros(0)
+        self._kinds: dict[str, float] = {}
+
+    def hear(self, power: np.ndarray, times: np.ndarray, last: bool) -> _Heard | None:
+        speech, vocal = self._gate(log_mel(power))
+        steps = _current_utterance(speech, self._gate.calibration["speech_threshold"], MIN_SPEECH_STEPS)
+        may_be_speech = steps is not None
+        if steps is None:
+            steps = _current_utterance(vocal, self._gate.calibration["vocal_threshold"], MIN_SOUND_STEPS)
+        if steps is None:
+            self.forget()
+            return None
+        step_times = times[STEP_FRAMES // 2 :: STEP_FRAMES][steps]
+        fresh = int((step_times > self._read_until + STEP_SECONDS / 2).sum())
+        ended = last or steps[-1] < vocal.size - RECENT_STEPS // 2 - 1
+        if fresh >= min(FRESH_STEPS, 0.4 * len(steps)) or (ended and fresh >= 2):
+            self._read(power, steps)
+            self._read_until = float(step_times[-1])
+
+        thresholds = self._voice.calibration
+        spoken = may_be_speech and self._kinds["speech"] >= thresholds["speech_threshold"]
+        if not spoken and self._kinds["laugh"] + self._kinds["vocal"] < thresholds["vocal_threshold"]:
+            return None
+        sound = "laugh" if self._kinds["laugh"] >= thresholds["laugh_threshold"] else None
+        return _Heard(steps, self._scores, spoken, sound)
+
+    def _read(self, power: np.ndarray, steps: np.ndarray) -> None:
+        utterance = power.reshape(-1, STEP_FRAMES, power.shape[1])[steps].reshape(-1, power.shape[1])
+        outputs = self._voice(looped(log_mel(utterance[-UTTERANCE_FRAMES:])))
+        of_speech, of_sound, kind, features = (output.ravel() for output in outputs)
+        self._kinds = dict(zip(KINDS, softmax(kind).tolist(), strict=True))
+        self._uncorrected = of_speech if self._kinds["speech"] > 0.5 else None
+        of_speech = of_speech - self._baseline.offset
+        wordless = ramp(self._kinds["laugh"] + self._kinds["vocal"], 0.5, 0.95)
+        self._scores = calibrated(self._voice, (1 - wordless) * of_speech + wordless * of_sound, features)
+
+
+class _SingleModel:
+    """The voice model of a bundle with no gate, which gives speech and emotion for each step in one run."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._model = bundle.model(specs.GATED_VOICE)
+
+    def forget(self) -> None:
+        """It keeps nothing."""
+
+    def hear(self, power: np.ndarray, times: np.ndarray, last: bool) -> _Heard | None:
+        speech, *outputs = self._model(log_mel(power))
+        steps = _current_utterance(speech, self._model.calibration["speech_threshold"], MIN_SPEECH_STEPS)
+        if steps is None:
+            return None
         wanted = outputs if self._model.head else outputs[:1]  # Only an adaptation needs the features.
-        scores = calibrated(self._model, *(output[0, :, 0][:, steps].mean(1) for output in wanted))
-        return Speech(seconds, times, expected_opening(power), Evidence(scores, quality))
+        return _Heard(steps, calibrated(self._model, *(output[0, :, 0][:, steps].mean(1) for output in wanted)))
 
 
 def _quantile(values: np.ndarray, share: float) -> float:
-    """numpy's own costs a third of the model's time, and its first call loads a module in mid-stream."""
+    """numpy's own costs a third of the gate's time, and its first call loads a module in mid-stream."""
     return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))
 
 
-def _last_utterance(steps: np.ndarray) -> np.ndarray:
+def _current_utterance(logits: np.ndarray, threshold: float, min_steps: int) -> np.ndarray | None:
+    """The steps above the threshold since the last long pause, if they are enough and reach to about now."""
+    steps = np.flatnonzero(logits.ravel() > math.log(threshold / (1 - threshold)))
     pauses = np.flatnonzero(np.diff(steps) > PAUSE_STEPS)
-    return steps[pauses[-1] + 1 :] if len(pauses) else steps
+    if len(pauses):
+        steps = steps[pauses[-1] + 1 :]
+    return steps if len(steps) >= min_steps and steps[-1] >= logits.size - RECENT_STEPS else None

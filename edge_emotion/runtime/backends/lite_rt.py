@@ -1,11 +1,13 @@
-"""LiteRT, or tflite-runtime before it, on files that are INT8 from input to output."""
+"""LiteRT, or tflite-runtime before it."""
 
 import os
 import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 
@@ -46,6 +48,8 @@ class LiteRt:
             interpreter.get_input_details(),
             {each["name"]: each for each in interpreter.get_output_details()},
         )
+        if source["dtype"] == np.float32:
+            return partial(_run_float, interpreter, source["index"], [named[name]["index"] for name in outputs])
         scale, zero = source["quantization"]
         results = [(named[name]["index"], *named[name]["quantization"]) for name in outputs]
 
@@ -60,6 +64,13 @@ class LiteRt:
             ]
 
         return run
+
+
+def _run_float(interpreter: Any, source: int, results: list[int], batch: np.ndarray) -> list[np.ndarray]:
+    """A file with a float input keeps the ONNX file's layout. The others are INT8 throughout, with channels last."""
+    interpreter.set_tensor(source, np.ascontiguousarray(batch))
+    interpreter.invoke()
+    return [interpreter.get_tensor(index) for index in results]
 
 
 @contextmanager

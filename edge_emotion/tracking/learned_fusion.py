@@ -1,0 +1,89 @@
+"""The fusion model's view of one person: their last seconds of face and voice evidence, and what it makes of them.
+
+The model does not give scores itself. It says how far to believe each channel about each label just now, so that
+rounding to 8 bits cannot change a label, and so that each channel's weight can be reported.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge_emotion.events import LABELS
+from edge_emotion.evidence import Evidence, softmax
+
+FusionModel = Callable[[np.ndarray], list[np.ndarray]]
+"""From a history of the shape (1, ROWS, STEPS) to one array that holds an `Opinion`."""
+
+LEARNED = ("face", "voice")
+"""The channels that the model was trained on, in the order of its input and output."""
+ROWS = len(LEARNED) * (len(LABELS) + 1) + 1
+"""Each channel's scores and quality, and then whether the person speaks."""
+STEPS = 12
+STEP_SECONDS = 0.2
+FLOOR = 0.01
+"""Added to every score, so that no channel can rule a label out alone."""
+
+
+@dataclass(frozen=True)
+class Opinion:
+    """How the fusion model would combine a face and a voice."""
+
+    exponents: np.ndarray
+    """(channels, labels): the power to which each score is raised before the channels are multiplied."""
+    bias: np.ndarray
+
+    def scores(self, face: Evidence, voice: Evidence) -> np.ndarray:
+        return softmax((self.exponents * centred_logs(np.array([face.scores, voice.scores]))).sum(0) + self.bias)
+
+    def shares(self, face: Evidence, voice: Evidence) -> np.ndarray:
+        """Each channel's part in the scores, by how far it moves them from an even spread. They add up to 1."""
+        moves = (self.exponents * centred_logs(np.array([face.scores, voice.scores]))).std(1) + 1e-6
+        return moves / moves.sum()
+
+
+def centred_logs(scores: np.ndarray) -> np.ndarray:
+    logs = np.log(scores + FLOOR)
+    return logs - logs.mean(-1, keepdims=True)
+
+
+def history_step(face: Evidence | None, voice: Evidence | None, speaking: bool) -> np.ndarray:
+    """One column of the model's input. A channel that is missing is all zeros."""
+    parts = [
+        np.append(np.sqrt(each.scores), each.quality) if each else np.zeros(len(LABELS) + 1) for each in (face, voice)
+    ]
+    return np.concatenate([*parts, [speaking]], dtype=np.float32)
+
+
+def _ask(model: FusionModel, history: np.ndarray) -> Opinion:
+    weights = model(history[None])[0].reshape(len(LEARNED) + 1, len(LABELS)).astype(float)
+    return Opinion(np.exp(weights[:-1]), weights[-1])
+
+
+def steady_opinion(model: FusionModel | None, face: Evidence | None, voice: Evidence | None) -> Opinion | None:
+    """For the means of a whole recording, as of someone who looked and spoke so all the while."""
+    if not (model and face and voice):
+        return None
+    return _ask(model, np.tile(history_step(face, voice, True)[:, None], STEPS))
+
+
+class EvidenceHistory:
+    """One person's recent evidence. It holds scores alone, and nothing older than a few seconds."""
+
+    def __init__(self, model: FusionModel | None) -> None:
+        self._model = model
+        self._history = np.zeros((ROWS, STEPS), np.float32)
+        self._step = 0
+
+    def opinion(self, time: float, face: Evidence | None, voice: Evidence | None, speaking: bool) -> Opinion | None:
+        """Add the evidence of this reading. There is no opinion without a model, or with a channel missing."""
+        if self._model is None:
+            return None
+        step = int(time / STEP_SECONDS + 1e-6)
+        passed = min(step - self._step, STEPS)
+        self._step = step
+        if passed > 0:
+            self._history[:, :-passed] = self._history[:, passed:]
+            self._history[:, -passed:] = 0
+        self._history[:, -1] = history_step(face, voice, speaking)
+        return _ask(self._model, self._history) if face and voice else None
