@@ -39,7 +39,7 @@ NAMES = (*RECIPES, "text")
 )
 @click.option("--threads", default=1, show_default=True)
 @click.option("--no-train", is_flag=True, help="Export and calibrate the float weights that are kept for the bundle.")
-@click.option("--tune", is_flag=True, help="Start the gate and the expression model from the bundle's float weights.")
+@click.option("--tune", is_flag=True, help="Start the gate, the expression model and the text model from the bundle's.")
 @click.option("--leave-out", default="", metavar="CORPUS", help="Keep this voice corpus out of training.")
 @click.option("--multilingual", is_flag=True, help="Make the text model the larger one, for seven languages.")
 @click.option("--synthetic", is_flag=True, help="Also teach the text model utterances that a language model writes.")
@@ -76,6 +76,7 @@ def build(
     elif not (bundle / MANIFEST).exists():  # A new bundle starts as the shipped one, so that it is whole.
         shutil.copytree(shipped_folder(), bundle, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.md", PREVIOUS))
         shutil.copytree(SHIPPED_WEIGHTS, bundle / "float", dirs_exist_ok=True)
+    start = _text_start(space, bundle) if tune and {"text", "all"} & set(names) else None
     if tune:  # A copy, since the bundle's weights are replaced while later recipes still need the old ones.
         space = replace(space, start=space.work / "start")
         if not (space.work / "start").exists():
@@ -87,11 +88,19 @@ def build(
             elif no_train:
                 click.echo(f"No float weights are kept for the {name} model, so it stays as it is.", err=True)
             else:
-                text_export.export(space, bundle, *text.train(space, examples, multilingual, synthetic))
+                text_export.export(space, bundle, *text.train(space, examples, multilingual, synthetic, start))
             if not no_train:
                 export.write_entry(bundle, name, provenance=provenance(space, name))
     except FileNotFoundError as error:
         raise click.ClickException(f"{error}. docs/training.md lists what the data folder must hold.") from None
+
+
+def _text_start(space: Workspace, bundle: Path) -> Path:
+    """A copy of the bundle, so that a resumed run starts from the same text model."""
+    copy = space.work / "text-start"
+    if not copy.exists():
+        shutil.copytree(bundle, copy)
+    return copy
 
 
 def _own_examples(files: tuple[str, ...], named: tuple[str, ...]) -> list[Example]:

@@ -157,7 +157,7 @@ class Pipeline:
             self._summary_builder.hear(time, speech)
         if self._deaf:
             self._words.drop_utterance()
-        self._words.hear(time, speech)
+        self._words.hear(time, speech, self._voice.brief)
 
     def _let_out(self, events: list[Event]) -> list[Event]:
         """The one exit for events about people. In privacy mode `aggregate`, only counts and statuses pass."""

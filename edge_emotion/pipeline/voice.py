@@ -41,6 +41,11 @@ class VoiceStage:
         speech = self._reader.listen(*window, last) if window else None
         return self._prosody.measure(time, speech) if self._prosody else speech
 
+    @property
+    def brief(self) -> bool:
+        """Whether the last turn heard speech that was too short to read. It may still be a word."""
+        return self._reader.brief
+
     def level_db(self, time: float) -> float | None:
         level = self.sound.level_db(time)
         return None if level is None else round(level, 1)

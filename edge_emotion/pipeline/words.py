@@ -99,10 +99,10 @@ class WordsStage:
         self._dropped_reported = 0
         self._behind = False
 
-    def hear(self, time: float, speech: Speech | None) -> None:
+    def hear(self, time: float, speech: Speech | None, brief: bool = False) -> None:
         """Follow the speech gate, and submit any utterance that has ended. Call it after `Tracker.hear`."""
         if self._models.transcriber:
-            self._submit(time, self._utterances.follow(time, speech if speech and speech.spoken else None))
+            self._submit(time, self._utterances.follow(time, speech if speech and speech.spoken else None, brief))
         if self._settings.respond:
             self._begin_at_lull(time)
 

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import settings as examples
 from hypothesis import strategies as st
@@ -38,3 +39,16 @@ def test_all_speech_is_in_exactly_one_piece_of_bounded_length(runs, hertz):
     found = pieces(talk, hertz)
     assert abs(sum(np.count_nonzero(piece.samples) for piece in found) - 1600 * sum(talk)) <= len(found)
     assert max(len(piece.samples) for piece in found) <= (MAX_SECONDS + 0.5) * 16_000
+
+
+def test_a_word_too_brief_for_the_voice_channel_is_still_cut():
+    sound = SoundTimeline(KEEP_SECONDS)
+    utterances = Utterances(sound)
+    samples = np.zeros(4 * 16000, np.float32)
+    samples[32000:37000] = np.random.default_rng(0).uniform(-0.3, 0.3, 5000)
+    pieces = []
+    for tick in range(1, 41):
+        sound.write(samples[(tick - 1) * 1600 : tick * 1600, None], 16_000, (tick - 1) / 10)
+        pieces.append(utterances.follow(tick / 10, None, brief=23 <= tick <= 27))
+    (piece,) = filter(None, pieces)
+    assert (piece.start, piece.end) == pytest.approx((2.0, 2.31), abs=0.03)

@@ -30,6 +30,8 @@ RECENT_STEPS = 6
 PAUSE_STEPS = 10
 """A longer pause ends the utterance; what came before may have been someone else."""
 MIN_SPEECH_STEPS = 5
+MIN_WORD_STEPS = 2
+"""Too few to read an emotion from, but perhaps a word. In an echo, the gate marks little of a short phrase."""
 MIN_SOUND_STEPS = 3
 """A gasp or a chuckle is shorter than a word."""
 FRESH_STEPS = 9
@@ -53,9 +55,12 @@ class VoiceReader:
     def __init__(self, bundle: Bundle, timed: Timer = UNTIMED, with_baseline: bool = False) -> None:
         self._models = _GateAndVoice(bundle, with_baseline) if specs.GATE in specs.of(bundle) else _SingleModel(bundle)
         self._timed = timed
+        self.brief = False
+        """Whether the last window ended in speech that was too short to read."""
 
     def listen(self, power: np.ndarray, times: np.ndarray, last: bool = False) -> Speech | None:
         """The utterance at the end of a window of mel power, if there is one. `last` says that no sound follows."""
+        self.brief = False
         energy = power[:, SPEECH_BANDS].sum(1)
         levels = 10 * np.log10(energy.reshape(-1, STEP_FRAMES).mean(1) + 1e-12)
         if levels[-RECENT_STEPS:].max() < SILENCE_DB or np.ptp(levels[-2 * RECENT_STEPS :]) < STEADY_DB:
@@ -64,6 +69,7 @@ class VoiceReader:
         with self._timed("voice"):
             heard = self._models.hear(power, times, last)
         if heard is None:
+            self.brief = self._models.brief
             return None
         seconds = len(heard.steps) * STEP_SECONDS
         level = _quantile(levels[heard.steps], 0.75)
@@ -83,6 +89,7 @@ class _GateAndVoice:
     def __init__(self, bundle: Bundle, with_baseline: bool) -> None:
         self._gate = bundle.model(specs.GATE)
         self._voice = bundle.model(specs.VOICE)
+        self.brief = False
         self._baseline = VoiceBaseline(self._voice.calibration["ordinary"])
         self._learns = with_baseline and not self._voice.head  # An adaptation has fitted the site already.
         self._uncorrected: np.ndarray | None = None
@@ -103,6 +110,7 @@ class _GateAndVoice:
         speech, vocal = self._gate(log_mel(power))
         steps = _current_utterance(speech, self._gate.calibration["speech_threshold"], MIN_SPEECH_STEPS)
         may_be_speech = steps is not None
+        self.brief = _is_brief(speech, self._gate.calibration["speech_threshold"])
         if steps is None:
             steps = _current_utterance(vocal, self._gate.calibration["vocal_threshold"], MIN_SOUND_STEPS)
         if steps is None:
@@ -138,12 +146,14 @@ class _SingleModel:
 
     def __init__(self, bundle: Bundle) -> None:
         self._model = bundle.model(specs.GATED_VOICE)
+        self.brief = False
 
     def forget(self) -> None:
         """It keeps nothing."""
 
     def hear(self, power: np.ndarray, times: np.ndarray, last: bool) -> _Heard | None:
         speech, *outputs = self._model(log_mel(power))
+        self.brief = _is_brief(speech, self._model.calibration["speech_threshold"])
         steps = _current_utterance(speech, self._model.calibration["speech_threshold"], MIN_SPEECH_STEPS)
         if steps is None:
             return None
@@ -154,6 +164,11 @@ class _SingleModel:
 def _quantile(values: np.ndarray, share: float) -> float:
     """numpy's own costs a third of the gate's time, and its first call loads a module in mid-stream."""
     return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))
+
+
+def _is_brief(logits: np.ndarray, threshold: float) -> bool:
+    steps = _current_utterance(logits, threshold, MIN_WORD_STEPS)
+    return steps is not None and len(steps) < MIN_SPEECH_STEPS
 
 
 def _current_utterance(logits: np.ndarray, threshold: float, min_steps: int) -> np.ndarray | None:

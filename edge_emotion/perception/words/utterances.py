@@ -45,13 +45,16 @@ class Utterances:
         self._taken = -math.inf
         """No sound before this time goes into another piece."""
 
-    def follow(self, time: float, speech: Speech | None) -> Piece | None:
-        """Take the voice channel's turn, and give the piece that it completes."""
+    def follow(self, time: float, speech: Speech | None, brief: bool = False) -> Piece | None:
+        """Take the voice channel's turn, and give the piece that it completes.
+
+        `brief` is speech that was too short for the voice channel. The transcriber decides whether it is a word.
+        """
         now = min(time, self._sound.end)
-        if speech is None:
+        if speech is None and not brief:
             return None if self._start is None else self._take(self._quietest(now - PAUSE_SECONDS, now))
         if self._start is None and now > self._taken:
-            self._start = max(now - speech.seconds - LEAD_SECONDS, self._taken)
+            self._start = max(now - (speech.seconds if speech else 0.0) - LEAD_SECONDS, self._taken)
         if self._start is None or now - self._start < MAX_SECONDS:
             return None
         piece = self._take(self._quietest(now - SEARCH_SECONDS, now))
