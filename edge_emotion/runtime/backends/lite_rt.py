@@ -9,6 +9,7 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
+import cv2
 import numpy as np
 
 from edge_emotion.runtime.backends import Run, cannot_run, not_installed
@@ -50,20 +51,25 @@ class LiteRt:
         )
         if source["dtype"] == np.float32:
             return partial(_run_float, interpreter, source["index"], [named[name]["index"] for name in outputs])
-        scale, zero = source["quantization"]
-        results = [(named[name]["index"], *named[name]["quantization"]) for name in outputs]
+        results = [(named[name]["index"], _values_of_levels(*named[name]["quantization"])) for name in outputs]
+        return partial(_run_quantized, interpreter, source["index"], *source["quantization"], results)
 
-        def run(batch: np.ndarray) -> list[np.ndarray]:
-            levels = np.rint(batch.transpose(0, 2, 3, 1) / np.float32(scale))
-            levels += zero
-            interpreter.set_tensor(source["index"], np.minimum(np.maximum(levels, -128), 127).astype(np.int8))
-            interpreter.invoke()
-            return [
-                (interpreter.get_tensor(index).transpose(0, 3, 1, 2).astype(np.float32) - shift) * step
-                for index, step, shift in results
-            ]
 
-        return run
+def _values_of_levels(scale: float, zero: int) -> np.ndarray:
+    """What each INT8 level stands for, with the level as the index. Negative ones count from the end."""
+    return (np.arange(256).astype(np.int8).astype(np.float32) - zero) * scale
+
+
+def _run_quantized(
+    interpreter: Any, source: int, scale: float, zero: int, results: list[tuple[int, np.ndarray]], batch: np.ndarray
+) -> list[np.ndarray]:
+    """On small tensors, each of numpy's calls costs more than its sums, so each conversion is one call."""
+    channels_last = batch.transpose(0, 2, 3, 1)
+    rows = channels_last.reshape(batch.shape[2], -1)
+    levels = cv2.addWeighted(rows, 1 / scale, rows, 0.0, zero, dtype=cv2.CV_8S)  # It rounds and saturates.
+    interpreter.set_tensor(source, levels.reshape(channels_last.shape))
+    interpreter.invoke()
+    return [values.take(interpreter.get_tensor(index)).transpose(0, 3, 1, 2) for index, values in results]
 
 
 def _run_float(interpreter: Any, source: int, results: list[int], batch: np.ndarray) -> list[np.ndarray]:
