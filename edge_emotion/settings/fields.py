@@ -49,13 +49,13 @@ class Settings:
     store: str | None = _setting(None, "path", "The folder of pulled models. By default, the user's and the system's.")
 
     words: bool = _setting(False, "switch", "Transcribe English speech and read the words too. Needs `models pull`.")
-    transcripts: bool = _setting(False, "switch", "Let what was said leave in events. By default, it never does.")
+    transcripts: bool = _setting(False, "switch", "Put what was said in events. By default, it stays in memory.")
     explain: bool = _setting(False, "switch", "Give the measured cues, and a sentence that explains each result.")
 
     privacy: str = _setting(
         "local",
         ("local", "aggregate", "open"),
-        "local, the default, locks the process down. aggregate also gives only counts and shares. open does neither.",
+        "local, the default, blocks the network and files. aggregate also gives only totals. open has no lock-down.",
     )
     strict: bool = _setting(False, "switch", "Refuse to start if the kernel cannot enforce the whole lock-down.")
     allow_network: bool = _setting(
@@ -95,7 +95,7 @@ class Settings:
         0.0, "number", "The pitch of a head that looks at the screen: negative if that is below the camera.", -60, 60
     )
 
-    profile: str = _setting("balanced", tuple(PROFILES), "Sets the four rates below. By default, balanced.")
+    profile: str = _setting("balanced", tuple(PROFILES), "How often the models run. By default, balanced.")
     hot_celsius: float = _setting(80.0, "number", "Slow down when the board is this hot.", 30, 150)
     detect_hz: float = _setting(4.0, "number", "Searches for new faces, per second.", 0.1, 60)
     follow_hz: float = _setting(15.0, "number", "Updates of each face's place and mouth, per second.", 1, 60)

@@ -9,7 +9,7 @@ from rich.console import Console
 from edge_emotion import stream
 from edge_emotion.outputs.terminal import LiveView
 
-FILE, SECONDS = Path("docs/demo.svg"), 6.2
+FILE, SECONDS = Path("docs/demo.svg"), 6.4
 
 if __name__ == "__main__":
     view, console = LiveView(), Console(file=io.StringIO(), record=True, width=76, height=24)

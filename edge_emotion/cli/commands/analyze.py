@@ -30,7 +30,7 @@ OUTPUT_FLAGS = ("plot", "table", "utterances", "annotate")
 @click.option("--utterances", type=PATH, metavar="FILE.csv", help="Write a row for each utterance.")
 @click.option("--annotate", type=PATH, metavar="DIR", help="Write a marked copy of each video and picture here.")
 @click.option("--plot", type=PATH, metavar="FILE.png", help="Draw each person's labels, scores, valence and arousal.")
-@click.option("--export", type=click.Choice(["merr"]), help="Print one JSON object of MERR records, not summaries.")
+@click.option("--export", type=click.Choice(["merr"]), help="Print records as in the MERR data set, not summaries.")
 @setting_options(
     *("format", "backend", "threads", "models", "adaptation", "store"),
     *("words", "transcriber", "transcripts", "explain", "voice_baseline"),
