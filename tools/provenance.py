@@ -16,8 +16,8 @@ SCENES = {
     "scenes/masks": UNCHECKED,
     "scenes/video_frames": "YouTube Faces: research use",
     "scenes/objects": "ImageNet: research use",
-    "photos/genki.csv": "GENKI-4K: to be cited",
 }
+GENKI = {"photos/genki.csv": "GENKI-4K: to be cited"}
 NOT_FACES = {"scenes/rooms": UNCHECKED, "photos/animals.csv": "ImageNet: research use"}
 TALKING = {"talking/ravdess": "CC BY-NC-SA"}
 SOUNDS = {
@@ -55,12 +55,12 @@ TEXTS = {
 }
 DATA = {
     "detector": FACES | SCENES | NOT_FACES,
-    "landmarks": FACES | SCENES | NOT_FACES,
-    "expression": FACES | SCENES | TALKING,
+    "landmarks": FACES | SCENES | GENKI | NOT_FACES,
+    "expression": FACES | SCENES | GENKI | TALKING,
     "units": FACES,
     "gate": SOUNDS,
     "voice": SOUNDS,
-    "fusion": FACES | SCENES | TALKING | SOUNDS,
+    "fusion": FACES | SCENES | GENKI | TALKING | SOUNDS,
     "text": TEXTS,
 }
 """For each model, the public sets that it may learn from, by their place in the data folder, with their terms."""

@@ -41,6 +41,13 @@ def test_voices(data):
     assert right(analyzed(data / "voices/emotion.csv", every=2)) > 0.65
 
 
+def test_strangers_who_talk_are_read_better_by_both_channels_than_by_either(data):
+    """Nothing was trained on this corpus."""
+    results = analyzed(data / "talking/emotion.csv", lambda row: row["corpus"] == "javanese")
+    alone = [right([(label, getattr(summary, name)) for label, summary in results]) for name in ("face", "voice")]
+    assert right(results) > max(*alone, 0.45)
+
+
 def test_noise_gets_no_label(data):
     """This manifest has no `valid`; the model saw most of these, so this guards the code around it."""
     results = analyzed(data / "voices/noise.csv", lambda row: True, split="train", every=2)
