@@ -45,7 +45,7 @@ class Sensitivity:
     """How long it must count in full to make a person upset."""
 
 
-SENSITIVITY = {"picture": Sensitivity(0.6, 0.85, 3.0), "sound": Sensitivity(0.6, 0.85, 2.0)}
+SENSITIVITY = {"picture": Sensitivity(0.6, 0.85, 3.0), "sound": Sensitivity(0.5, 0.75, 3.0)}
 """By the channel's medium. Chosen on `valid` with `python -m tools.scoring.attention mood_sweep`."""
 
 

@@ -74,6 +74,6 @@ def test_a_channel_that_the_settings_file_turns_off_stays_off_for_a_recording(tm
     assert analyze(DEMO, config=config).voice is None
 
 
-def test_analyze_refuses_what_is_no_path(smile):
-    with pytest.raises(InputError, match="Recognizer"):
-        analyze(smile)
+def test_analyze_refuses_what_is_neither_a_path_nor_an_array():
+    with pytest.raises(InputError, match="Give the path of one file, not list"):
+        analyze([DEMO, DEMO])

@@ -74,6 +74,7 @@ SHOWING = {
     "doctor": "--privacy",
     "bench": "--size 480p --faces 0 --duration 0.1 --backend onnxruntime",
     "models": "",
+    "report": "log",
 }
 PLAIN = ("daemon", "dashboard", "bridge", "adapt")
 """These write only plain lines."""
@@ -84,7 +85,7 @@ def folder(tmp_path_factory, smile):
     folder = tmp_path_factory.mktemp("colour")
     cv2.imwrite(str(folder / "smile.png"), smile)
     (folder / "corpus.csv").write_text("path,label\nsmile.png,happy\n")
-    with daemon("--demo", "--loop", "--profile", "eco", path=folder / "s"):
+    with daemon("--demo", "--loop", "--profile", "eco", "--log-dir", folder / "log", path=folder / "s"):
         yield folder
 
 

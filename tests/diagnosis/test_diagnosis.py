@@ -74,6 +74,8 @@ def test_models_shows_the_bundle_and_fails_on_damage(bundle):
     assert [model["name"] for model in shown["models"]] == [
         "detector",
         "expression",
+        "fusion",
+        "gate",
         "landmarks",
         "text",
         "units",

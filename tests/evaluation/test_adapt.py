@@ -6,12 +6,13 @@ import pytest
 import edge_emotion
 from edge_emotion.evaluation.adapt import validation
 from edge_emotion.evaluation.adapt.adapting import adapt_to, usable
-from edge_emotion.evaluation.adapt.clips import MODELS, Clip, TappedBundle, read_clips
+from edge_emotion.evaluation.adapt.clips import Clip, TappedBundle, read_clips
 from edge_emotion.evaluation.adapt.validation import judge
 from edge_emotion.evaluation.corpora.corpus import read_corpus
 from edge_emotion.evaluation.corpora.rows import Row
 from edge_emotion.evaluation.running import Runner
 from edge_emotion.events import LABELS
+from edge_emotion.perception import specs
 from edge_emotion.runtime.adaptation import Adaptation, Fit, Head
 from edge_emotion.settings import Settings
 from tests.support.results import run
@@ -70,7 +71,7 @@ def test_the_kept_looks_give_what_the_product_gives_with_the_same_head(manifest,
     corpus = read_corpus([manifest("path,audio,label\nclips/smile.mp4,clips/talk.wav,happy\n")])
     bundle = TappedBundle(Settings())
     clips, _ = read_clips(corpus.rows, Runner(Settings(), bundle=bundle), bundle)
-    for channel, spec in MODELS.items():
+    for channel, spec in (("face", specs.EXPRESSION), ("voice", specs.VOICE)):
         (clip,) = clips[channel]
         head = Head(np.random.default_rng(0).normal(0, 0.1, (7 + clip.features.shape[1], 7)), np.zeros(7))
         fit = Fit(bundle.model(spec).identity, Head(np.eye(7), np.zeros(7)), head)

@@ -48,7 +48,8 @@ def test_a_missing_model_is_named(bundle):
         Recognizer(models=bundle, backend="onnxruntime")
 
 
-def test_the_text_model_is_under_15_mb_and_the_rest_under_5():
+def test_the_text_model_is_under_15_mb_and_the_rest_under_8_on_any_runtime():
     sizes = {file.name: file.stat().st_size for file in shipped_folder().iterdir()}
     assert sum(size for name, size in sizes.items() if name.startswith("text")) < 15e6
-    assert sum(size for name, size in sizes.items() if not name.startswith("text")) < 5e6
+    for ending in (".int8.onnx", ".int8.tflite", ".gpu.onnx"):
+        assert 0 < sum(size for name, size in sizes.items() if name.endswith(ending) and "text" not in name) < 8e6

@@ -36,7 +36,7 @@ class MediaFile:
         batched: bool = False,
     ) -> None:
         if not isinstance(path, str | bytes | os.PathLike) or "\0" in os.fsdecode(path):
-            raise InputError(f"Give the path of one file, not {type(path).__name__}. Arrays go to a Recognizer.")
+            raise InputError(f"Give the path of one file, not {type(path).__name__}.")
         self._path = os.fsdecode(path)
         with ExitStack() as opened:
             file = opened.enter_context(_open(self._path))
