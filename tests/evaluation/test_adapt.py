@@ -73,7 +73,7 @@ def test_the_kept_looks_give_what_the_product_gives_with_the_same_head(manifest,
     clips, _ = read_clips(corpus.rows, Runner(Settings(), bundle=bundle), bundle)
     for channel, spec in (("face", specs.EXPRESSION), ("voice", specs.VOICE)):
         (clip,) = clips[channel]
-        head = Head(np.random.default_rng(0).normal(0, 0.1, (7 + clip.features.shape[1], 7)), np.zeros(7))
+        head = Head(np.random.default_rng(1).normal(0, 0.1, (7 + clip.features.shape[1], 7)), np.zeros(7))
         fit = Fit(bundle.model(spec).identity, Head(np.eye(7), np.zeros(7)), head)
         saved = manifest(Adaptation({spec.name: fit}).to_json(), "site.json")
         summary = Runner(Settings(adaptation=str(saved))).read(corpus.rows[0]).summary

@@ -52,7 +52,8 @@ class LiteRt:
         if source["dtype"] == np.float32:
             return partial(_run_float, interpreter, source["index"], [named[name]["index"] for name in outputs])
         results = [(named[name]["index"], _values_of_levels(*named[name]["quantization"])) for name in outputs]
-        return partial(_run_quantized, interpreter, source["index"], *source["quantization"], results)
+        scale, zero = source["quantization"]
+        return partial(_run_quantized, interpreter, source["index"], scale, zero, results)
 
 
 def _values_of_levels(scale: float, zero: int) -> np.ndarray:
