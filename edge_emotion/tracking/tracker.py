@@ -26,6 +26,8 @@ JUST_SPOKE_SECONDS = 1.5
 """A sound that no face shows goes to whoever spoke no longer ago than this."""
 FIRST_FRAME_GAP = 0.5
 """The time until the next frame is taken to be this, until there have been two."""
+STARTING_SECONDS = 0.9
+"""For this long after the first picture, a voice with no face waits for one to be found."""
 BLIND_SECONDS = 2.0
 """With no frame for this long, the camera is not working, and a voice alone counts as a visitor."""
 
@@ -92,7 +94,7 @@ class Tracker:
         since = self._unclaimed[0] if self._unclaimed else time
         if chosen is not None:
             self._give(time, speech, faces[chosen])
-        elif not faces or time - since >= DOUBT_SECONDS or (self._speaker and not self._speaker.motion):
+        elif self._nobody_in_view(time) or time - since >= DOUBT_SECONDS or (self._speaker and not self._speaker.motion):
             self._give(time, speech, self._unseen_speaker(time))
         else:
             self._unclaimed = (since, speech)
@@ -121,7 +123,16 @@ class Tracker:
             return faces[chosen]
         if self._speaker and self._turns and time - self._turns[-1][0] <= JUST_SPOKE_SECONDS:
             return self._speaker
+        if not faces and self._just_started(time):
+            return None
         return faces[0] if len(faces) == 1 else self._unseen_speaker(time)
+
+    def _just_started(self, time: float) -> bool:
+        """A clip may fade in, and a camera must set its exposure, so the first pictures can hide a face."""
+        return self._first_look is not None and time - self._first_look < STARTING_SECONDS
+
+    def _nobody_in_view(self, time: float) -> bool:
+        return not self._faces() and not self._just_started(time)
 
     def speaker_of(self, start: float, end: float, now: float) -> Track | None:
         """Who had the voice for most of an utterance."""

@@ -66,7 +66,7 @@ def test_a_face_that_is_lost_has_no_pose_and_has_turned_away_before_it_leaves():
 
 
 def test_a_voice_with_no_face_has_no_pose_and_no_facing():
-    (person,) = play(1, voice=speech)[1][-1]
+    (person,) = play(2, voice=speech)[1][-1]
     assert (person.head, person.facing) == (None, None)
 
 

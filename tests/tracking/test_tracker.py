@@ -189,3 +189,12 @@ def test_events_and_readings_always_agree(script, limit):
         for person in people:
             assert (person.label is None) != (person.reason is None)
             assert person.scores is None or sum(person.scores.values()) == pytest.approx(1, abs=1e-3)
+
+
+def test_a_speaker_whose_clip_fades_in_is_one_person():
+    def faces(time):
+        return [face(mouth=0.05 * syllables(time))] if time >= 0.7 else []
+
+    events, readings = play(4, faces, lambda time: speech(time) if time >= 0.4 else None)
+    assert [event.id for event in events if event.type == "enter"] == ["p1"]
+    assert readings[-1][0].voice and readings[-1][0].face
