@@ -92,9 +92,10 @@ class Tracker:
         current = faces.index(self._speaker) if self._speaker and self._speaker in faces else None
         chosen = choose_speaker([track.mouth.agreement(speech) for track in faces], current, speech.seconds)
         since = self._unclaimed[0] if self._unclaimed else time
+        was_unseen = self._speaker is not None and not self._speaker.motion
         if chosen is not None:
             self._give(time, speech, faces[chosen])
-        elif self._nobody_in_view(time) or time - since >= DOUBT_SECONDS or (self._speaker and not self._speaker.motion):
+        elif self._nobody_in_view(time) or time - since >= DOUBT_SECONDS or was_unseen:
             self._give(time, speech, self._unseen_speaker(time))
         else:
             self._unclaimed = (since, speech)
