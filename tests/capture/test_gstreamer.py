@@ -117,7 +117,15 @@ def test_an_error_that_argus_prints_before_a_plain_end_is_passed_on(launcher, st
         reader.grab()
 
 
-def test_a_pipeline_gets_one_signal_and_the_time_to_close_its_camera(launcher, tmp_path):
+@pytest.fixture
+def interruptible():
+    """Tests that run in the background inherit an ignored SIGINT, which gst-launch can handle and a script cannot."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
+
+
+def test_a_pipeline_gets_one_signal_and_the_time_to_close_its_camera(launcher, tmp_path, interruptible):
     """As with Argus, closing takes a while and sends further frames, and a second SIGINT would end it."""
     launcher(f"""
 frames=${{!#}}

@@ -368,7 +368,7 @@ def test_the_avatar_prefers_the_person_who_faces_the_device(page, server):
 def picture_showing(label, data, tmp_path):
     """A face of FER+ that the face model reads so, as the page is under test and not the model."""
     with open(data / "faces/ferplus.csv", newline="") as file:
-        paths = [row["path"] for row in csv.DictReader(file) if (row["label"], row["split"]) == (label, "test")]
+        paths = [row["path"] for row in csv.DictReader(file) if (row["label"], row["split"]) == (label, "train")]
     for path in paths:
         face = cv2.resize(cv2.imread(str(data / "faces" / path)), (128, 128), interpolation=cv2.INTER_CUBIC)
         picture = cv2.copyMakeBorder(face, 56, 56, 96, 96, cv2.BORDER_REPLICATE)
