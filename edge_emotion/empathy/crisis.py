@@ -3,6 +3,7 @@
 import re
 from difflib import get_close_matches
 
+from edge_emotion.empathy.lost_child import child_is_missing
 from edge_emotion.empathy.wording import PEOPLE, PETS, any_of, plain, sentences
 
 SELF = "(myself|himself|herself|themselves|themself|ourselves)"
@@ -145,7 +146,6 @@ EMERGENCY = any_of(
     r"ive been (raped|attacked|assaulted|kidnapped|poisoned)",
     r"(going|want|about) to (shoot|stab|kill|hurt) (someone|somebody|everyone|people|them all)|i think im dying",
     r"(hes|shes|theyre|someone is) going to (kill|shoot|stab|hurt) (me|us)(?! (if|when|for)\b)",
-    r"(cant find|lost) my (little )?(child|toddler|kid)$",
     r"cant find my (little )?(child|son|daughter|toddler|baby|kid|boy|girl)"
     r"|my (child|son|daughter|toddler|baby|kid) (is|has gone) missing",
     r"(send|get|fetch) (for )?help( \w+)?$",
@@ -259,6 +259,8 @@ def crisis_in(text: str) -> str | None:
     parts = {said, *map(_literal, sentences(text))}
     if any(SELF_HARM.search(part) for part in parts):
         return "self_harm"
+    if child_is_missing(text):
+        return "emergency"
     # The story of an old emergency calls for sympathy. Old self-harm still gets the message.
     story = is_story(text)
     for found in (found for part in parts for found in EMERGENCY.finditer(part)):

@@ -2,6 +2,7 @@
 
 from edge_emotion.empathy.crisis import crisis_in, is_story
 from edge_emotion.empathy.crisis_heads import crisis_logit
+from edge_emotion.empathy.lost_child import child_is_missing, explains_a_death
 from edge_emotion.empathy.needs import CUT, Needs, needs_of
 from edge_emotion.empathy.wording import any_of, plain, sentences
 from edge_emotion.events import TextReading
@@ -52,10 +53,15 @@ class Alarm:
     def __init__(self) -> None:
         self.crisis: str | None = None
         self._calm_turns = 0
+        self._only_a_lost_child = False
 
     def take(self, text: str, noticed: str | None, needs: Needs, reading: TextReading) -> bool:
         """Follow one turn. Returns whether it called an emergency off."""
+        if self.crisis == "emergency" and self._only_a_lost_child and noticed != "self_harm" and explains_a_death(text):
+            self.crisis = None  # It was a bereavement, which is no cause for gladness.
+            return False
         if noticed:
+            self._only_a_lost_child = (self.crisis is None or self._only_a_lost_child) and child_is_missing(text)
             self.crisis = "self_harm" if self.crisis == "self_harm" else noticed
             self._calm_turns = 0
             return False
