@@ -4,23 +4,27 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from edge_emotion.perception.words.reader import WordsReader
+from edge_emotion.perception.words.reader import Meaning, WordsReader
 
 MAX_KEPT = 10_000
-_KEPT: "WeakKeyDictionary[WordsReader, dict[str, np.ndarray | None]]" = WeakKeyDictionary()
+_KEPT: "WeakKeyDictionary[WordsReader, dict[str, Meaning | None]]" = WeakKeyDictionary()
 """`reply()` makes a conversation for each call, and must not embed every example again. No turn is kept here."""
 
 
-def embedded(reader: WordsReader, examples: tuple[str, ...]) -> np.ndarray | None:
-    """A row of unit length for each example that the model can read, or None if it can read none."""
+def meanings(reader: WordsReader, examples: tuple[str, ...]) -> list[Meaning | None]:
+    """That of each example, or None for one that the model cannot read."""
     kept = _KEPT.get(reader)
     if kept is None or len(kept) > MAX_KEPT:
         kept = _KEPT[reader] = {}
     for example in examples:
         if example not in kept:
-            meaning = reader.meaning(example)
-            kept[example] = meaning.embedding if meaning else None
-    rows = [row for example in examples if (row := kept[example]) is not None]
+            kept[example] = reader.meaning(example)
+    return [kept[example] for example in examples]
+
+
+def embedded(reader: WordsReader, examples: tuple[str, ...]) -> np.ndarray | None:
+    """A row of unit length for each example that the model can read, or None if it can read none."""
+    rows = [meaning.embedding for meaning in meanings(reader, examples) if meaning]
     return np.array(rows) if rows else None
 
 

@@ -23,6 +23,7 @@ MAX_INSTRUCTION_CHARACTERS = 8000
 MAX_EXAMPLES = 2000
 """Of all topics together. Each takes a run of the text model at the start."""
 _TOPIC_PARTS = ["examples", "answer", "answer_if_upset"]
+_BAD_HEADING = re.compile(r".* at the end of a table declaration \(.*?\)\.")
 _ALWAYS_KEPT = ("identity", "identity_at_bad_news", "health_advice", "after_crisis")
 """A file that replaces ours must not lose these by leaving them out."""
 
@@ -67,7 +68,7 @@ def load_phrases(file: str | os.PathLike[str] | None = None, crisis_message: str
     topics: tuple[Topic, ...] = ()
     goals = {name: table["goal"] for name, table in tables.items() if name != "crisis"}
     if file is not None:
-        theirs = read_toml(Path(file), "phrases file")
+        theirs = _theirs(Path(file))
         replacing = theirs.pop("replace", False)
         if not isinstance(replacing, bool):
             raise SettingsError(f"replace in {file} must be true or false, not {replacing!r:.80}.")
@@ -97,6 +98,17 @@ def load_phrases(file: str | os.PathLike[str] | None = None, crisis_message: str
 @cache
 def _ours() -> dict[str, Any]:
     return read_toml(OURS)
+
+
+def _theirs(file: Path) -> dict[str, Any]:
+    try:
+        return read_toml(file, "phrases file")
+    except SettingsError as error:
+        if not (fault := _BAD_HEADING.match(str(error))):
+            raise
+        raise SettingsError(
+            f"{fault[0]} A table's name can have no space, and ends with ]. Write it like [topics.left_luggage]."
+        ) from None
 
 
 def _checked(name: str, table: Any, file: object) -> dict[str, Any]:

@@ -69,9 +69,11 @@ _PLEASE = re.compile(r"^please\b|\bplease$")
 _THANKS = any_of("thanks|thank you|thankyou|thx|cheers|appreciate (it|that|this|you|your)|much appreciated")
 MAX_THANKS_WORDS = 14
 _WISH = re.compile(
-    _OPEN + r"((i|we) (just |also |really )?(need|want|would like|must)|(id|wed) like|(im|were|we are) (looking for"
+    _OPEN
+    + r"((i|we) (just |only |also |really )?(need|want|would like|must)|(id|wed) like|(im|were|we are) (looking for"
     r"|here (to|for)|trying to)|i will (have|take))\b"
 )
+_CLAUSE_END = re.compile(r"[,;:]| but | (?=(?:i|we) (?:just|only) (?:want|need)\b)", re.IGNORECASE)
 _STATEMENT = re.compile(
     r"^(\w+ ){0,5}?(i|im|ive|id|we|weve|he|hes|she|shes|they|theyre|its|thats|theres|youre|is|are|was|were|has|had"
     r"|isnt|wasnt|got|went|came)\b|^(my|our|his|her|it|this|that|you|yes|yeah|no|not|wow|haha|lol)\b"
@@ -92,13 +94,23 @@ def is_question(sentence: str) -> bool:
     return bool(_ASKING.match(said)) and not _WHY_ME.search(said)
 
 
+def clauses(text: str) -> list[str]:
+    """The parts of a text, each `plain`. A transcript may have no comma before "I just want"."""
+    parts = (part for sentence in sentences(text) for part in _CLAUSE_END.split(sentence))
+    return list(filter(None, map(plain, parts)))
+
+
+def is_wish(clause: str) -> bool:
+    return bool(_WISH.match(clause))
+
+
 def is_order(text: str) -> bool:
     """Whether a turn with no feeling in it asks for something: a wish, a command, or a bare "two adults"."""
     said = plain(text)
     if len(said.split()) > MAX_ORDER_WORDS:
         return False
     last = plain(sentences(text)[-1])
-    if _WISH.match(last) or _COMMAND.match(last):
+    if is_wish(last) or _COMMAND.match(last) or any(map(is_wish, clauses(text)[-1:])):
         return True
     return text.rstrip().endswith("?") or not _STATEMENT.match(said)
 

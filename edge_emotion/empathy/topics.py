@@ -4,7 +4,8 @@ import math
 import re
 from collections.abc import Sequence
 
-from edge_emotion.empathy.examples import closeness, embedded
+from edge_emotion.empathy.concerns import concerns_of
+from edge_emotion.empathy.examples import closeness, embedded, meanings
 from edge_emotion.empathy.phrases import Topic
 from edge_emotion.empathy.wording import any_of, plain
 from edge_emotion.perception.words.reader import Meaning, WordsReader
@@ -23,6 +24,8 @@ class TopicMatcher:
     """Matches by meaning. Where the text model gives none, as that of release 0.1.0, it matches by shared words."""
 
     def __init__(self, topics: Sequence[Topic], reader: WordsReader) -> None:
+        self._reader = reader
+        self._concerns: dict[str, frozenset[str]] = {}
         self._verbatim = {plain(example): topic for topic in topics for example in topic.examples}
         self._words = [(topic, _content_words(example)) for topic in topics for example in topic.examples]
         self._embeddings = [(topic, rows) for topic in topics if (rows := embedded(reader, topic.examples)) is not None]
@@ -32,7 +35,7 @@ class TopicMatcher:
         return topic if score >= (MIN_CLOSENESS if meaning else MIN_OVERLAP) else None
 
     def nearest(self, text: str, meaning: Meaning | None) -> tuple[Topic | None, float]:
-        """The likeliest topic, however unlikely, and its score."""
+        """The likeliest topic that shares the turn's concern if it has one, however unlikely, and its score."""
         if topic := self._verbatim.get(plain(text)):
             return topic, 1.0
         if meaning:
@@ -40,7 +43,15 @@ class TopicMatcher:
         else:
             said = _content_words(text)
             scores = [(topic, _overlap(said, words)) for topic, words in self._words]
+        if scores and (concerns := concerns_of(text, meaning)):
+            scores = [(topic, score) for topic, score in scores if concerns & self._concerns_of(topic)]
         return max(scores, key=lambda pair: pair[1]) if scores else (None, 0.0)
+
+    def _concerns_of(self, topic: Topic) -> frozenset[str]:
+        if topic.name not in self._concerns:
+            each = map(concerns_of, topic.examples, meanings(self._reader, topic.examples))
+            self._concerns[topic.name] = frozenset().union(*each)
+        return self._concerns[topic.name]
 
 
 def _content_words(text: str) -> frozenset[str]:
