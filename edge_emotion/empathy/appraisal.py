@@ -40,6 +40,7 @@ _LABEL_OF_NEWS = {"theft": "angry", "lost_thing": "fear"}
 _SERVICE_NEWS = ("delay", "fault")
 _NEVER_OVER = ("miscarriage", "bereavement")
 _BLAME = any_of(r"(you|youve|they|theyve) (\w+ )?(lost|misplaced)")
+_WANTS_TO_KNOW = any_of(r"(i|we|id|wed) (just |only |would )?(want|need|like) to know")
 
 BAD_BELOW = -0.12
 GOOD_ABOVE = 0.18
@@ -48,6 +49,8 @@ PLAINNESS = 0.6
 """Every text is given a situation, even one that tells none, so it counts for less where the words are plain."""
 SURE_SITUATION = 0.3
 """Below this, the phrases of the mood are safer than those of the situation."""
+CLEARLY_NEUTRAL = 0.7
+"""From this score up, the situation does not overturn a neutral label."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -193,6 +196,8 @@ def _thanks_or_request(heard: Heard, answering: bool) -> str | None:
         return "question" if is_question(parts[-1]) else "request"
     if says_thanks(heard.text) and (reading.fine or {}).get("gratitude", 0) >= 0.5:
         return "thanks"
+    if reading.label == "neutral" and _WANTS_TO_KNOW.search(plain(parts[-1])):
+        return "question"
     if reading.label == "neutral" and not answering and is_order(heard.text):
         return "question" if parts[-1].endswith("?") else "request"
     return None
@@ -258,10 +263,15 @@ def _by_situation(mood: str, reading: TextReading, among: dict[str, str], seen: 
     situation = _likeliest(reading, among) or ""
     sure = (reading.situation_scores or {}).get(situation, 0.0) >= SURE_SITUATION
     subjects = (situation, mood) if sure else (mood,)
+    clearly_neutral = (reading.scores or {}).get("neutral", 0.0) >= CLEARLY_NEUTRAL
     if mood == "bad":
         emotion = next(each for each in (reading.label, seen, among[situation]) if each in BAD_LABELS)
+        if clearly_neutral and seen not in BAD_LABELS:
+            emotion = "neutral"
         return Appraisal(subjects, "gentle", emotion, situation, mood)
     if mood == "good":
         emotion = "surprise" if "surprise" in (reading.label, among[situation]) else "happy"
+        if clearly_neutral and seen != "happy":
+            emotion = "neutral"
         return Appraisal(subjects, "bright" if sure and situation in _LIVELY else "warm", emotion, situation, mood)
     return Appraisal(subjects, "calm", seen or reading.label, reading.situation, mood)

@@ -20,6 +20,8 @@ LOST_CHILD = "I can't find my daughter"
         ("Okay, it worked now. Thank you.", "resolved", None),
         ("Can I talk to a real person?", "wants_person", "wants_person"),
         ("Two tickets please", "request", None),
+        ("I don't want a refund, I just want a new ticket", "request", None),
+        ("i dont want a refund i just want a new ticket", "request", None),
         ("I can't believe they found my wallet!", "relief", None),
         ("This is the third time I've tried and it still doesn't work.", "fault", None),
     ],
@@ -33,6 +35,12 @@ def test_each_kind_of_talk_gets_a_short_answer_that_asks_nothing(text, subject, 
 def test_a_reply_to_sarcasm_has_the_label_that_the_text_gets():
     text = "Oh great, it's broken again."
     assert (reply(text).emotion, reply(text).tone) == (read_text(text).label, "gentle")
+
+
+@pytest.mark.parametrize("last", ["Hi there.", "How can I help?"])
+def test_a_clearly_neutral_reading_is_not_overturned(last):
+    answer = reply("I'm not angry, I just want to know where my train is", ["Hello", last])
+    assert (answer.emotion, answer.goal) == ("neutral", GOALS["question"])
 
 
 def test_an_emergency_ends_when_it_is_called_off_in_a_conversation_and_in_a_history():
