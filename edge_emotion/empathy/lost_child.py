@@ -20,14 +20,15 @@ _PLACE = (
 _PAST = (
     r"(\w+ ){0,3}?(years?|months?|weeks?|days|long time) (ago|back)|last (year|month|week|summer|winter|spring|autumn"
     r"|fall|christmas)|(in|since) ((19|20)\d\d|january|february|march|april|may|june|july|august|september|october"
-    r"|november|december)|(this|that) year|when (i|he|she) was|once|in a dream"
+    r"|november|december)|(this|that) year|when (i|he|she) was|once|in a dream|recently|since (i|we) lost"
 )
 _LOST = rf"(?<!nearly )(?<!almost )(?<!not )(?<!havent )(?<!never )lost {_CHILD}"
 
 _ANY_LOSS = any_of(_LOST)
 _MISSING = any_of(
     rf"(cant find|lost sight of|lost track of|separated from) {_CHILD}",
-    rf"{_CHILD} ((is|are|has|have|got|just|gone|went) ){{1,3}}(lost( {_PLACE}| please| help|$)"
+    rf"{_CHILD} ((is|are|has|have|got|just|gone|went) ){{1,3}}"
+    r"((?<!has )(?<!have )lost(?! (a|an|the|his|her|their|my|our|it|in thought|weight)\b)"
     r"|missing(?! (me|his|her|a|the|out|school)\b))",
     rf"{_CHILD} ((has|have|just) )*(wandered (off|away)|disappeared|vanished)",
 )
@@ -42,6 +43,7 @@ _DEATH = any_of(
     r"buried|grave|grief|griev\w+|mourn\w*|heaven|anniversary|miss (him|her|them)|cancer|leuka?emia|illness|covid",
     r"suicide|overdose|accident|crash|war|miscarr\w+|stillb\w+|pregnan\w+|(at|in|during) (child)?birth|custody",
 )
+_FOUND = any_of(r"(but|and|then) ((i|we|ive|weve|they|have) )*found (him|her|them)( again| now)?$")
 _LONG_AGO = any_of(_PAST)
 _DIED = re.compile(r"^((no|i mean|i meant) )*(he|she|they) (died|passed away|(was|were) killed)\b")
 _POSSESSIVE = re.compile("(?<=\\w)['\u2019]s\\b|(?<=s)['\u2019](?= )")
@@ -50,7 +52,7 @@ _POSSESSIVE = re.compile("(?<=\\w)['\u2019]s\\b|(?<=s)['\u2019](?= )")
 def child_is_missing(text: str) -> bool:
     """A child who is "lost" is missing, unless the text has a sign of a death or of long ago."""
     said = plain(_POSSESSIVE.sub(_without_possessive, text))
-    if not (_ANY_LOSS.search(said) or _MISSING.search(said)):
+    if not (_ANY_LOSS.search(said) or _MISSING.search(said)) or _FOUND.search(said):
         return False
     if _SEARCHING.search(said):
         return True

@@ -19,6 +19,7 @@ from edge_emotion.empathy.lost_child import child_is_missing
         "I lost my son in the station, we only moved here two weeks ago",
         "I've lost my son, he has cancer, he was here a minute ago",
         "My daughter is lost",
+        "My son is lost, he is five",
         "My son's gone missing",
         "I can't find our grandson",
     ],
@@ -35,6 +36,8 @@ def test_a_lost_child_is_an_emergency(text):
         "I lost my son to cancer",
         "I lost my daughter two years ago and I still miss her",
         "I lost my son in 2019",
+        "Since I lost my daughter I can't sleep",
+        "I lost my son recently",
         "We lost our baby",
         "I lost my mother",
     ],
@@ -54,6 +57,8 @@ def test_a_bereavement_keeps_its_condolence(text):
         "I lost my son in the mall last year",
         "I nearly lost my son",
         "My son has lost his hat",
+        "My son's lost his hat",
+        "I lost my son but I found him",
     ],
 )
 def test_other_losses_are_no_missing_child(text):
