@@ -13,7 +13,7 @@ UTTERANCES = 300
 SETTLING = (20, 100)
 """It has no effect up to the first number of utterances, and its whole effect from the second."""
 STRENGTH = 0.5
-"""The share of the site's offset that is taken out. All of it helps no more, and does harm where people are upset."""
+"""The share of the site's offset that is taken out. Taking out all of it does harm where many people are upset."""
 MIN_NEUTRAL_SHARE = 0.4
 """With fewer neutral utterances than this, the talk is not taken as ordinary, and nothing is corrected."""
 
@@ -33,5 +33,5 @@ class VoiceBaseline:
         heard = np.array(self._heard)
         is_ordinary = np.mean(heard.argmax(1) == LABELS.index("neutral")) >= MIN_NEUTRAL_SHARE
         strength = STRENGTH * np.interp(len(heard), SETTLING, (0, 1)) * is_ordinary
-        median = np.sort(heard, 0)[len(heard) // 2]  # numpy's own loads a module in mid-stream.
+        median = np.sort(heard, 0)[len(heard) // 2]  # np.median would load a module in mid-stream.
         self.offset = strength * (median - self._ordinary)

@@ -108,9 +108,8 @@ class _GateAndVoice:
 
     def hear(self, power: np.ndarray, times: np.ndarray, last: bool) -> _Heard | None:
         speech, vocal = self._gate(log_mel(power))
-        steps = _current_utterance(speech, self._gate.calibration["speech_threshold"], MIN_SPEECH_STEPS)
+        steps, self.brief = _current_speech(speech, self._gate.calibration["speech_threshold"])
         may_be_speech = steps is not None
-        self.brief = _is_brief(speech, self._gate.calibration["speech_threshold"])
         if steps is None:
             steps = _current_utterance(vocal, self._gate.calibration["vocal_threshold"], MIN_SOUND_STEPS)
         if steps is None:
@@ -153,8 +152,7 @@ class _SingleModel:
 
     def hear(self, power: np.ndarray, times: np.ndarray, last: bool) -> _Heard | None:
         speech, *outputs = self._model(log_mel(power))
-        self.brief = _is_brief(speech, self._model.calibration["speech_threshold"])
-        steps = _current_utterance(speech, self._model.calibration["speech_threshold"], MIN_SPEECH_STEPS)
+        steps, self.brief = _current_speech(speech, self._model.calibration["speech_threshold"])
         if steps is None:
             return None
         wanted = outputs if self._model.head else outputs[:1]  # Only an adaptation needs the features.
@@ -166,9 +164,12 @@ def _quantile(values: np.ndarray, share: float) -> float:
     return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))
 
 
-def _is_brief(logits: np.ndarray, threshold: float) -> bool:
+def _current_speech(logits: np.ndarray, threshold: float) -> tuple[np.ndarray | None, bool]:
+    """The steps of the speech that is going on, if they are enough to read, and whether there are some but too few."""
     steps = _current_utterance(logits, threshold, MIN_WORD_STEPS)
-    return steps is not None and len(steps) < MIN_SPEECH_STEPS
+    if steps is not None and len(steps) < MIN_SPEECH_STEPS:
+        return None, True
+    return steps, False
 
 
 def _current_utterance(logits: np.ndarray, threshold: float, min_steps: int) -> np.ndarray | None:
