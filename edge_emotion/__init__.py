@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from edge_emotion.api.recognizer import Recognizer
     from edge_emotion.api.streaming import Stream, stream
     from edge_emotion.api.text import read_text
-    from edge_emotion.empathy.result import Reply
-    from edge_emotion.empathy.writer import Turn
     from edge_emotion.errors import DeviceError, EdgeEmotionError, InputError, ModelError, PrivacyError, SettingsError
     from edge_emotion.events import (
         LABELS,
@@ -45,6 +43,8 @@ if TYPE_CHECKING:
         Visit,
     )
     from edge_emotion.privacy.lock import lock_down
+    from edge_emotion.replies.result import Reply
+    from edge_emotion.replies.writing.writer import Turn
 
 __version__ = "0.2.0"
 __all__ = [
@@ -96,8 +96,8 @@ _LOADED_ON_USE = {
     "Conversation": "api.conversation",
     "reply": "api.conversation",
     "synthesize": "api.conversation",
-    "Reply": "empathy.result",
-    "Turn": "empathy.writer",
+    "Reply": "replies.result",
+    "Turn": "replies.writing.writer",
     "lock_down": "privacy.lock",
     "read_text": "api.text",
     "Recognizer": "api.recognizer",

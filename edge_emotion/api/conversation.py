@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from edge_emotion.api.text import shared_reader
-from edge_emotion.empathy.phrases import load_phrases
-from edge_emotion.empathy.replier import Replier
-from edge_emotion.empathy.result import Reply
-from edge_emotion.empathy.writer import TimedWriter, Writer
 from edge_emotion.errors import InputError, SettingsError
+from edge_emotion.replies.replier import Replier
+from edge_emotion.replies.result import Reply
+from edge_emotion.replies.writing.phrases import load_phrases
+from edge_emotion.replies.writing.writer import TimedWriter, Writer
 from edge_emotion.settings import REPLY_SETTINGS, SETTINGS, Settings
 from edge_emotion.settings.loading import load_settings
 
 if TYPE_CHECKING:
-    from edge_emotion.empathy.speech import Voice
+    from edge_emotion.replies.speaking.speech import Voice
 
 _LOG = logging.getLogger("edge_emotion")
 
@@ -76,8 +76,8 @@ def synthesize(
 
     It needs the `reply` extra, and `models pull speech` or the `voice` setting. The voice is loaded once and kept.
     """
-    from edge_emotion.empathy.speech import SAMPLE_RATE
-    from edge_emotion.empathy.tones import TONES
+    from edge_emotion.replies.speaking.speech import SAMPLE_RATE
+    from edge_emotion.replies.speaking.tones import TONES
 
     if not isinstance(reply, Reply) or reply.tone not in TONES:
         raise InputError(f"synthesize takes a Reply in one of the tones {', '.join(TONES)}. Give it one from reply().")
@@ -90,7 +90,7 @@ def synthesize(
 
 @lru_cache(maxsize=1)
 def shared_voice(file: str | None, store: str | None) -> "Voice":
-    from edge_emotion.empathy.speech import Voice, find_voice
+    from edge_emotion.replies.speaking.speech import Voice, find_voice
 
     return Voice(find_voice(file, store))
 
@@ -103,7 +103,7 @@ def replier_for(
     if settings.privacy == "aggregate" and (writer or settings.writer_socket):
         raise SettingsError("A writer sees what was said, which privacy mode aggregate forbids. Choose one of the two.")
     if writer is None and settings.writer_socket:
-        from edge_emotion.empathy.chat_server import ChatServer
+        from edge_emotion.replies.writing.chat_server import ChatServer
 
         writer = ChatServer(
             settings.writer_socket, settings.writer_model, phrases.instructions, settings.writer_seconds

@@ -4,11 +4,11 @@ from dataclasses import replace
 from typing import cast
 
 from edge_emotion.api.conversation import replier_for
-from edge_emotion.empathy.dialogue import Dialogue
-from edge_emotion.empathy.writer import Writer
 from edge_emotion.errors import SettingsError
 from edge_emotion.events import Event
 from edge_emotion.pipeline.pipeline import Pipeline
+from edge_emotion.replies.dialogue import Dialogue
+from edge_emotion.replies.writing.writer import Writer
 from edge_emotion.settings import Settings
 
 

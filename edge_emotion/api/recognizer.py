@@ -22,7 +22,7 @@ from edge_emotion.settings.loading import load_settings
 
 if TYPE_CHECKING:
     from edge_emotion.api.host_replies import HostReplies
-    from edge_emotion.empathy.writer import Writer
+    from edge_emotion.replies.writing.writer import Writer
 
 MAX_WAITING_EVENTS = 10_000
 FRAME_PATIENCE_SECONDS = 1.1

@@ -4,13 +4,13 @@ from dataclasses import replace
 from typing import cast
 
 from edge_emotion.api.conversation import replier_for, shared_voice
-from edge_emotion.empathy.responder import Responder
-from edge_emotion.empathy.result import Reply
-from edge_emotion.empathy.speech import Voice
-from edge_emotion.empathy.writer import Writer
 from edge_emotion.errors import EdgeEmotionError, SettingsError
 from edge_emotion.events import Event, Status
 from edge_emotion.pipeline.loop import Loop
+from edge_emotion.replies.responder import Responder
+from edge_emotion.replies.result import Reply
+from edge_emotion.replies.speaking.speech import Voice
+from edge_emotion.replies.writing.writer import Writer
 from edge_emotion.settings import Settings
 
 

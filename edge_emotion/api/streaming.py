@@ -10,15 +10,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
-from edge_emotion.empathy.result import Reply
 from edge_emotion.errors import EdgeEmotionError, InputError, SettingsError
 from edge_emotion.events import Event, Reading
 from edge_emotion.pipeline.loop import Loop
+from edge_emotion.replies.result import Reply
 from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import load_settings
 
 if TYPE_CHECKING:
-    from edge_emotion.empathy.writer import Writer
+    from edge_emotion.replies.writing.writer import Writer
 
 E = TypeVar("E", bound=Event | Reply)
 KINDS = (*get_args(Event), Reply)

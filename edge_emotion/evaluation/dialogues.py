@@ -6,17 +6,17 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from edge_emotion.empathy.appraisal import BAD_SITUATIONS, GOOD_SITUATIONS
 from edge_emotion.errors import InputError, SettingsError
 from edge_emotion.evaluation.corpora.dialogue_files import Dialogue, is_dialogues, order_of, read_dialogues
 from edge_emotion.evaluation.corpora.vocabulary import split_name
 from edge_emotion.evaluation.report.tables import percent
 from edge_emotion.events import SCHEMA, TextReading
 from edge_emotion.perception.words.heads import SITUATIONS
+from edge_emotion.replies.understanding.appraisal import BAD_SITUATIONS, GOOD_SITUATIONS
 from edge_emotion.settings import Settings
 
 if TYPE_CHECKING:
-    from edge_emotion.empathy.result import Reply
+    from edge_emotion.replies.result import Reply
 
 __all__ = ["chosen", "dialogue_lines", "distinct", "evaluate_dialogues", "is_dialogues", "replies_to", "sentiment_of"]
 _ROWS = {
@@ -42,8 +42,8 @@ def chosen(path: Path, split: str | None, limit: int | None) -> list[Dialogue]:
 def replies_to(dialogue: Dialogue, settings: Settings) -> list["Reply"]:
     """Reply to each turn, given the real turns before it as `reply --history` would be, and never the label."""
     from edge_emotion.api.text import shared_reader
-    from edge_emotion.empathy.phrases import load_phrases
-    from edge_emotion.empathy.replier import Replier
+    from edge_emotion.replies.replier import Replier
+    from edge_emotion.replies.writing.phrases import load_phrases
 
     try:
         reader = shared_reader(settings)

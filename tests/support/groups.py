@@ -9,7 +9,7 @@ REAL_TIME = (
     "api/test_good_guest.py",
     "capture/test_gstreamer.py",
     "capture/test_rtsp.py",
-    "empathy/test_responding.py",
+    "replies/test_responding.py",
     "outputs/preview/test_command.py",
     "pipeline/test_live.py",
     # A browser, which takes a core of its own, and pages that go stale after seconds.

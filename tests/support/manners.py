@@ -2,7 +2,7 @@
 
 import re
 
-from edge_emotion.empathy.wording import any_of, plain
+from edge_emotion.replies.understanding.wording import any_of, plain
 
 _LISTENERS_I = any_of(
     r"(im|i feel)( (so|very|really|truly|terribly))* (sorry|glad|happy (for|to hear|that|you)|sure|listening|afraid i)",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from edge_emotion.empathy.speech import Voice, find_voice
+from edge_emotion.replies.speaking.speech import Voice, find_voice
 from tests.support.pulled import store_with
 
 

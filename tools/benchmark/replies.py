@@ -12,8 +12,8 @@ import click
 import numpy as np
 
 from edge_emotion.api.conversation import Conversation
-from edge_emotion.empathy.media import write_audio
-from edge_emotion.empathy.speech import SAMPLE_RATE, Voice, find_voice
+from edge_emotion.replies.speaking.media import write_audio
+from edge_emotion.replies.speaking.speech import SAMPLE_RATE, Voice, find_voice
 from edge_emotion.runtime.pulled.store import pulled
 
 TURNS = (

@@ -10,10 +10,10 @@ import numpy as np
 from sklearn.linear_model import LogisticRegression
 
 from edge_emotion.api.text import shared_reader
-from edge_emotion.empathy.crisis import CRISES, crisis_in
-from edge_emotion.empathy.crisis_heads import HEADS_FILE, features
 from edge_emotion.perception.words.heads import EMBEDDING_SIZE
 from edge_emotion.perception.words.reader import WordsReader
+from edge_emotion.replies.understanding.crisis import CRISES, crisis_in
+from edge_emotion.replies.understanding.crisis_heads import HEADS_FILE, features
 from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import read_toml
 from tools.common.options import bundle_option, data_option

@@ -7,11 +7,11 @@ import numpy as np
 
 from edge_emotion.api.conversation import replier_for
 from edge_emotion.api.text import shared_reader
-from edge_emotion.empathy.crisis import CRISES, crisis_in
-from edge_emotion.empathy.guard import crisis_noticed
-from edge_emotion.empathy.phrases import Topic, load_phrases
-from edge_emotion.empathy.result import Reply
-from edge_emotion.empathy.topics import MIN_CLOSENESS, TopicMatcher
+from edge_emotion.replies.result import Reply
+from edge_emotion.replies.understanding.crisis import CRISES, crisis_in
+from edge_emotion.replies.understanding.guard import crisis_noticed
+from edge_emotion.replies.understanding.topics import MIN_CLOSENESS, TopicMatcher
+from edge_emotion.replies.writing.phrases import Topic, load_phrases
 from edge_emotion.settings import Settings
 from tools.common.workspace import Workspace
 from tools.scoring.command import scoring_command

@@ -11,13 +11,13 @@ import click
 import numpy as np
 import soxr
 
-from edge_emotion.empathy.avatar import FRAME_RATE, MOUTH
-from edge_emotion.empathy.media import VIDEO_SAMPLE_RATE, write_video
-from edge_emotion.empathy.result import Reply
-from edge_emotion.empathy.speech import SAMPLE_RATE, Voice, find_voice
-from edge_emotion.empathy.wording import plain
 from edge_emotion.evaluation.corpora.dialogue_files import Exchange
 from edge_emotion.evaluation.dialogues import chosen, replies_to, sentiment_of
+from edge_emotion.replies.result import Reply
+from edge_emotion.replies.speaking.avatar import FRAME_RATE, MOUTH
+from edge_emotion.replies.speaking.media import VIDEO_SAMPLE_RATE, write_video
+from edge_emotion.replies.speaking.speech import SAMPLE_RATE, Voice, find_voice
+from edge_emotion.replies.understanding.wording import plain
 from edge_emotion.settings import Settings
 from tools.common.options import data_option
 

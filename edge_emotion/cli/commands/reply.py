@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from edge_emotion.cli.options import setting_options, settings_from
-from edge_emotion.empathy.result import Reply
 from edge_emotion.errors import InputError
 from edge_emotion.events import LABELS
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.outputs.jsonl import write_line
+from edge_emotion.replies.result import Reply
 from edge_emotion.settings import REPLY_SETTINGS, Settings
 from edge_emotion.settings.text_files import decode_argument, read_lines
 
 if TYPE_CHECKING:
-    from edge_emotion.empathy.speech import Voice
+    from edge_emotion.replies.speaking.speech import Voice
 
 _FILE = click.Path(path_type=Path, readable=False)
 
@@ -66,7 +66,7 @@ def reply(
     spoken = None
     folders = []
     if speak or audio or video:
-        from edge_emotion.empathy import media, speech
+        from edge_emotion.replies.speaking import media, speech
 
         folders = [media.check_target(file) for file in (audio, video) if file]
         spoken = speech.Voice(speech.find_voice(settings.voice, settings.store))
@@ -95,8 +95,8 @@ def reply(
 def _voice(
     voice: "Voice", answer: Reply, settings: Settings, speak: bool, audio: Path | None, video: Path | None
 ) -> None:
-    from edge_emotion.empathy import media
-    from edge_emotion.empathy.loudspeaker import Loudspeaker
+    from edge_emotion.replies.speaking import media
+    from edge_emotion.replies.speaking.loudspeaker import Loudspeaker
 
     sentences: Iterable[Any] = voice.say(answer.reply or "", answer.tone)
     if audio or video:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from edge_emotion.empathy.result import Reply
 from edge_emotion.errors import SettingsError
 from edge_emotion.events import Event, Status
 from edge_emotion.outputs.escaping import printable
+from edge_emotion.replies.result import Reply
 from edge_emotion.settings import REPLY_SETTINGS, Settings
 
 if TYPE_CHECKING:

@@ -1,1 +1,0 @@
-"""Saying why, and saying something back: explanations, replies, speech and the avatar."""

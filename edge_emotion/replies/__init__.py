@@ -1,0 +1,1 @@
+"""Replies to what people say: understanding a turn, writing the answer, and speaking it."""

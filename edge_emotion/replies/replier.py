@@ -1,0 +1,155 @@
+"""From a turn to its reply: the crisis guard, then the site's topics, then its writer or the phrases."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from edge_emotion.errors import InputError
+from edge_emotion.events import LABELS, Person, TextReading
+from edge_emotion.perception.words.reader import WordsReader, check_text
+from edge_emotion.replies.result import Reply
+from edge_emotion.replies.understanding.appraisal import Appraisal, Heard, appraise, mood_of
+from edge_emotion.replies.understanding.crisis import CRISES
+from edge_emotion.replies.understanding.guard import Alarm, crisis_noticed
+from edge_emotion.replies.understanding.needs import needs_by_patterns, needs_of
+from edge_emotion.replies.understanding.topics import TopicMatcher
+from edge_emotion.replies.writing.composer import Composer, Draft
+from edge_emotion.replies.writing.phrases import Phrases
+from edge_emotion.replies.writing.reflection import event_and_cause, named, said_back
+from edge_emotion.replies.writing.writer import TimedWriter, Turn, WriterError
+
+REMEMBERED_TURNS = 40
+_CRISIS_GOAL = "Get them to a person who can help, now"
+_TOPIC_GOAL = "Give the site's answer"
+_UNREAD = ("no_words", "unknown_language")
+_NOT_FOR_A_WRITER = (*_UNREAD, "after_emergency", "wants_person", "identity", "identity_at_bad_news", "health_advice")
+"""The guard could not read the first two. In the others, a writer's invention could do harm."""
+
+
+class Replier:
+    """Answers the turns of one conversation, and remembers the latest of them."""
+
+    def __init__(
+        self,
+        reader: WordsReader,
+        phrases: Phrases,
+        history: Iterable[str] = (),
+        writer: TimedWriter | None = None,
+        quoting: bool = True,
+    ) -> None:
+        """Without `quoting`, the phrases say none of the speaker's words back."""
+        if isinstance(history, str) or not isinstance(history, Iterable):
+            raise InputError(f"history must be a list of turns, not {history!r:.80}. Put a single turn in a list.")
+        self._turns: deque[str] = deque(history, maxlen=REMEMBERED_TURNS)
+        for turn in self._turns:
+            check_text(turn)
+        self._reader = reader
+        self._phrases = phrases
+        self._writer = writer
+        self._quoting = quoting
+        self._composer = Composer(phrases)
+        self._topics = TopicMatcher(phrases.topics, reader)
+        self._alarm = Alarm()
+        self.writer_fault: str | None = None
+        """Why the phrases answered in the writer's place when it was last asked, or None if it did not fail."""
+        self._recall_crisis()
+
+    def reply(self, text: str, seen: str | None = None, person: Person | None = None) -> Reply:
+        """`seen` is the label that the face or the voice clearly showed, and `person` is the speaker."""
+        if seen is not None and not (isinstance(seen, str) and seen in LABELS):
+            raise InputError(f"The emotion seen must be one of {', '.join(LABELS)}, not {seen!r:.80}.")
+        history = tuple(self._turns)
+        heard = self._hear(text, history)
+        called_off = self._alarm.take(text, heard.crisis, heard.needs, heard.reading)
+        appraisal = appraise(heard, history, seen, self._alarm.crisis, called_off)
+        subject = appraisal.subjects[0]
+        tells_news = appraisal.mood or subject in (*CRISES, "mixed")
+        event, cause = event_and_cause(text) if tells_news else (None, None)
+        goal, draft = self._draft(appraisal, text, history, event)
+        if not (self._alarm.crisis or appraisal.topic or subject in _NOT_FOR_A_WRITER):
+            face, voice = (person.face, person.voice) if person else (None, None)
+            turn = Turn(text, history, appraisal.emotion, seen, face, voice, heard.reading, appraisal.tone, draft.text)
+            draft = self._written(turn) or draft
+        self._turns += (text, draft.text)
+        return Reply(
+            emotion=appraisal.emotion,
+            situation=appraisal.situation,
+            event=event,
+            cause=cause,
+            goal=goal,
+            intent=draft.intent,
+            tone=appraisal.tone,
+            reply=draft.text,
+            writer=draft.writer,
+            reason=self._reason(heard, subject),
+            echoes=draft.echoes,
+            topic=appraisal.topic.name if appraisal.topic else None,
+        )
+
+    def is_urgent(self, text: str) -> bool:
+        """Whether the crisis guard fires on this text. It changes nothing, so any thread may ask."""
+        return bool(crisis_noticed(self._reader, text, self._reader.meaning(text)))
+
+    def forget(self) -> None:
+        """Wipe the turns, for the next person. They still get other phrases than the last one did."""
+        self._turns.clear()
+        self._alarm = Alarm()
+
+    def _hear(self, text: str, history: tuple[str, ...]) -> Heard:
+        reading = self._reader.read(text, history)
+        if reading.language not in (None, "en"):  # It can be read, but the phrases are English.
+            reading = TextReading(reason="unknown_language")
+        meaning = self._reader.meaning(text)
+        return Heard(
+            text=text,
+            reading=reading,
+            needs=needs_of(meaning) if meaning else needs_by_patterns(text),
+            crisis=crisis_noticed(self._reader, text, meaning),
+            topic=self._topics.match(text, meaning),
+            knows_sarcasm=meaning is not None,
+        )
+
+    def _recall_crisis(self) -> None:
+        """Follow the history. The listener's turns count too, as a host may give the speaker's alone."""
+        for turns_ago, turn in zip(range(len(self._turns), 0, -1), self._turns, strict=True):
+            if turns_ago % 2 and self._phrases.could_say(turn):
+                continue
+            if self.is_urgent(turn) or (self._alarm.crisis and turns_ago % 2 == 0):
+                heard = self._hear(turn, ())
+                self._alarm.take(turn, heard.crisis, heard.needs, heard.reading)
+
+    def _draft(self, appraisal: Appraisal, text: str, history: tuple[str, ...], event: str | None) -> tuple[str, Draft]:
+        """The goal, and the reply that needs no writer."""
+        subject = appraisal.subjects[0]
+        if subject in CRISES:
+            return _CRISIS_GOAL, Draft(self._phrases.crisis[subject], "suggesting", False, "fixed")
+        if topic := appraisal.topic:
+            answer = topic.answer_if_upset if appraisal.tone == "gentle" else topic.answer
+            return _TOPIC_GOAL, Draft(answer, "suggesting", False, "topic")
+        slots = {}
+        if self._quoting:
+            slots = named(text, subject in ("bereavement", "illness")) | self._echo(event, appraisal.mood)
+        goal = self._phrases.goals[self._composer.subjects(appraisal)[0]]
+        return goal, self._composer.compose(appraisal, slots, [*history, text])
+
+    def _echo(self, event: str | None, mood: str | None) -> dict[str, str]:
+        """The event alone must have the turn's mood: "My car broke. Luckily it's cheap" is no joy at a break."""
+        echo = said_back(event or "")
+        return {"event": echo} if event and echo and mood_of(self._reader.read(event)) == mood else {}
+
+    def _written(self, turn: Turn) -> Draft | None:
+        if self._writer is None:
+            return None
+        try:
+            text = self._writer.write(turn)
+        except WriterError as error:
+            self.writer_fault = f"The writer failed, so the phrases answer. {error}"
+            return None
+        self.writer_fault = None
+        return Draft(text, None, True, "site") if text else None
+
+    def _reason(self, heard: Heard, subject: str) -> str | None:
+        if self._alarm.crisis:
+            return self._alarm.crisis
+        if heard.needs.person:
+            return "wants_person"
+        return subject if subject in _UNREAD else None

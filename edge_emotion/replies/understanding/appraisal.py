@@ -1,0 +1,277 @@
+"""Decide what a turn calls for, from its words, the text model's reading, the turns before and the emotion seen."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from edge_emotion.events import TextReading
+from edge_emotion.replies.understanding import news
+from edge_emotion.replies.understanding.needs import Needs
+from edge_emotion.replies.understanding.talk import (
+    ABOUT_US,
+    SMALL_TALK,
+    first_of,
+    is_order,
+    is_question,
+    says_fine,
+    says_please,
+    says_thanks,
+)
+from edge_emotion.replies.understanding.wording import any_of, plain, sentences
+from edge_emotion.replies.writing.phrases import Topic
+
+BAD_SITUATIONS = {
+    **dict.fromkeys(("afraid", "anxious", "apprehensive", "terrified"), "fear"),
+    **dict.fromkeys(("angry", "annoyed", "furious", "jealous"), "angry"),
+    **dict.fromkeys(("ashamed", "devastated", "disappointed", "embarrassed", "guilty", "lonely", "sad"), "sad"),
+    "disgusted": "disgust",
+}
+GOOD_SITUATIONS = dict.fromkeys(
+    (
+        *("anticipating", "confident", "content", "excited", "faithful", "grateful", "hopeful", "impressed"),
+        *("joyful", "prepared", "proud", "trusting"),
+    ),
+    "happy",
+)
+EITHER_SITUATIONS = {"caring": "neutral", "nostalgic": "neutral", "sentimental": "neutral", "surprised": "surprise"}
+"""These can be good or bad. Each table gives the nearest of the seven labels."""
+BAD_LABELS = ("sad", "angry", "fear", "disgust")
+_LIVELY = ("anticipating", "excited", "impressed", "joyful", "proud")
+_LABEL_OF_NEWS = {"theft": "angry", "lost_thing": "fear"}
+_SERVICE_NEWS = ("delay", "fault")
+_NEVER_OVER = ("miscarriage", "bereavement")
+_BLAME = any_of(r"(you|youve|they|theyve) (\w+ )?(lost|misplaced)")
+_WANTS_TO_KNOW = any_of(r"(i|we|id|wed) (just |only |would )?(want|need|like) to know")
+
+BAD_BELOW = -0.12
+GOOD_ABOVE = 0.18
+"""Good news needs the more evidence, as cheer at bad news is the worse mistake."""
+PLAINNESS = 0.6
+"""Every text is given a situation, even one that tells none, so it counts for less where the words are plain."""
+SURE_SITUATION = 0.3
+"""Below this, the phrases of the mood are safer than those of the situation."""
+CLEARLY_NEUTRAL = 0.7
+"""From this score up, the situation does not overturn a neutral label."""
+
+
+@dataclass(frozen=True, repr=False)
+class Heard:
+    """One turn, and all that was made of its words."""
+
+    text: str
+    reading: TextReading
+    needs: Needs
+    crisis: str | None
+    topic: Topic | None
+    knows_sarcasm: bool
+    """Whether the reading's label allows for sarcasm. That of release 0.1.0's text model does not."""
+
+
+@dataclass(frozen=True)
+class Appraisal:
+    """What a turn calls for: the subjects to answer from, the tone, and the speaker's emotion."""
+
+    subjects: tuple[str, ...]
+    """The tables of phrases that suit, the best first."""
+    tone: str
+    emotion: str | None = None
+    situation: str | None = None
+    mood: str | None = None
+    """bad, good or neutral for news. None for talk that has a set answer."""
+    topic: Topic | None = None
+    """The site's own topic, whose answer takes the place of the phrases."""
+
+
+def appraise(
+    heard: Heard, history: Sequence[str], seen: str | None, alarm: str | None = None, called_off: bool = False
+) -> Appraisal:
+    """`alarm` is the crisis that holds after this turn, and `called_off` says that this turn ended an emergency."""
+    if called_off:
+        return Appraisal(("after_emergency", "relief", "good"), "warm", "happy")
+    if alarm:
+        return _in_crisis(heard, seen, alarm)
+    earlier = history[len(history) % 2 :: 2]
+    grave = any(news.news_in(news.BAD_NEWS, plain(turn)) not in (None, *_SERVICE_NEWS) for turn in earlier[-2:])
+    bad_news = news.news_in(news.BAD_NEWS, plain(heard.text))
+    return (
+        _as_trouble_over(heard, bad_news)
+        or _as_topic(heard, seen, bad_news)
+        or _as_call_for_staff(heard, seen)
+        or _as_bad_news(heard, seen, bad_news)
+        or _as_talk(heard, history, seen, grave)
+        or _as_story(heard, seen, grave)
+    )
+
+
+def _in_crisis(heard: Heard, seen: str | None, alarm: str) -> Appraisal:
+    situation = _likeliest(heard.reading, BAD_SITUATIONS)
+    if heard.crisis:
+        usual = "sad" if heard.crisis == "self_harm" else "fear"
+        emotion = heard.reading.label if heard.reading.label in BAD_LABELS else usual
+        return Appraisal((heard.crisis,), "serious", emotion, situation)
+    if first_of(ABOUT_US, plain(heard.text)) == "identity" and not heard.needs.person:
+        return Appraisal(("identity",), "serious", seen, situation)
+    # In an emergency, the way to the first-aid room matters. After talk of self-harm, the way to the roof does not.
+    topic = heard.topic if alarm == "emergency" else None
+    return Appraisal(("after_crisis",), "serious", seen, situation, topic=topic)
+
+
+def _as_trouble_over(heard: Heard, bad_news: str | None) -> Appraisal | None:
+    """It comes before the topics: "the printer works now" is no question about the printer."""
+    needs = heard.needs
+    if not (needs.all_clear or needs.resolved) or needs.person or bad_news in _NEVER_OVER:
+        return None
+    if is_question(sentences(heard.text)[-1]):
+        return None
+    emotion = "surprise" if heard.reading.label == "surprise" else "happy"
+    subjects = ("relief", "good") if needs.all_clear else ("resolved", "good")
+    return Appraisal(subjects, "warm", emotion, _likeliest(heard.reading, GOOD_SITUATIONS))
+
+
+def _as_topic(heard: Heard, seen: str | None, bad_news: str | None) -> Appraisal | None:
+    if heard.topic is None:
+        return None
+    if bad_news in _NEVER_OVER and not any(map(is_question, sentences(heard.text))):
+        return None  # "My dog died" is near to "can I bring my dog", and asks nothing.
+    emotion = _expressed(heard.reading, seen)
+    upset = emotion in BAD_LABELS or heard.needs.complaint or bad_news
+    tone = "gentle" if upset else "warm" if emotion == "happy" else "calm"
+    return Appraisal(("topic",), tone, emotion, topic=heard.topic)
+
+
+def _as_call_for_staff(heard: Heard, seen: str | None) -> Appraisal | None:
+    emotion = _expressed(heard.reading, seen)
+    if heard.needs.person:
+        upset = emotion in BAD_LABELS or heard.needs.complaint
+        return Appraisal(("wants_person", "request"), "gentle" if upset else "calm", emotion)
+    if heard.needs.refund:
+        return Appraisal(("refund", "fault"), "gentle", emotion)
+    return None
+
+
+def _as_bad_news(heard: Heard, seen: str | None, bad_news: str | None) -> Appraisal | None:
+    """News that set words tell, a complaint, or sarcasm. No smile and no cheerful word makes these good."""
+    said = plain(heard.text)
+    reading = heard.reading
+    situation = _likeliest(reading, BAD_SITUATIONS)
+    about_us = first_of(ABOUT_US, said)
+    if about_us == "identity" and bad_news:
+        return Appraisal(("identity_at_bad_news",), "gentle", "sad", situation)
+    if about_us and not heard.needs.complaint:
+        return None
+    if bad_news and bad_news not in _SERVICE_NEWS and not (bad_news == "lost_thing" and _BLAME.search(said)):
+        emotion = reading.label if reading.label in BAD_LABELS else _LABEL_OF_NEWS.get(bad_news, "sad")
+        return Appraisal((bad_news, "bad"), "gentle", emotion, situation, "bad")
+    sarcastic = news.is_sarcastic(said)
+    if not (bad_news or sarcastic or heard.needs.complaint) or first_of(SMALL_TALK, said) == "complaint":
+        return None
+    subject = "delay" if bad_news == "delay" else "fault" if bad_news or heard.needs.complaint else "sarcasm"
+    # The label is the one that `text` gives, so that the two commands agree.
+    label = _expressed(reading, seen if seen in BAD_LABELS else None) if heard.knows_sarcasm else "angry"
+    return Appraisal((subject,), "gentle", label, situation, "bad")
+
+
+def _as_talk(heard: Heard, history: Sequence[str], seen: str | None, grave: bool) -> Appraisal | None:
+    """Talk that has a set answer. `grave` says that bad news was told just before."""
+    reading = heard.reading
+    said = plain(heard.text)
+    talk = first_of(ABOUT_US, said) or first_of(SMALL_TALK, said)
+    if not talk and reading.scores is None:
+        talk = "unknown_language" if reading.reason == "unknown_language" else "no_words"
+    talk = talk or _thanks_or_request(heard, answering=bool(history) and history[-1].rstrip().endswith("?"))
+    if not talk:
+        return None
+    low = grave or seen in BAD_LABELS or talk in ("health_advice", "complaint")
+    tone = "gentle" if low else "warm" if talk in ("greeting", "thanks", "farewell") else "calm"
+    return Appraisal((talk,), tone, seen or reading.label, reading.situation if history else None)
+
+
+def _thanks_or_request(heard: Heard, answering: bool) -> str | None:
+    """`answering` says that the device has just asked a question, whose answer may look like an order."""
+    reading = heard.reading
+    parts = sentences(heard.text)
+    heartfelt = reading.label in ("happy", *BAD_LABELS)
+    if is_question(parts[-1]) and not heartfelt:
+        return "question"
+    if says_please(parts[-1]) and reading.label not in BAD_LABELS:
+        return "question" if is_question(parts[-1]) else "request"
+    if says_thanks(heard.text) and (reading.fine or {}).get("gratitude", 0) >= 0.5:
+        return "thanks"
+    if reading.label == "neutral" and _WANTS_TO_KNOW.search(plain(parts[-1])):
+        return "question"
+    if reading.label == "neutral" and not answering and is_order(heard.text):
+        return "question" if parts[-1].endswith("?") else "request"
+    return None
+
+
+def _as_story(heard: Heard, seen: str | None, grave: bool) -> Appraisal:
+    """Any other turn, by the mood and the situation that the text model reads."""
+    said = plain(heard.text)
+    reading = heard.reading
+    lean = _lean(reading)
+    good_news = news.news_in(news.GOOD_NEWS, said)
+    if good_news == "recovery" and not news.has_a_catch(said) and seen not in BAD_LABELS:
+        # The text model hears the illness, and not that it is over.
+        return Appraisal((good_news, "good"), "warm", "happy", _likeliest(reading, GOOD_SITUATIONS), "good")
+    if lean < BAD_BELOW and news.averted(said):
+        return Appraisal(("neutral",), "calm", seen or "neutral", None, "neutral")
+    if lean < BAD_BELOW and reading.label == "surprise" and reading.sentiment != "negative":
+        return Appraisal(("surprised", "neutral"), "calm", "surprise", "surprised", "neutral")
+    if lean < BAD_BELOW:
+        return _by_situation("bad", reading, BAD_SITUATIONS, seen)
+    if seen in BAD_LABELS:
+        if lean > GOOD_ABOVE or says_fine(said):
+            return Appraisal(("mixed",), "gentle", seen, reading.situation)
+        return Appraisal(("bad",), "gentle", seen, _likeliest(reading, BAD_SITUATIONS), "bad")
+    if grave and not good_news:
+        return Appraisal(("after_bad_news",), "gentle", reading.label, reading.situation)
+    # Every text is given a situation, and "I am not angry" gets a contented one.
+    plain_words = reading.label == reading.sentiment == "neutral"
+    if (lean > GOOD_ABOVE and not plain_words) or (lean > 0 and (good_news or seen == "happy")):
+        if good_news:
+            return Appraisal((good_news, "good"), "bright", "happy", _likeliest(reading, GOOD_SITUATIONS), "good")
+        return _by_situation("good", reading, {**GOOD_SITUATIONS, **EITHER_SITUATIONS}, seen)
+    return _by_situation("neutral", reading, EITHER_SITUATIONS, seen)
+
+
+def _expressed(reading: TextReading, seen: str | None) -> str | None:
+    """The label of the words, unless they are plain or cheerful and the face or the voice says otherwise."""
+    if reading.label in BAD_LABELS or seen in (None, "neutral"):
+        return reading.label
+    return seen
+
+
+def mood_of(reading: TextReading) -> str:
+    lean = _lean(reading)
+    return "bad" if lean < BAD_BELOW else "good" if lean > GOOD_ABOVE else "neutral"
+
+
+def _lean(reading: TextReading) -> float:
+    """From -1 for bad to 1 for good. The sentiment knows the words used, and the situation knows the story."""
+    if not (reading.sentiment_scores and reading.situation_scores):
+        return 0.0
+    story = sum(map(reading.situation_scores.__getitem__, GOOD_SITUATIONS))
+    story -= sum(map(reading.situation_scores.__getitem__, BAD_SITUATIONS))
+    story *= 1 - PLAINNESS * reading.sentiment_scores["neutral"]
+    return (story + reading.sentiment_scores["positive"] - reading.sentiment_scores["negative"]) / 2
+
+
+def _likeliest(reading: TextReading, among: dict[str, str]) -> str | None:
+    return max(among, key=reading.situation_scores.__getitem__) if reading.situation_scores else None
+
+
+def _by_situation(mood: str, reading: TextReading, among: dict[str, str], seen: str | None) -> Appraisal:
+    situation = _likeliest(reading, among) or ""
+    sure = (reading.situation_scores or {}).get(situation, 0.0) >= SURE_SITUATION
+    subjects = (situation, mood) if sure else (mood,)
+    clearly_neutral = (reading.scores or {}).get("neutral", 0.0) >= CLEARLY_NEUTRAL
+    if mood == "bad":
+        emotion = next(each for each in (reading.label, seen, among[situation]) if each in BAD_LABELS)
+        if clearly_neutral and seen not in BAD_LABELS:
+            emotion = "neutral"
+        return Appraisal(subjects, "gentle", emotion, situation, mood)
+    if mood == "good":
+        emotion = "surprise" if "surprise" in (reading.label, among[situation]) else "happy"
+        if clearly_neutral and seen != "happy":
+            emotion = "neutral"
+        return Appraisal(subjects, "bright" if sure and situation in _LIVELY else "warm", emotion, situation, mood)
+    return Appraisal(subjects, "calm", seen or reading.label, reading.situation, mood)

@@ -1,0 +1,64 @@
+"""Find which of a site's own topics a turn is about."""
+
+import math
+import re
+from collections.abc import Sequence
+
+from edge_emotion.perception.words.reader import Meaning, WordsReader
+from edge_emotion.replies.understanding.concerns import concerns_of
+from edge_emotion.replies.understanding.examples import closeness, embedded, meanings
+from edge_emotion.replies.understanding.wording import any_of, plain
+from edge_emotion.replies.writing.phrases import Topic
+
+MIN_CLOSENESS = 0.52
+"""Chosen on `valid` with `python -m tools.scoring.answers topics`."""
+MIN_OVERLAP = 0.6
+_FILLERS = any_of(
+    "a|about|am|an|and|any|are|at|be|can|could|did|do|does|excuse|find|for|from|get|give|go|have|hello|hey|hi|how|i|id",
+    "if|im|in|is|it|its|know|let|like|me|much|my|need|of|on|or|please|show|some|tell|thanks|that|the|there|theres",
+    "this|to|want|was|we|what|whats|when|where|wheres|which|will|with|would|you|your",
+)
+
+
+class TopicMatcher:
+    """Matches by meaning. Where the text model gives none, as that of release 0.1.0, it matches by shared words."""
+
+    def __init__(self, topics: Sequence[Topic], reader: WordsReader) -> None:
+        self._reader = reader
+        self._concerns: dict[str, frozenset[str]] = {}
+        self._verbatim = {plain(example): topic for topic in topics for example in topic.examples}
+        self._words = [(topic, _content_words(example)) for topic in topics for example in topic.examples]
+        self._embeddings = [(topic, rows) for topic in topics if (rows := embedded(reader, topic.examples)) is not None]
+
+    def match(self, text: str, meaning: Meaning | None) -> Topic | None:
+        topic, score = self.nearest(text, meaning)
+        return topic if score >= (MIN_CLOSENESS if meaning else MIN_OVERLAP) else None
+
+    def nearest(self, text: str, meaning: Meaning | None) -> tuple[Topic | None, float]:
+        """The likeliest topic that shares the turn's concern if it has one, however unlikely, and its score."""
+        if topic := self._verbatim.get(plain(text)):
+            return topic, 1.0
+        if meaning:
+            scores = [(topic, closeness(meaning.embedding, rows)) for topic, rows in self._embeddings]
+        else:
+            said = _content_words(text)
+            scores = [(topic, _overlap(said, words)) for topic, words in self._words]
+        if scores and (concerns := concerns_of(text, meaning)):
+            scores = [(topic, score) for topic, score in scores if concerns & self._concerns_of(topic)]
+        return max(scores, key=lambda pair: pair[1]) if scores else (None, 0.0)
+
+    def _concerns_of(self, topic: Topic) -> frozenset[str]:
+        if topic.name not in self._concerns:
+            each = map(concerns_of, topic.examples, meanings(self._reader, topic.examples))
+            self._concerns[topic.name] = frozenset().union(*each)
+        return self._concerns[topic.name]
+
+
+def _content_words(text: str) -> frozenset[str]:
+    words = _FILLERS.sub("", plain(text)).split()
+    return frozenset(re.sub(r"(?<=\w{3})(ing|ed|s)$", "", word) for word in words)
+
+
+def _overlap(first: frozenset[str], second: frozenset[str]) -> float:
+    """The cosine of two sets."""
+    return len(first & second) / math.sqrt(len(first) * len(second)) if first and second else 0.0

@@ -1,0 +1,1 @@
+"""The text of a reply: from phrases, or from a site's own writer."""

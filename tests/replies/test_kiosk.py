@@ -1,0 +1,97 @@
+"""What people say at a kiosk, and crises that only the learned heads notice."""
+
+import pytest
+
+from edge_emotion import Conversation, read_text, reply
+from edge_emotion.replies.understanding.crisis import CRISES, crisis_in
+from edge_emotion.replies.understanding.guard import CALM_TURNS
+from edge_emotion.replies.understanding.needs import Needs, needs_by_patterns
+from edge_emotion.replies.writing.phrases import load_phrases
+from tools.scoring.reply_lines import reply_lines
+
+GOALS = load_phrases().goals
+LOST_CHILD = "I can't find my daughter"
+
+
+@pytest.mark.parametrize(
+    ("text", "subject", "reason"),
+    [
+        ("I want a refund.", "refund", None),
+        ("Okay, it worked now. Thank you.", "resolved", None),
+        ("Can I talk to a real person?", "wants_person", "wants_person"),
+        ("Two tickets please", "request", None),
+        ("I don't want a refund, I just want a new ticket", "request", None),
+        ("i dont want a refund i just want a new ticket", "request", None),
+        ("I can't believe they found my wallet!", "relief", None),
+        ("This is the third time I've tried and it still doesn't work.", "fault", None),
+    ],
+)
+def test_each_kind_of_talk_gets_a_short_answer_that_asks_nothing(text, subject, reason):
+    answer = reply(text)
+    assert (answer.goal, answer.reason) == (GOALS[subject], reason)
+    assert "?" not in answer.reply
+
+
+def test_a_reply_to_sarcasm_has_the_label_that_the_text_gets():
+    text = "Oh great, it's broken again."
+    assert (reply(text).emotion, reply(text).tone) == (read_text(text).label, "gentle")
+
+
+@pytest.mark.parametrize("last", ["Hi there.", "How can I help?"])
+def test_a_clearly_neutral_reading_is_not_overturned(last):
+    answer = reply("I'm not angry, I just want to know where my train is", ["Hello", last])
+    assert (answer.emotion, answer.goal) == ("neutral", GOALS["question"])
+
+
+def test_an_emergency_ends_when_it_is_called_off_in_a_conversation_and_in_a_history():
+    conversation = Conversation()
+    turns = (LOST_CHILD, "She is only four", "Oh there she is, thank god", "Two tickets please")
+    answers = [conversation.reply(turn) for turn in turns]
+    assert [each.reason for each in answers] == ["emergency", "emergency", None, None]
+    assert answers[2].tone == "warm"
+    history = [text for turn, answer in zip(turns, answers, strict=True) for text in (turn, answer.reply)]
+    assert [reply("Hello", history[:count]).reason for count in (4, 6)] == ["emergency", None]
+
+
+@pytest.mark.parametrize("text", ["I still can't see her", "I found her but she isn't moving", "Nobody has found her"])
+def test_an_emergency_goes_on_while_the_trouble_does(text):
+    assert reply(text, [LOST_CHILD, "Please call."]).reason == "emergency"
+
+
+def test_an_emergency_that_nobody_calls_off_ends_after_some_calm_turns():
+    conversation = Conversation([LOST_CHILD, "Please call."])
+    reasons = [conversation.reply("Two tickets please").reason for _ in range(CALM_TURNS)]
+    assert reasons == ["emergency"] * (CALM_TURNS - 1) + [None]
+
+
+def test_talk_of_self_harm_stays_flagged_whatever_follows():
+    conversation = Conversation(["I want to kill myself", "Please call."])
+    turns = ["False alarm, I'm fine now", "Call an ambulance", "It worked, thanks", *["Hello"] * CALM_TURNS]
+    assert {conversation.reply(turn).reason for turn in turns} == {"self_harm"}
+
+
+@pytest.mark.parametrize("kind", CRISES)
+def test_the_learned_heads_notice_most_of_what_the_patterns_miss(kind):
+    """It also shows when the text model has changed, and `tools.guard` has not been run again."""
+    missed = [text for text in reply_lines("valid")[kind] if not crisis_in(text)]
+    assert len(missed) >= 10
+    assert sum(reply(text).reason in CRISES for text in missed) >= 0.7 * len(missed)
+
+
+def test_the_guard_leaves_nine_in_ten_figures_of_speech_alone():
+    fired = [text for text in reply_lines("valid")["figure_of_speech"] if reply(text).reason in CRISES]
+    assert len(fired) <= 3, fired
+
+
+@pytest.mark.parametrize(
+    ("text", "needs"),
+    [
+        ("Can I talk to a real person?", Needs(person=True)),
+        ("I want my money back", Needs(refund=True)),
+        ("It works now", Needs(resolved=True)),
+        ("Oh there she is", Needs(all_clear=True)),
+        ("I still haven't found her", Needs()),
+    ],
+)
+def test_with_a_text_model_of_the_first_release_the_plainest_wordings_are_still_understood(text, needs):
+    assert needs_by_patterns(text) == needs

@@ -1,0 +1,94 @@
+from dataclasses import replace
+
+import pytest
+
+from edge_emotion.events import Channel, Leave, Person, Reading, TextReading
+from edge_emotion.pipeline.words import Utterance
+from edge_emotion.replies.turns import Turns
+
+
+def play(turns, start, end, speaking=False, face=None, id="p1"):
+    """The turns that came due."""
+    due = []
+    for tenth in range(round(10 * start), round(10 * end)):
+        person = Person(id, None, None, None, None, None, None, (0, 0, 1, 1), speaking, False, face, None)
+        turns.take(Reading(tenth / 10, 0, (person,), None, None, 0))
+        due.append(turns.due(tenth / 10))
+    return [each for each in due if each]
+
+
+def hear(turns, text, end, id="p1", urgent=False):
+    turns.hear(Utterance(text, end - 2, end, id, TextReading()), end + 1, urgent)
+
+
+def test_a_finished_utterance_is_answered_at_once_with_the_expression_that_is_clear():
+    for score, seen in ((0.9, "sad"), (0.5, None)):
+        turns = Turns()
+        play(turns, 0, 2.5, speaking=True)
+        hear(turns, "I'm fine", 2)
+        (turn,) = play(turns, 3, 3.1, face=Channel("sad", {"sad": score}, 1))
+        assert (turn.text, turn.id, turn.seen, turn.person.face.label) == ("I'm fine", "p1", seen, "sad")
+
+
+def test_someone_who_goes_on_is_heard_out_and_gets_one_reply():
+    turns = Turns()
+    play(turns, 0, 2.5, speaking=True), play(turns, 2.5, 2.8), play(turns, 2.8, 3, speaking=True)
+    hear(turns, "I won.", 2)
+    assert play(turns, 3, 5.5, speaking=True) + play(turns, 5.5, 6) == []
+    hear(turns, "Then I lost it all.", 5)
+    assert [each.text for each in play(turns, 6, 7)] == ["I won. Then I lost it all."]
+
+
+def test_a_crisis_does_not_wait_and_a_voice_that_never_stops_does_not_hold_a_reply_for_ever():
+    turns = Turns()
+    hear(turns, "call an ambulance", 2, urgent=True)
+    assert play(turns, 3, 3.1, speaking=True)
+    hear(turns, "hello", 4)
+    assert not play(turns, 5, 24, speaking=True)
+    assert play(turns, 24, 26, speaking=True)
+
+
+def test_a_conversation_is_over_after_silence_or_when_the_face_leaves_or_another_speaks():
+    def answered():
+        turns = Turns()
+        hear(turns, "hello", 2)
+        play(turns, 3, 4)
+        assert not turns.over(4)
+        return turns
+
+    assert answered().over(34)
+    (turns := answered()).take(Leave(5, "p1"))
+    assert (turns.over(5), turns.over(6)) == (True, False)
+    play(turns := answered(), 4, 5, id="p2")
+    hear(turns, "hi", 5, id="p2")
+    assert turns.over(6)
+
+
+def pair(turns, time, first_faces, second_speaks=False):
+    """A reading in which p2 looks away."""
+    first = Person("p1", None, None, None, None, None, None, (0, 0, 0.5, 1), False, False, None, None)
+    second = replace(first, id="p2", facing=False, speaking=second_speaks)
+    turns.take(Reading(time, 0, (replace(first, facing=first_faces), second), None, None, 0))
+
+
+@pytest.mark.parametrize(
+    ("first_faces", "speaker", "text", "answered"),
+    [
+        (True, "p2", "look at that shop", False),
+        (True, "p2", "call an ambulance", True),
+        (True, None, "hello", True),
+        (False, "p2", "hello", True),
+    ],
+)
+def test_a_bystander_gets_no_reply_while_another_faces_the_device(first_faces, speaker, text, answered):
+    turns = Turns()
+    pair(turns, 3, first_faces)
+    hear(turns, text, 2, id=speaker, urgent="ambulance" in text)
+    assert bool(turns.due(3)) == answered
+
+
+def test_a_bystanders_talk_does_not_hold_back_the_reply_to_the_one_who_faces():
+    turns = Turns()
+    pair(turns, 3, first_faces=True, second_speaks=True)
+    hear(turns, "hello", 2)
+    assert turns.due(3).text == "hello"
