@@ -84,6 +84,8 @@ class Person:
     head: Head | None = None
     facing: bool | None = None
     """Whether they face the device, held steady. None with no face."""
+    upset: bool = False
+    """As their latest `mood` event says."""
 
     def to_dict(self) -> dict[str, Any]:
         """The object that stands for this person in a reading's JSON."""

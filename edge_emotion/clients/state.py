@@ -15,7 +15,7 @@ _WORKING = ("ok", "bad_samples")
 _CHANNEL_FIELDS = ("label", "scores", "weight")
 _PERSON_FIELDS = (
     *("id", "label", "reason", "confidence", "scores", "valence", "arousal"),
-    *("box", "speaking", "conflict", "head", "facing"),
+    *("box", "speaking", "conflict", "head", "facing", "upset"),
 )
 _WORDLESS_FIELDS = {
     "reading": ("latency_ms", "people", "frame_rate", "level_db", "dropped"),
@@ -75,14 +75,17 @@ class DaemonState:
         self.statuses: dict[str, Line] = {}
         """By source, the latest status that still holds."""
         self.people: dict[str, Line] = {}
-        self.upset: set[str] = set()
-        """The ids of the people present whose latest `mood` is upset."""
         self.reading: Line = {}
         self.aggregate: Line = {}
 
     @property
     def aggregating(self) -> bool:
         return self.daemon.get("privacy") == "aggregate"
+
+    @property
+    def upset(self) -> set[str]:
+        """The ids of the people present who are upset."""
+        return {name for name, person in self.people.items() if person.get("upset")}
 
     @property
     def sources(self) -> dict[str, str]:
@@ -133,15 +136,10 @@ class DaemonState:
         elif kind == "leave":
             before.discard(line["id"])
             self.people.pop(line["id"], None)
-        elif kind == "mood" and line["state"] == "upset":
-            self.upset.add(line["id"])
-        elif kind == "mood":
-            self.upset.discard(line["id"])
         elif kind == "aggregate":
             self.aggregate = line
         elif kind == "status" and line["source"] != "client":
             self._take_status(line)
-        self.upset &= self.people.keys()
         leaves = [Leave(line["time"], gone).to_dict() for gone in sorted(before - set(self.people))]
         return [*leaves, line]
 

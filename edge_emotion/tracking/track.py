@@ -1,7 +1,9 @@
 """All that is known of one person while they are in view."""
 
+from dataclasses import replace
+
 from edge_emotion.channels import CHANNELS, NONVERBAL
-from edge_emotion.events import LABELS, Attention, Event, Gesture, Person, Sound
+from edge_emotion.events import LABELS, Attention, Event, Gesture, Mood, Person, Sound
 from edge_emotion.evidence import Evidence, Sighting, Speech, Words, ramp
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.attention import FacingDetector
@@ -41,6 +43,8 @@ class Track:
         self._unreported: list[tuple[type[Gesture | Sound], str]] = []
         """The gestures and sounds since the last reading, each as its kind of event and its name."""
         self._reported_facing = False
+        self._mood_change: Mood | None = None
+        """The event that goes with the latest reading, if their mood changed in it."""
         self.announced: str | None = None
         """The last label that an event gave for this person."""
         self.awaited = 0
@@ -101,8 +105,8 @@ class Track:
             events.append(Attention(time, person.id, person.facing))
         events += [kind(time, person.id, name) for kind, name in self._unreported]
         self._unreported.clear()
-        if mood := self.mood.update(time, person):
-            events.append(mood)
+        if self._mood_change:
+            events.append(self._mood_change)
         return events
 
     def lingers(self, time: float) -> bool:
@@ -138,4 +142,6 @@ class Track:
             box = (x, y, min(width, round(1 - x, 4)), min(height, round(1 - y, 4)))
         self.attention.update(time, face_time)
         fields |= {"head": self.attention.head, "facing": self.attention.facing}
-        return Person(id=self.id, box=box, speaking=speaking, **fields)
+        person = Person(id=self.id, box=box, speaking=speaking, **fields)
+        self._mood_change = self.mood.update(time, person)
+        return replace(person, upset=self.mood.upset)

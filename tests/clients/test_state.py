@@ -60,10 +60,10 @@ def test_what_quotes_nobody_is_passed_on_whole():
     assert play(DaemonState(), *lines) == lines
 
 
-@pytest.mark.parametrize("end", [Mood(2.0, "p1", "settled", ()).to_dict(), reading(), told("stream", "paused")])
-def test_a_person_is_upset_until_they_settle_or_go(end):
+@pytest.mark.parametrize("end", [reading(person("p1")), reading(), told("stream", "paused")])
+def test_a_client_that_missed_the_mood_event_knows_who_is_upset_until_they_settle_or_go(end):
     daemon_state = DaemonState()
-    play(daemon_state, link(), reading(person("p1")), *DOINGS, reading(person("p1")))
+    play(daemon_state, link(), reading(person("p1", upset=True), person("p2")))
     assert daemon_state.upset == {"p1"}
     daemon_state.take(end)
     assert daemon_state.upset == set()

@@ -24,6 +24,13 @@ def test_a_lasting_scowl_is_upset_once_and_settled_when_it_has_passed(label):
     assert 18 < settled.time < 23
 
 
+def test_each_reading_says_upset_exactly_between_the_two_events():
+    events, readings = play(25, lambda time: [face(shows=evidence("angry" if 2 <= time < 12 else "neutral"))])
+    upset, settled = of_type(events, "mood")
+    expected = [upset.time <= tick / 10 < settled.time for tick in range(250)]
+    assert [people[0].upset for people in readings] == expected
+
+
 def test_one_short_scowl_is_not_upset_and_several_are():
     assert moods(showing("angry", lambda time: 2 <= time < 3.5)) == []
     assert moods(showing("angry", lambda time: time % 5 < 2)) == [("p1", "upset", ("face",))]

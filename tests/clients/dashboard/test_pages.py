@@ -343,7 +343,7 @@ def test_the_header_and_the_tab_say_which_devices_do_not_work(page, server):
 def test_what_a_person_does_shows_and_goes_when_the_readings_are_stale(page, server):
     visit(page, server)
     server.tell(
-        reading(person(head={"yaw": -20, "pitch": 5, "roll": 3}, facing=True)),
+        reading(person(head={"yaw": -20, "pitch": 5, "roll": 3}, facing=True, upset=True)),
         Attention(1, "p1", True),
         Gesture(1, "p1", "nod"),
         Sound(1, "p1", "laugh"),

@@ -41,8 +41,10 @@ def test_an_empty_room_is_not_neutral_and_one_that_is_not_watched_is_not_empty()
 
 
 def test_the_entities_show_where_the_head_points_and_whether_anyone_is_upset():
-    people = reading(person("p1", box=(0, 0, 0.1, 0.1)), person("p2", head=Head(10.0, 0.0, 0.0), facing=True))
-    values = shown(link(), people, Mood(1.0, "p1", "upset", ("face",)).to_dict())
+    people = reading(
+        person("p1", box=(0, 0, 0.1, 0.1), upset=True), person("p2", head=Head(10.0, 0.0, 0.0), facing=True)
+    )
+    values = shown(link(), people)
     assert [values[name] for name in ("facing", "yaw", "upset")] == ["ON", "10.0", "ON"]
 
 

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from edge_emotion import Head, Mood
+from edge_emotion import Head
 from edge_emotion.clients.state import DaemonState
 from tests.support.bridges import bridge
 from tests.support.daemon import daemon
@@ -87,8 +87,8 @@ def test_the_head_is_in_radians_on_ros_axes_and_a_mood_is_a_flag():
     from edge_emotion.clients.ros2.bridge import messages_of
 
     daemon_state = DaemonState()
-    people = reading(person("p1", head=Head(yaw=90.0, pitch=45.0, roll=18.0), facing=False), person("p2"))
-    for line in (link(), people, Mood(1.0, "p1", "upset", ("face",)).to_dict()):
+    people = reading(person("p1", head=Head(yaw=90.0, pitch=45.0, roll=18.0), facing=False, upset=True), person("p2"))
+    for line in (link(), people):
         daemon_state.take(line)
     messages = {topic.removeprefix("/humans/faces/"): each for topic, each in messages_of(daemon_state, None).items()}
     vector = messages["p1/head_rpy"].vector
