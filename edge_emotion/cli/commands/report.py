@@ -39,12 +39,12 @@ def report(
     edge-emotion report --from today
     edge-emotion report logs/ --from 2026-03-01 --to 2026-03-31 --html march.html --csv march.csv
     """
-    from edge_emotion.outputs.report.building import build_report
-    from edge_emotion.outputs.report.local_time import parse_range, parse_timezone
-    from edge_emotion.outputs.report.log_files import log_files
-    from edge_emotion.outputs.report.page import report_page
-    from edge_emotion.outputs.report.spreadsheet import report_csv
     from edge_emotion.outputs.saving import PendingFile, check_distinct
+    from edge_emotion.reports.building import build_report
+    from edge_emotion.reports.local_time import parse_range, parse_timezone
+    from edge_emotion.reports.log_files import log_files
+    from edge_emotion.reports.page import report_page
+    from edge_emotion.reports.spreadsheet import report_csv
 
     zone = parse_timezone(timezone)
     since, until = parse_range(first, last, zone)
@@ -62,7 +62,7 @@ def report(
     if format == "pretty" or (format is None and sys.stdout.isatty()):
         from rich import get_console
 
-        from edge_emotion.outputs.report.terminal import report_tables
+        from edge_emotion.reports.terminal import report_tables
 
         get_console().print(report_tables(result, get_console().width))
     else:

@@ -10,10 +10,10 @@ from urllib.parse import urlencode
 from edge_emotion.clients.dashboard.handlers import GuardedHandler
 from edge_emotion.clients.dashboard.site import File
 from edge_emotion.errors import EdgeEmotionError, InputError, SettingsError
-from edge_emotion.outputs.report.building import build_report
-from edge_emotion.outputs.report.local_time import parse_range
-from edge_emotion.outputs.report.page import report_body, report_page
-from edge_emotion.outputs.report.spreadsheet import report_csv
+from edge_emotion.reports.building import build_report
+from edge_emotion.reports.local_time import parse_range
+from edge_emotion.reports.page import report_body, report_page
+from edge_emotion.reports.spreadsheet import report_csv
 
 SERVICE_LOG = "/var/log/edge-emotion"
 MAX_DAYS = 366

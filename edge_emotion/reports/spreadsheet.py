@@ -2,7 +2,7 @@
 
 from edge_emotion.events import LABELS
 from edge_emotion.outputs.cells import csv_text
-from edge_emotion.outputs.report.result import Period, Report
+from edge_emotion.reports.result import Period, Report
 
 FIGURES = ("visits", "median_seconds", "happier_share", "up_seconds", "paused_seconds", "blind_seconds", "held_back")
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date
 
-from edge_emotion.outputs.report.result import Period, Report
+from edge_emotion.reports.result import Period, Report
 
 NOTHING = "-"
 EMPTY = "The log holds nothing for this time."

@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from edge_emotion.outputs.report.hours import Hours
+from edge_emotion.reports.hours import Hours
 
 SLACK_SECONDS = 2.0
 """A line is logged a little after its event, so the two clocks may disagree by this much within one run."""

@@ -5,11 +5,11 @@ from collections import defaultdict
 from datetime import tzinfo
 from pathlib import Path
 
-from edge_emotion.outputs.report.hours import Hours
-from edge_emotion.outputs.report.log_files import first_moment, log_files, read_lines
-from edge_emotion.outputs.report.log_reader import LogReader
-from edge_emotion.outputs.report.result import Report
-from edge_emotion.outputs.report.totals import Totals
+from edge_emotion.reports.hours import Hours
+from edge_emotion.reports.log_files import first_moment, log_files, read_lines
+from edge_emotion.reports.log_reader import LogReader
+from edge_emotion.reports.result import Report
+from edge_emotion.reports.totals import Totals
 
 MARGIN_SECONDS = 86_400
 """Files are read from this long before the range to this long after it, since a visit is logged only as it ends."""

@@ -4,8 +4,8 @@ import math
 from collections import defaultdict
 from datetime import datetime, tzinfo
 
-from edge_emotion.outputs.report.local_time import local_hour
-from edge_emotion.outputs.report.totals import Totals
+from edge_emotion.reports.local_time import local_hour
+from edge_emotion.reports.totals import Totals
 
 SLOT_SECONDS = 900
 """Every zone's hours and clock changes begin on a quarter of an hour of UTC."""

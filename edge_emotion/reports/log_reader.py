@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from edge_emotion.events import LABELS, left_happier
-from edge_emotion.outputs.report.hours import Hours
-from edge_emotion.outputs.report.log_files import DAMAGE, MAX_SECONDS, parse_line
-from edge_emotion.outputs.report.old_visits import OldVisit, OldVisits
-from edge_emotion.outputs.report.uptime import Uptime
+from edge_emotion.reports.hours import Hours
+from edge_emotion.reports.log_files import DAMAGE, MAX_SECONDS, parse_line
+from edge_emotion.reports.old_visits import OldVisit, OldVisits
+from edge_emotion.reports.uptime import Uptime
 
 MAX_VISITORS = 10_000_000
 """In one aggregate. A line that says more is damaged."""

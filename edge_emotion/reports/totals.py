@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from operator import add
 
 from edge_emotion.events import LABELS
-from edge_emotion.outputs.report.result import Period
+from edge_emotion.reports.result import Period
 
 
 class Totals:

@@ -5,8 +5,8 @@ from rich.table import Table
 from rich.text import Text
 
 from edge_emotion.events import LABELS
-from edge_emotion.outputs.report import wording
-from edge_emotion.outputs.report.result import Period, Report
+from edge_emotion.reports import wording
+from edge_emotion.reports.result import Period, Report
 
 NARROW_COLUMNS = 110
 """In a narrower terminal the labels of each row are left out. The line under the tables still gives them."""

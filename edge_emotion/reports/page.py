@@ -6,10 +6,10 @@ from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
-from edge_emotion.outputs.report import wording
-from edge_emotion.outputs.report.charts import Bar, bar_chart, legend, share_bar
-from edge_emotion.outputs.report.result import Period, Report
-from edge_emotion.outputs.report.totals import Totals
+from edge_emotion.reports import wording
+from edge_emotion.reports.charts import Bar, bar_chart, legend, share_bar
+from edge_emotion.reports.result import Period, Report
+from edge_emotion.reports.totals import Totals
 
 STYLE = Path(__file__).with_name("report.css").read_text("utf-8")
 """The rules for `report_body`. The page around it gives the colours, as CSS variables."""

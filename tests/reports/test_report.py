@@ -13,11 +13,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_emotion import LABELS, Aggregate, Change, Enter, InputError, Leave, Status, Visit
-from edge_emotion.outputs.report.building import build_report
-from edge_emotion.outputs.report.local_time import parse_range
-from edge_emotion.outputs.report.page import report_body, report_page
-from edge_emotion.outputs.report.spreadsheet import report_csv
-from edge_emotion.outputs.report.totals import Totals
+from edge_emotion.reports.building import build_report
+from edge_emotion.reports.local_time import parse_range
+from edge_emotion.reports.page import report_body, report_page
+from edge_emotion.reports.spreadsheet import report_csv
+from edge_emotion.reports.totals import Totals
 from tests.support.dashboard import chromium
 from tests.support.results import run
 
