@@ -202,8 +202,10 @@ class Analyzer:
         settings = self._settings
         if file.is_picture and settings.max_people == Settings.max_people:
             settings = replace(settings, max_people=MAX_PICTURE_FACES)
-        pipeline = Pipeline(settings, self._bundle, summary_builder, words_models=self._words_models)
-        details = _Details(pipeline, wanted, settings, self._units if wanted.units else None, self._fusion_model)
+        pipeline = Pipeline(
+            settings, self._bundle, summary_builder, words_models=self._words_models, action_units=wanted.units
+        )
+        details = _Details(pipeline, wanted, settings, self._fusion_model)
         for events in play(file, pipeline, watch=details.take_packet):
             yield from details.with_events(events)
             if progress and file.duration:
@@ -248,18 +250,15 @@ class _Details:
         pipeline: Pipeline,
         wanted: Wanted,
         settings: Settings,
-        units: UnitsReader | None,
         fusion_model: FusionModel | None,
     ) -> None:
-        self._frames = FrameResults(units) if wanted.frames else None
+        self._frames = FrameResults() if wanted.frames else None
         self._utterances = UtteranceResults(settings, fusion_model) if wanted.utterances else None
         self._collectors = [each for each in (self._frames, self._utterances) if each]
         self._keeps_sound = wanted.sound
         self._sounds: list[Sound] = []
         if self._collectors:
             pipeline.watch_faces(self._take_faces)
-        if self._frames:
-            pipeline.watch_pictures(self._frames.take_picture)
         if self._utterances:
             pipeline.watch_speech(self._utterances.take_speech)
             pipeline.watch_utterances(self._utterances.take_words)

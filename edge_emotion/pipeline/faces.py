@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from edge_emotion.evidence import Sighting
 from edge_emotion.perception.face.preprocess import Region
 from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.perception.face.units import UnitsReader
+from edge_emotion.pipeline.outbox import Outbox
 from edge_emotion.pipeline.scheduler import Scheduler
 from edge_emotion.privacy.mask import masked
 from edge_emotion.runtime.bundle import Bundle
@@ -19,7 +21,8 @@ from edge_emotion.settings import Settings
 
 Picture = np.ndarray | Callable[[], np.ndarray]
 """A frame, or a function that decodes it. The function is called only if the frame is looked at."""
-PictureWatcher = Callable[[np.ndarray], None]
+Viewfinder = Callable[[np.ndarray], None]
+"""Is shown each grey, masked picture that is looked at. It serves the preview, and is the only way out for pixels."""
 FRAME_RATE_SECONDS = 2.0
 """The frame rate is that of this long a past."""
 EAGER_DETECT_HZ = 10.0
@@ -29,9 +32,23 @@ EAGER_DETECT_HZ = 10.0
 class FaceStage:
     """Turns frames into sightings, at the rates that the scheduler allows."""
 
-    def __init__(self, settings: Settings, bundle: Bundle, scheduler: Scheduler, timed: Timer) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        bundle: Bundle,
+        scheduler: Scheduler,
+        outbox: Outbox,
+        timed: Timer,
+        viewfinder: Viewfinder | None = None,
+        action_units: bool = False,
+    ) -> None:
         units = UnitsReader(bundle, settings.threads) if settings.explain else None
         self._reader = FaceReader(bundle, settings.max_people, timed, units, settings.detect_hz >= EAGER_DETECT_HZ)
+        self._outbox = outbox
+        self._viewfinder = viewfinder
+        self._units_reader = UnitsReader(bundle, settings.threads) if action_units else None
+        self.units: list[np.ndarray | None] = []
+        """With `action_units`, those of each of the latest sightings whose expression was read."""
         self._quickest = "follow" if settings.follow_hz >= settings.detect_hz else "detect"
         """The step whose turns choose the frames. The others share those, so that no frame is decoded for one alone."""
         self._settings = settings
@@ -40,7 +57,7 @@ class FaceStage:
         self.black = False
         """Whether the last picture that was looked at was black. Only aggregates need to know."""
 
-    def look(self, picture: Picture, time: float, watcher: PictureWatcher | None) -> list[Sighting] | None:
+    def look(self, picture: Picture, time: float) -> list[Sighting] | None:
         """The faces in this frame, or None if it falls between the models' turns."""
         if not self._scheduler.due(self._quickest, time):
             return None
@@ -50,14 +67,17 @@ class FaceStage:
         grey = to_grey(picture() if callable(picture) else picture)
         self.black = self._settings.privacy == "aggregate" and is_black(grey)
         grey = masked(rotated(grey, self._settings.rotate), self._settings.mask)
-        if watcher:
-            watcher(grey)
-        return self._reader.look(grey, time, search, self._scheduler.due("expression", time))
+        if self._viewfinder:
+            self._viewfinder(grey)
+        sightings = self._reader.look(grey, time, search, self._scheduler.due("expression", time))
+        self.units = [self._measure_units(grey, *face) for face in zip(sightings, self._reader.regions, strict=False)]
+        return sightings
 
-    @property
-    def regions(self) -> list[Region]:
-        """Where each face lies. Those of the latest sightings come first, in the same order."""
-        return self._reader.regions
+    def _measure_units(self, grey: np.ndarray, sighting: Sighting, region: Region) -> np.ndarray | None:
+        if self._units_reader is None or sighting.expression is None:
+            return None
+        # A face that is poorly seen is measured too. The table gives its quality, to filter by.
+        return self._units_reader.measure(grey, region, replace(sighting.expression, quality=1.0))
 
     @property
     def next_look(self) -> float:

@@ -4,12 +4,9 @@ from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-import numpy as np
-
 from edge_emotion.capture.packets import Frame
 from edge_emotion.events import Person, Reading
 from edge_emotion.evidence import Sighting
-from edge_emotion.perception.face.units import UnitsReader
 from edge_emotion.pipeline.pipeline import FRAME_LEAD_SECONDS, FollowedFace
 from edge_emotion.pipeline.scheduler import EARLY_SECONDS
 from edge_emotion.tracking.track import Track
@@ -66,12 +63,9 @@ class _Waiting:
 class FrameResults:
     """Holds each frame back until a reading has named its faces, which takes a fraction of a second."""
 
-    def __init__(self, units: UnitsReader | None) -> None:
-        """With `units`, every face whose expression is read has its action units measured too."""
-        self._units = units
+    def __init__(self) -> None:
         self._waiting: deque[_Waiting] = deque()
         self._count = 0
-        self._grey: np.ndarray | None = None
         self._latest: Reading | None = None
 
     def add_frame(self, frame: Frame) -> None:
@@ -79,19 +73,8 @@ class FrameResults:
         self._waiting.append(_Waiting(frame, self._count))
         self._count += 1
 
-    def take_picture(self, grey: np.ndarray) -> None:
-        self._grey = grey
-
     def take_faces(self, faces: list[FollowedFace]) -> None:
-        self._waiting[-1].faces = [(face.track, self._measured(face)) for face in faces]
-
-    def _measured(self, face: FollowedFace) -> Sighting:
-        expression = face.sighting.expression
-        if self._units is None or expression is None or self._grey is None:
-            return face.sighting
-        # A face that is poorly seen is measured too. The table gives its quality, to filter by.
-        units = self._units.measure(self._grey, face.region, replace(expression, quality=1.0))
-        return replace(face.sighting, units=units)
+        self._waiting[-1].faces = [(face.track, replace(face.sighting, units=face.units)) for face in faces]
 
     def take_reading(self, reading: Reading) -> Iterator[FrameResult]:
         """The frames that this reading completes, in order."""

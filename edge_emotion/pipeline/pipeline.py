@@ -17,11 +17,11 @@ import numpy as np
 
 from edge_emotion.capture.conditioning import to_float
 from edge_emotion.errors import InputError
-from edge_emotion.events import Event, Reading, Status
+from edge_emotion.events import Event, Reading
 from edge_emotion.evidence import Sighting, Speech
 from edge_emotion.perception import specs
-from edge_emotion.perception.face.preprocess import Region
-from edge_emotion.pipeline.faces import FaceStage, Picture, PictureWatcher
+from edge_emotion.pipeline.faces import FaceStage, Picture, Viewfinder
+from edge_emotion.pipeline.outbox import Outbox
 from edge_emotion.pipeline.scheduler import READINGS_PER_SECOND, Scheduler
 from edge_emotion.pipeline.voice import VoiceStage
 from edge_emotion.pipeline.words import Utterance, WordsModels, WordsStage
@@ -45,7 +45,7 @@ class FollowedFace(NamedTuple):
 
     track: Track
     sighting: Sighting
-    region: Region
+    units: np.ndarray | None
 
 
 class Pipeline:
@@ -62,18 +62,19 @@ class Pipeline:
         summary_builder: SummaryBuilder | None = None,
         timed: Timer = UNTIMED,
         words_models: WordsModels | None = None,
+        action_units: bool = False,
     ) -> None:
         bundle = bundle or Bundle.of(settings)
         words_models = words_models or WordsModels(settings, bundle)
         self.backend = bundle.backend
         self._scheduler = Scheduler({step: getattr(settings, f"{step}_hz") for step in SCHEDULED})
         self._tracker = Tracker(settings, specs.fusion_model(bundle))
-        self._faces = FaceStage(settings, bundle, self._scheduler, timed)
-        self._voice = VoiceStage(settings, bundle, timed)
+        self._outbox = Outbox(self._scheduler)
+        self._faces = FaceStage(settings, bundle, self._scheduler, self._outbox, timed, None, action_units)
+        self._voice = VoiceStage(settings, bundle, self._outbox, timed, False)
         self._words = WordsStage(settings, words_models, self._voice.sound, self._tracker, summary_builder)
         self._aggregator = _aggregator_for(settings)
         self._summary_builder = summary_builder
-        self._picture_watcher: PictureWatcher | None = None
         self._utterance_watcher: Callable[[Utterance], None] | None = None
         self._face_watcher: Callable[[float, list[FollowedFace]], None] | None = None
         self._speech_watcher: Callable[[float, Speech | None], None] | None = None
@@ -90,7 +91,7 @@ class Pipeline:
         captured = perf_counter() - age
         events = self.advance(time - FRAME_LEAD_SECONDS)
         self.count_frame(time)
-        sightings = self._faces.look(picture, time, self._picture_watcher)
+        sightings = self._faces.look(picture, time)
         if self._aggregator and not self._faces.black:
             self._aggregator.see_picture(time)
         if sightings is None:
@@ -125,7 +126,7 @@ class Pipeline:
 
     def advance(self, time: float) -> list[Event]:
         """Let time pass, and make the readings that are due by then: ten for each second."""
-        events: list[Event] = []
+        events = self._let_out(self._outbox.take())
         for tick in self._scheduler.ticks(time):
             events += self._let_out(self._read(tick))
         return events
@@ -142,11 +143,11 @@ class Pipeline:
         latency_ms = round(1000 * (perf_counter() - captured), 1)
         frame_rate = self._faces.frame_rate(time)
         reading = Reading(time, latency_ms, people, frame_rate, self._voice.level_db(time), self._dropped)
-        self._time = time
+        self._time = self._scheduler.time = time
         if watcher := self._utterance_watcher:
             for utterance in utterances:
                 watcher(utterance)
-        return [*changes, *transcripts, reading]
+        return [*self._outbox.take(), *changes, *transcripts, reading]
 
     def _listen(self, time: float, last: bool = False) -> None:
         speech = self._voice.listen(time, last)
@@ -164,7 +165,7 @@ class Pipeline:
         return self._aggregator.filter(events) if self._aggregator else events
 
     def _store_sound(self, samples: np.ndarray, sample_rate: int, time: float) -> list[Event]:
-        warning = self._voice.mend(samples, time)
+        self._voice.replace_bad_samples(samples, time)
         if self._deaf:
             self._voice.sound.write(np.zeros_like(samples), sample_rate, time)
             self._words.drop_utterance()
@@ -172,12 +173,12 @@ class Pipeline:
             if not self._voice.sound.continues(samples, sample_rate, time):
                 self._words.end_utterance(self._time)
             self._voice.sound.write(samples, sample_rate, time)
-        return [Status(round(self._time, 3), "microphone", "bad_samples", warning)] if warning else []
+        return self._let_out(self._outbox.take())
 
     def _followed(self, sightings: list[Sighting]) -> list[FollowedFace]:
         return [
-            FollowedFace(track, sighting, region)
-            for sighting, region in zip(sightings, self._faces.regions, strict=False)
+            FollowedFace(track, sighting, units)
+            for sighting, units in zip(sightings, self._faces.units, strict=False)
             if (track := self._tracker.track_of(sighting))
         ]
 
@@ -235,7 +236,8 @@ class Pipeline:
         self._time = old._time
         self._dropped = old._dropped
         self._deaf = old._deaf
-        self._picture_watcher = old._picture_watcher
+        self._faces._viewfinder = old._faces._viewfinder
+        self._scheduler.time = old._time
         self._utterance_watcher = old._utterance_watcher
         if self._aggregator and old._aggregator:
             events += self._aggregator.take_over(old._aggregator)
@@ -243,9 +245,9 @@ class Pipeline:
 
     # Steering
 
-    def watch_pictures(self, watcher: PictureWatcher | None) -> None:
+    def watch_pictures(self, watcher: Viewfinder | None) -> None:
         """Show `watcher` each grey, masked picture that is looked at. None stops that."""
-        self._picture_watcher = watcher
+        self._faces._viewfinder = watcher
 
     def watch_utterances(self, watcher: Callable[[Utterance], None] | None) -> None:
         """Tell `watcher` each utterance as it joins a reading, on the caller's thread, whatever `transcripts` says."""

@@ -22,6 +22,8 @@ class Scheduler:
         self._rates_hz = rates_hz
         self._next = dict.fromkeys(rates_hz, -math.inf)
         self._tick = 0
+        self.time = 0.0
+        """The time of the latest reading."""
         self.slowdown = 1.0
         """Every stage's rate is divided by this. Readings keep theirs."""
 

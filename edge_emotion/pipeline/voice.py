@@ -1,6 +1,7 @@
 """The pipeline's stage for sound: keep its last seconds, and read the speech in them."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from edge_emotion.perception.voice.prosody import ProsodyMeter
 from edge_emotion.perception.voice.reader import VoiceReader
 from edge_emotion.perception.voice.timeline import SoundTimeline
 from edge_emotion.perception.words.utterances import KEEP_SECONDS
+from edge_emotion.pipeline.outbox import Outbox
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.runtime.stopwatch import Timer
 from edge_emotion.settings import Settings
@@ -21,19 +23,21 @@ WARNING_SECONDS = 10.0
 class VoiceStage:
     """Turns samples into speech and its emotion. The words stage cuts its utterances from the same `sound`."""
 
-    def __init__(self, settings: Settings, bundle: Bundle, timed: Timer) -> None:
-        self.sound = SoundTimeline(KEEP_SECONDS if settings.words else 0.0)
-        self._reader = VoiceReader(bundle, timed, settings.voice_baseline)
+    def __init__(self, settings: Settings, bundle: Bundle, outbox: Outbox, timed: Timer, utterances: bool) -> None:
+        """To cut `utterances`, or to transcribe them, it keeps the sound for longer."""
+        self.sound = SoundTimeline(KEEP_SECONDS if settings.words or utterances else 0.0)
+        self._outbox = outbox
+        self._new_reader = partial(VoiceReader, bundle, timed, settings.voice_baseline)
+        self._reader = self._new_reader()
         self._prosody = ProsodyMeter(self.sound) if settings.explain else None
         self._warned = -math.inf
 
-    def mend(self, samples: np.ndarray, time: float) -> str | None:
-        """Silence broken samples in place. Returns a warning, unless one was given lately."""
+    def replace_bad_samples(self, samples: np.ndarray, time: float) -> None:
+        """Silence broken samples in place, and give a status unless one was given lately."""
         warning = mend(samples)
-        if warning is None or time - self._warned <= WARNING_SECONDS:
-            return None
-        self._warned = time
-        return warning
+        if warning and time - self._warned > WARNING_SECONDS:
+            self._warned = time
+            self._outbox.add_status("microphone", "bad_samples", warning)
 
     def listen(self, time: float, last: bool = False) -> Speech | None:
         """The speech that is going on at this time, if any. `last` says that no sound follows."""
@@ -51,5 +55,6 @@ class VoiceStage:
         return None if level is None else round(level, 1)
 
     def forget(self) -> None:
+        """Wipe the sound, and all that the reader has learned from it, such as the site's baseline."""
         self.sound.wipe()
-        self._reader.forget()
+        self._reader = self._new_reader()
