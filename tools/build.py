@@ -9,7 +9,8 @@ import click
 import torch
 
 from edge_emotion.errors import InputError
-from edge_emotion.runtime.bundle import MANIFEST, PREVIOUS, shipped_folder
+from edge_emotion.migrations.adaptations import PREVIOUS
+from edge_emotion.runtime.bundle import MANIFEST, shipped_folder
 from tools.calibration import MANIFESTS, calibrate
 from tools.common import export
 from tools.common.options import bundle_option, data_option, work_option

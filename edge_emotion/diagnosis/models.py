@@ -92,16 +92,14 @@ def _check_backend(settings: Settings) -> Check:
     from edge_emotion.events import Enter
     from edge_emotion.perception.face import units
     from edge_emotion.pipeline.pipeline import Pipeline
-    from edge_emotion.runtime.known import TOLERANCE, deviation
+    from edge_emotion.runtime.known import TOLERANCE
 
     name = settings.backend
     remedy = "Upgrade this runtime, or choose another with --backend."
     try:
         bundle = Bundle(settings.models, name, settings.threads)
-        for spec in (*specs.of(bundle), *([units.SPEC] if units.SPEC.name in bundle.manifest["models"] else [])):
-            model = bundle.model(spec)
-            entry = bundle.manifest["models"][spec.name]
-            off = deviation(model.run, entry["input_shape"], entry["known_answer"])
+        for spec in (*specs.of(bundle), *([units.SPEC] if bundle.has(units.SPEC.name) else [])):
+            off = bundle.deviation(spec)
             if not off <= TOLERANCE:
                 return Check(name, False, f"The {spec.name} model's known answer is off by {off:.0%}. {remedy}")
         (smile,) = sample.portraits(sample.SMILING_FRAME, sample.SMILING_FRAME + 1)

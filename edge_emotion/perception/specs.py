@@ -47,16 +47,9 @@ VOICE = ModelSpec(
     "voice",
     outputs=("emotion", "sound_emotion", "kind", "features"),
     preprocessing={**_LOG_MEL, "method": "looped-log-mel/1", "frames": features.UTTERANCE_FRAMES},
-    calibration=("temperature", "bias", "speech_threshold", "vocal_threshold", "laugh_threshold", "ordinary"),
+    calibration=("temperature", "bias", "speech_threshold", "vocal_threshold", "laugh_threshold"),
+    optional_calibration=("ordinary",),
 )
-GATED_VOICE = ModelSpec(
-    "voice",
-    outputs=("speech", "emotion"),
-    preprocessing=_LOG_MEL,
-    calibration=("temperature", "bias", "speech_threshold"),
-    optional_outputs=("features",),
-)
-"""The voice model of release 0.1, which is its own gate."""
 FUSION = ModelSpec(
     "fusion",
     outputs=("weights",),
@@ -72,13 +65,11 @@ TEXT = ModelSpec(
 
 
 def of(bundle: Bundle) -> tuple[ModelSpec, ...]:
-    """The face, voice and fusion models of a bundle, which every back end runs. An older bundle has fewer."""
-    gated = bundle.preprocessing("voice") == GATED_VOICE.preprocessing
-    voice = (GATED_VOICE,) if gated else (GATE, VOICE)
-    fusion = (FUSION,) if bundle.preprocessing(FUSION.name) else ()
-    return (DETECTOR, LANDMARKS, EXPRESSION, *voice, *fusion)
+    """The face, voice and fusion models of a bundle, which every back end runs."""
+    fusion = (FUSION,) if bundle.has(FUSION.name) else ()
+    return (DETECTOR, LANDMARKS, EXPRESSION, GATE, VOICE, *fusion)
 
 
 def fusion_model(bundle: Bundle) -> Model | None:
     """None for a bundle that has none, whose channels are then fused by fixed weights."""
-    return bundle.model(FUSION) if FUSION in of(bundle) else None
+    return bundle.model(FUSION) if bundle.has(FUSION.name) else None

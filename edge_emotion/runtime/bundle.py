@@ -3,7 +3,8 @@
 import hashlib
 import json
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -13,15 +14,16 @@ import numpy as np
 
 from edge_emotion.errors import ModelError
 from edge_emotion.events import LABELS
+from edge_emotion.migrations.adaptations import earlier_weights
+from edge_emotion.migrations.bundles import Conversion, conversions
 from edge_emotion.runtime.adaptation import Adaptation
 from edge_emotion.runtime.backends import Backend, Run, open_backend
 from edge_emotion.runtime.fallback import announce_fallback
+from edge_emotion.runtime.known import deviation
 from edge_emotion.settings import Settings
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-PREVIOUS = "previous"
-"""A bundle inside the shipped one, with the weights of the last release that adaptations were fitted on."""
 _BIASES = {"bias": len(LABELS), "ordinary": len(LABELS), "fine_bias": 28}
 _REMEDY = "Reinstall edge-emotion, or point the `models` setting at an intact bundle."
 log = logging.getLogger("edge_emotion")
@@ -43,6 +45,7 @@ class ModelSpec:
     calibration: tuple[str, ...]
     optional_outputs: tuple[str, ...] = ()
     """These follow the others, if the bundle has them."""
+    optional_calibration: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,7 @@ class Bundle:
         self._backend_name = backend
         self.adaptation = Adaptation({})
         self._loaded: dict[str, Model] = {}
+        self._stored_runs: dict[str, Run] = {}
         self._for_text: Bundle | None = None
         file = self.folder / MANIFEST
         try:
@@ -95,28 +99,40 @@ class Bundle:
         return bundle
 
     def _use_adapted_weights(self) -> None:
-        """An adaptation fits one set of weights. If those are a previous release's, run them, so that it holds."""
-        if not (self.folder / PREVIOUS / MANIFEST).exists():
-            return
-        previous = Bundle(str(self.folder / PREVIOUS)).manifest["models"]
+        """An adaptation fits one set of weights. If the bundle keeps those as earlier ones, run them."""
         for name, fit in self.adaptation.fits.items():
-            if name in previous and previous[name]["files"]["onnx"]["sha256"] == fit.identity:
-                for file in previous[name]["files"].values():
-                    file["path"] = f"{PREVIOUS}/{file['path']}"
-                self.manifest["models"][name] = previous[name]
+            with self._reading_entry(name):
+                if not self.has(name) or self._identity(self.entry(name)) == fit.identity:
+                    continue
+            if entry := earlier_weights(self.folder, name, fit.identity):
+                self.manifest["models"][name] = entry
                 log.warning(
-                    "The adaptation %r was made for the previous %s model, so that one is used. Run"
+                    "The adaptation %r was made for a previous %s model, so that one is used. Run"
                     " `edge-emotion adapt` again to get the current one, which is better with new people.",
                     self.adaptation.source,
                     name,
                 )
 
-    def preprocessing(self, name: str) -> Mapping[str, Any] | None:
-        """How a model's input is made, or None if the bundle has no such model."""
+    def has(self, name: str) -> bool:
+        """Whether the bundle has this model. `fusion`, `units` and `text` are optional."""
+        return isinstance(self.manifest.get("models"), dict) and name in self.manifest["models"]
+
+    def entry(self, name: str) -> Mapping[str, Any]:
+        """What the manifest says of a model, in today's format."""
+        with self._reading_entry(name):
+            conversion = self._conversion(name)
+            return conversion.entry if conversion else self.manifest["models"][name]
+
+    def _conversion(self, name: str) -> Conversion | None:
+        return conversions(self.manifest["models"]).get(name)
+
+    @contextmanager
+    def _reading_entry(self, name: str) -> Iterator[None]:
         try:
-            return self.manifest["models"][name]["preprocessing"]
-        except (KeyError, TypeError):
-            return None
+            yield
+        except (KeyError, TypeError, ValueError):
+            file = self.folder / MANIFEST
+            raise ModelError(f"The model manifest {file} is damaged at the {name} model. {_REMEDY}") from None
 
     @cached_property
     def backend(self) -> Backend:
@@ -131,7 +147,7 @@ class Bundle:
     def for_text(self) -> "Bundle":
         """This bundle on onnxruntime, or the shipped one if this has no text model."""
         if self._for_text is None:
-            own = isinstance(self.manifest.get("models"), dict) and "text" in self.manifest["models"]
+            own = self.has("text")
             if not own:
                 announce_fallback("text", self.folder, self.manifest)
             self._for_text = Bundle(str(self.folder) if own else None, "onnxruntime", self._threads)
@@ -139,20 +155,24 @@ class Bundle:
 
     def model(self, spec: ModelSpec) -> Model:
         if spec.name not in self._loaded:
-            try:
-                self._loaded[spec.name] = self._load(spec, self.manifest["models"][spec.name])
-            except (KeyError, TypeError, ValueError):
-                file = self.folder / MANIFEST
-                raise ModelError(f"The model manifest {file} is damaged at the {spec.name} model. {_REMEDY}") from None
+            with self._reading_entry(spec.name):
+                self._loaded[spec.name] = self._load(spec, self.entry(spec.name))
         return self._loaded[spec.name]
 
-    def _load(self, spec: ModelSpec, entry: dict[str, Any]) -> Model:
+    def deviation(self, spec: ModelSpec) -> float:
+        """How far the model's file, on this back end, is from the known answer in the manifest."""
+        self.model(spec)
+        entry = self.entry(spec.name)
+        return deviation(self._stored_runs[spec.name], entry["input_shape"], entry["known_answer"])
+
+    def _load(self, spec: ModelSpec, entry: Mapping[str, Any]) -> Model:
         if entry["preprocessing"] != spec.preprocessing:
             raise ModelError(
                 f"The {spec.name} model in {self.folder} was trained with preprocessing that this release does not"
                 " have. Upgrade edge-emotion, or rebuild the model."
             )
-        calibration = {key: _calibration_value(key, entry["calibration"][key]) for key in spec.calibration}
+        keys = [*spec.calibration, *(key for key in spec.optional_calibration if key in entry["calibration"])]
+        calibration = {key: _calibration_value(key, entry["calibration"][key]) for key in keys}
         if self.backend.file_kind not in entry["files"]:
             raise ModelError(
                 f"The bundle {self.folder} has no file for the {self.backend.name} back end. Choose another --backend,"
@@ -160,9 +180,15 @@ class Bundle:
             )
         content = self.verified(entry["files"][self.backend.file_kind])
         outputs = [*spec.outputs, *(name for name in spec.optional_outputs if name in entry["outputs"])]
-        identity = entry["files"].get("onnx", entry["files"][self.backend.file_kind])["sha256"]
-        head = self.adaptation.head(spec.name, identity, "features" in outputs)
-        return Model(self.backend.load(content, outputs, self._threads), calibration, identity, head)
+        conversion = self._conversion(spec.name)
+        run = self.backend.load(content, conversion.stored_outputs if conversion else outputs, self._threads)
+        self._stored_runs[spec.name] = run
+        identity = self._identity(entry)
+        head = self.adaptation.head(spec.name, identity, "features" in entry["outputs"])
+        return Model(conversion.wrap(run) if conversion else run, calibration, identity, head)
+
+    def _identity(self, entry: Mapping[str, Any]) -> str:
+        return (entry["files"].get("onnx") or entry["files"][self.backend.file_kind])["sha256"]
 
     def verified(self, listed: Mapping[str, str]) -> bytes:
         """The content of a file that the manifest lists."""

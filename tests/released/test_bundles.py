@@ -7,12 +7,14 @@ import numpy as np
 import pytest
 
 import edge_emotion
+from edge_emotion.diagnosis.models import check_models
 from edge_emotion.events import LABELS
 from edge_emotion.runtime.bundle import shipped_folder
+from edge_emotion.settings import Settings
 from tests.support.media import write_sound
 from tests.support.results import people
 
-PREVIOUS = json.loads((shipped_folder() / "previous/manifest.json").read_text())["models"]
+PREVIOUS = json.loads((shipped_folder() / "previous/0.1.0/manifest.json").read_text())["models"]
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +22,7 @@ def released_bundle(tmp_path_factory):
     """With that release's expression and voice models, and no gate or fusion model."""
     folder = shutil.copytree(shipped_folder(), tmp_path_factory.mktemp("released") / "models")
     manifest = json.loads((folder / "manifest.json").read_text())
-    shutil.copytree(folder / "previous", folder, dirs_exist_ok=True)
+    shutil.copytree(folder / "previous/0.1.0", folder, dirs_exist_ok=True)
     shutil.rmtree(folder / "previous")
     kept = {name: entry for name, entry in manifest["models"].items() if name not in ("gate", "fusion")}
     (folder / "manifest.json").write_text(json.dumps({**manifest, "models": kept | PREVIOUS}))
@@ -39,17 +41,47 @@ def test_a_released_bundle_runs_with_the_fixed_fusion(released_bundle, backend):
         assert list(person.scores.values()) == pytest.approx(pooled / pooled.sum(), abs=0.005)
 
 
-def test_a_released_voice_adaptation_runs_on_the_weights_that_it_was_made_for(speech, tmp_path, caplog):
+def test_the_doctor_passes_a_released_bundle(released_bundle):
+    checks = check_models(Settings(models=str(released_bundle), backend="onnxruntime"))
+    assert [check for check in checks if not check.ok] == []
+
+
+def voice_adaptation(entry, features, file):
+    """It says `fear` on the weights of `entry`, and `sad` on any others."""
+
     def favouring(label, inputs):
         return {"weights": np.zeros((inputs, 7)).tolist(), "bias": (9 * np.eye(7)[LABELS.index(label)]).tolist()}
 
     fit = {
-        "identity": PREVIOUS["voice"]["files"]["onnx"]["sha256"],
+        "identity": entry["files"]["onnx"]["sha256"],
         "on_logits": favouring("sad", 7),
-        "on_features": favouring("fear", 7 + 192),
+        "on_features": favouring("fear", 7 + features),
     }
-    stored = {"type": "adaptation", "version": 1, "labels": list(LABELS), "models": {"voice": fit}}
-    (tmp_path / "site.json").write_text(json.dumps(stored))
+    file.write_text(json.dumps({"type": "adaptation", "version": 1, "labels": list(LABELS), "models": {"voice": fit}}))
+    return file
+
+
+@pytest.mark.parametrize(
+    "manifest", sorted(shipped_folder().glob("previous/*/manifest.json")), ids=lambda file: file.parent.name
+)
+def test_a_released_voice_adaptation_runs_on_the_weights_that_it_was_made_for(manifest, speech, tmp_path, caplog):
+    adaptation = voice_adaptation(json.loads(manifest.read_text())["models"]["voice"], 192, tmp_path / "site.json")
     clip = write_sound(tmp_path / "clip.wav", speech)
-    assert edge_emotion.analyze(clip, adaptation=tmp_path / "site.json").label == "fear"
+    assert edge_emotion.analyze(clip, adaptation=adaptation).label == "fear"
     assert "previous voice model" in caplog.text
+
+
+def test_earlier_weights_are_found_in_whichever_release_has_them(speech, tmp_path):
+    """The shipped voice model is moved to a later release's folder, as when a new one replaces it."""
+    folder = shutil.copytree(shipped_folder(), tmp_path / "models", ignore=shutil.ignore_patterns("text.*"))
+    manifest = json.loads((folder / "manifest.json").read_text())
+    voice = manifest["models"]["voice"]
+    adaptation = voice_adaptation(voice, 16, tmp_path / "site.json")
+    (folder / "previous/9.0.0").mkdir()
+    (folder / "previous/9.0.0/manifest.json").write_text(json.dumps({**manifest, "models": {"voice": voice}}))
+    for file in voice["files"].values():
+        (folder / file["path"]).rename(folder / "previous/9.0.0" / file["path"])
+        file["sha256"] = "of the new weights"
+    (folder / "manifest.json").write_text(json.dumps(manifest))
+    clip = write_sound(tmp_path / "clip.wav", speech)
+    assert edge_emotion.analyze(clip, models=folder, adaptation=adaptation).label == "fear"

@@ -53,7 +53,7 @@ class VoiceReader:
     """Finds the utterance at the end of each window of sound, and reads it."""
 
     def __init__(self, bundle: Bundle, timed: Timer = UNTIMED, with_baseline: bool = False) -> None:
-        self._models = _GateAndVoice(bundle, with_baseline) if specs.GATE in specs.of(bundle) else _SingleModel(bundle)
+        self._models = _GateAndVoice(bundle, with_baseline)
         self._timed = timed
         self.brief = False
         """Whether the last window ended in speech that was too short to read."""
@@ -90,15 +90,16 @@ class _GateAndVoice:
         self._gate = bundle.model(specs.GATE)
         self._voice = bundle.model(specs.VOICE)
         self.brief = False
-        self._baseline = VoiceBaseline(self._voice.calibration["ordinary"])
-        self._learns = with_baseline and not self._voice.head  # An adaptation has fitted the site already.
+        ordinary = self._voice.calibration.get("ordinary")
+        learns = with_baseline and not self._voice.head  # An adaptation has fitted the site already.
+        self._baseline = VoiceBaseline(ordinary) if learns and ordinary is not None else None
         self._uncorrected: np.ndarray | None = None
         """The logits of the utterance that is going on, if it is speech."""
         self.forget()
 
     def forget(self) -> None:
         """End the utterance."""
-        if self._learns and self._uncorrected is not None:
+        if self._baseline and self._uncorrected is not None:
             self._baseline.add(self._uncorrected)
         self._uncorrected = None
         self._read_until = -math.inf
@@ -135,28 +136,10 @@ class _GateAndVoice:
         of_speech, of_sound, kind, features = (output.ravel() for output in outputs)
         self._kinds = dict(zip(KINDS, softmax(kind).tolist(), strict=True))
         self._uncorrected = of_speech if self._kinds["speech"] > 0.5 else None
-        of_speech = of_speech - self._baseline.offset
+        if self._baseline:
+            of_speech = of_speech - self._baseline.offset
         wordless = ramp(self._kinds["laugh"] + self._kinds["vocal"], 0.5, 0.95)
         self._scores = calibrated(self._voice, (1 - wordless) * of_speech + wordless * of_sound, features)
-
-
-class _SingleModel:
-    """The voice model of a bundle with no gate, which gives speech and emotion for each step in one run."""
-
-    def __init__(self, bundle: Bundle) -> None:
-        self._model = bundle.model(specs.GATED_VOICE)
-        self.brief = False
-
-    def forget(self) -> None:
-        """It keeps nothing."""
-
-    def hear(self, power: np.ndarray, times: np.ndarray, last: bool) -> _Heard | None:
-        speech, *outputs = self._model(log_mel(power))
-        steps, self.brief = _current_speech(speech, self._model.calibration["speech_threshold"])
-        if steps is None:
-            return None
-        wanted = outputs if self._model.head else outputs[:1]  # Only an adaptation needs the features.
-        return _Heard(steps, calibrated(self._model, *(output[0, :, 0][:, steps].mean(1) for output in wanted)))
 
 
 def _quantile(values: np.ndarray, share: float) -> float:
