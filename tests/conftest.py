@@ -49,6 +49,14 @@ def pytest_make_collect_report():
     return refusing_skips((yield))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_state_folder(tmp_path_factory):
+    """The pauses and sign-ins of tests stay out of the home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(params=["onnxruntime", "litert", "openvino"])
 def backend(request):
     try:

@@ -157,7 +157,7 @@ class Daemon:
             if paused:
                 return f"A crash would end this pause, as {self._marker.path} cannot be made: {error.strerror}."
             return f"The next start will be paused, as {self._marker.path} cannot be deleted: {error.strerror}."
-        return ""
+        return self._marker.warning if paused else ""
 
     def _answer(self, command: str) -> bytes:
         self._obey(command)

@@ -1,4 +1,4 @@
-"""What the environment provides: a cache folder, and the libraries that only an extra installs."""
+"""What the environment provides: folders for a cache and for state, and the libraries that only an extra installs."""
 
 import os
 from importlib import import_module
@@ -16,6 +16,14 @@ def cache_folder() -> Path:
     if given_by_systemd := os.environ.get("CACHE_DIRECTORY"):
         return Path(given_by_systemd.partition(":")[0])
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) / "edge-emotion"
+
+
+def state_folder() -> Path:
+    """Where things are kept that must outlast a restart, such as a pause."""
+    # The system unit that version 0.1.0 installed has a cache folder and no state folder.
+    if given_by_systemd := os.environ.get("STATE_DIRECTORY") or os.environ.get("CACHE_DIRECTORY"):
+        return Path(given_by_systemd.partition(":")[0])
+    return Path(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")) / "edge-emotion"
 
 
 def require(module: str, extra: str) -> ModuleType:

@@ -104,7 +104,7 @@ class Settings:
 
     socket: str | None = _setting(None, "path", "The daemon's Unix socket. By default, that of the installed service.")
     socket_group: str | None = _setting(None, "name", "Let this group use the socket and read the event log.")
-    keep_pause: bool = _setting(False, "switch", "Let a pause outlast any restart. It always outlasts a crash.")
+    keep_pause: bool = _setting(True, "switch", "Let a pause outlast any restart. It always outlasts a crash.")
     log_dir: str | None = _setting(None, "path", "Keep a log of events in this folder. By default, there is none.")
     log_readings: bool = _setting(False, "switch", "Log the ten readings a second too.")
     log_transcripts: bool = _setting(False, "switch", "Log what was said too, if transcripts are on.")

@@ -13,8 +13,6 @@ import pytest
 
 from edge_emotion.daemon.pause_marker import PauseMarker
 from edge_emotion.daemon.reloading import describe_changes, release_memory
-from edge_emotion.daemon.systemd.installer import shipped
-from edge_emotion.errors import ServiceError
 from edge_emotion.pipeline.loop import Loop
 from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import load_settings
@@ -68,12 +66,12 @@ def test_a_reload_names_each_change_and_no_password():
 
 
 @pytest.mark.slow
-def test_a_pause_outlasts_a_kill_with_the_camera_never_opened_and_ends_with_a_clean_stop(smile, path):
+def test_without_keep_pause_a_pause_outlasts_a_kill_with_the_camera_shut_and_ends_with_a_clean_stop(smile, path):
     with mjpeg_camera(smile) as camera:
         visits = []
         serve = camera.serve
         camera.serve = lambda handler: (visits.append(handler), serve(handler))
-        source = ("--camera", camera.url, "--no-mic", "--allow-network")
+        source = ("--camera", camera.url, "--no-mic", "--allow-network", "--no-keep-pause")
         with daemon(*source, path=path) as first:
             client = first.connect()
             client.until(status("camera", "ok"))
@@ -92,15 +90,13 @@ def test_a_pause_outlasts_a_kill_with_the_camera_never_opened_and_ends_with_a_cl
 
 
 @pytest.mark.slow
-def test_with_a_new_services_settings_a_pause_outlasts_a_reboot_and_a_resume_does_too(tmp_path, path):
-    (tmp_path / "a.toml").write_text(shipped("settings.toml"))
-    arguments = (*DEMO, "--config", tmp_path / "a.toml")
+def test_by_default_a_pause_outlasts_a_reboot_and_a_resume_does_too(tmp_path, path):
     options = {"path": path, "env": {**os.environ, "STATE_DIRECTORY": str(tmp_path / "state")}}
-    with daemon(*arguments, **options) as first:
+    with daemon(*DEMO, **options) as first:
         first.send_signal(signal.SIGUSR1)
         first.connect().until(status("stream", "paused"))
     shutil.rmtree(path.parent)
-    with daemon(*arguments, **options) as second:
+    with daemon(*DEMO, **options) as second:
         client = second.connect()
         assert client.ask("status")["state"] == "paused"
         client.ask("resume")
@@ -118,11 +114,19 @@ def test_under_the_unit_of_version_0_1_the_pause_is_kept_outside_the_folder_that
     assert markers[0].path.parent == tmp_path / "cache"
 
 
-def test_keep_pause_with_no_place_to_keep_it_is_an_error(tmp_path, monkeypatch):
-    (tmp_path / "file").touch()
-    monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path / "file/state"))
-    with pytest.raises(ServiceError, match="keep_pause needs the folder"):
-        PauseMarker(Settings(socket="s", keep_pause=True))
+def test_with_no_state_folder_a_pause_is_kept_beside_the_socket_and_is_found_there_later(tmp_path, monkeypatch):
+    settings = Settings(socket=str(tmp_path / "s"))
+    (tmp_path / "state").touch()
+    monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path / "state/daemon"))
+    first = PauseMarker(settings)
+    first.set()
+    first.stop_cleanly()
+    assert "Set STATE_DIRECTORY" in first.warning
+    (tmp_path / "state").unlink()
+    second = PauseMarker(settings)
+    assert (second.is_set, second.warning) == (True, "")
+    second.clear()
+    assert not first.is_set
 
 
 @pytest.mark.slow

@@ -44,7 +44,12 @@ def test_the_daemon_writes_only_its_log(tmp_path):
     places = ["--socket", tmp_path / "s", "--log-dir", tmp_path / "log"]
     asked, _, written = trace(tmp_path, "daemon", "--demo", "--no-realtime", *places)
     assert asked == []
-    assert written == {str(tmp_path / "log"), *map(str, (tmp_path / "log").iterdir())}
+    state = tmp_path / "home/.local/state/edge-emotion"
+    assert list(state.iterdir()) == []
+    assert written - set(map(str, (state, *state.parents))) == {
+        str(tmp_path / "log"),
+        *map(str, (tmp_path / "log").iterdir()),
+    }
 
 
 def test_the_same_trace_shows_sockets_and_files_when_the_protections_are_taken_out(tmp_path):

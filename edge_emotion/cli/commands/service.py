@@ -107,7 +107,5 @@ def _request(name: str, text: str) -> None:
 
 
 _request("status", "Show the state of the daemon, its devices, its mask and its lock-down.")
-_request(
-    "pause", "Close the devices and wipe the buffers, until resume. With keep_pause off, a clean restart ends it too."
-)
+_request("pause", "Close the devices and wipe the buffers, until resume. It outlasts a restart.")
 _request("resume", "Open the devices again.")
