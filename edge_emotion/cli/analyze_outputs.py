@@ -7,7 +7,9 @@ from contextlib import ExitStack
 import click
 
 from edge_emotion.api.analysis import Opened, Result, Wanted
+from edge_emotion.api.rows import FRAME_COLUMNS, utterance_columns
 from edge_emotion.events import Reading, Summary
+from edge_emotion.outputs import kinds
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.outputs.plot import Timelines, draw
 from edge_emotion.outputs.saving import PendingFile, PendingFolder, check_distinct
@@ -27,14 +29,22 @@ class AnalyzeOutputs:
         table: str | None,
         utterances: str | None,
         annotate: str | None,
+        overwrite: bool,
+        config: str | None,
     ) -> None:
         check_distinct({"--plot": plot, "--table": table, "--utterances": utterances, "--annotate": annotate})
         self.wanted = Wanted(
             frames=bool(table or annotate), units=bool(table), utterances=bool(utterances), sound=bool(annotate)
         )
-        self._folder = stack.enter_context(PendingFolder(annotate)) if annotate else None
+        wanted_files = (
+            (plot, kinds.PLOT),
+            (table, kinds.table("table of frames", FRAME_COLUMNS)),
+            (utterances, kinds.table("table of utterances", utterance_columns(transcripts=True))),
+        )
+        read = [*inputs, config, settings.adaptation]
+        self._folder = stack.enter_context(PendingFolder(annotate, overwrite)) if annotate else None
         self._files = {
-            path: stack.enter_context(PendingFile(path, inputs)) for path in (plot, table, utterances) if path
+            path: stack.enter_context(PendingFile(path, kind, read, overwrite)) for path, kind in wanted_files if path
         }
         self._plot = plot
         self._timelines = Timelines()
@@ -71,6 +81,6 @@ class AnalyzeOutputs:
         """If no input could be read, a file that was there is left as it was."""
         for path, file in self._files.items():
             if self._any_read or not os.path.exists(path):
-                file.save(draw(self._timelines) if path == self._plot else b"")
+                file.save(kinds.stamped_png(draw(self._timelines), kinds.PLOT) if path == self._plot else b"")
         if self._folder:
             self._folder.wait()

@@ -13,6 +13,9 @@ from edge_emotion.settings.loading import merge_settings
 F = TypeVar("F", bound=Callable[..., Any])
 PATH = click.Path(readable=False)
 """It checks nothing, but lets a shell complete the name."""
+overwrite_option = click.option(
+    "--overwrite", is_flag=True, help="Replace a file even if it is not an earlier output of the same kind."
+)
 _TYPES: dict[str, tuple[Any, str]] = {
     "device": (str, "INDEX|NAME"),
     "path": (PATH, "PATH"),

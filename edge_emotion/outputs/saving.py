@@ -1,4 +1,7 @@
-"""Save results from a process that is locked against writing files, through a child that starts before the lock."""
+"""Save a command's outputs. Every command that writes a file does it here, under the rule of `check_replaceable`.
+
+The command's process is locked against writing files, so a child that starts before the lock writes them.
+"""
 
 import os
 import subprocess
@@ -6,12 +9,29 @@ import sys
 import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 from edge_emotion.errors import EdgeEmotionError, SettingsError
 from edge_emotion.outputs import writer
+from edge_emotion.outputs.kinds import Kind
 
 Self = TypeVar("Self", bound="_Pending")
+
+
+def check_replaceable(path: str, kind: Kind, overwrite: bool) -> None:
+    """An output may replace only an earlier output of its own kind, unless `overwrite` is given.
+
+    An empty file, a pipe and a terminal hold nothing that could be lost.
+    """
+    if overwrite or not os.path.exists(path):
+        return
+    holds_data = os.path.getsize(path) > 0 if os.path.isfile(path) else Path(path).is_block_device()
+    if holds_data and not kind.describes(path):
+        raise EdgeEmotionError(
+            f"{path} is already there, and is not an earlier {kind.name}, so it was left as it is. Choose another"
+            " path, or give --overwrite to replace it."
+        )
 
 
 def check_distinct(paths: Mapping[str, str | None]) -> None:
@@ -63,8 +83,10 @@ class _Pending:
 class PendingFile(_Pending):
     """One file. Until `save`, whatever is at its path stays as it was."""
 
-    def __init__(self, path: str, inputs: Iterable[str | os.PathLike[str] | None] = ()) -> None:
-        """Fails now, and not after the work, if the file cannot be written or is one of the `inputs`."""
+    def __init__(
+        self, path: str, kind: Kind, inputs: Iterable[str | os.PathLike[str] | None] = (), overwrite: bool = False
+    ) -> None:
+        """Fails now, and not after the work, if the file may not be written. None of the `inputs` ever may."""
         super().__init__(path)
         if any(each and self.is_same(each) for each in inputs):
             raise self._error("it is one of the inputs")
@@ -77,6 +99,9 @@ class PendingFile(_Pending):
                 tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(path))).close()
         except OSError as error:
             raise self._error(str(error.strerror)) from None
+        check_replaceable(path, kind, overwrite)
+        self._kind = kind
+        self._overwrite = overwrite
         self._begun = False
         self._start("file")
 
@@ -94,6 +119,7 @@ class PendingFile(_Pending):
 
     def save(self, content: str | bytes = b"") -> None:
         """Add the last part, and put the file in place."""
+        check_replaceable(self.path, self._kind, self._overwrite)  # A file may have come during the work.
         self.write(content)
         self._send(writer.FINISH)
         self.wait()
@@ -102,7 +128,7 @@ class PendingFile(_Pending):
 class PendingFolder(_Pending):
     """A folder that gets one file after another. Between `begin` and `finish` it acts as that file."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, overwrite: bool = False) -> None:
         """Makes the folder. Fails now, and not after the work, if it cannot be written."""
         super().__init__(path)
         try:
@@ -112,11 +138,17 @@ class PendingFolder(_Pending):
             raise self._error("it is a file, and a folder is needed") from None
         except OSError as error:
             raise self._error(str(error.strerror)) from None
+        self._overwrite = overwrite
         self._position = 0
         self._size = 0
         self._start("folder")
 
-    def begin(self, name: str) -> None:
+    def check(self, name: str, kind: Kind) -> None:
+        """Fails if the file of this name may not be replaced. Call it for each file before the work starts."""
+        check_replaceable(os.path.join(self.path, name), kind, self._overwrite)
+
+    def begin(self, name: str, kind: Kind) -> None:
+        self.check(name, kind)
         self._position = 0
         self._size = 0
         self._send(writer.BEGIN, os.fsencode(name))

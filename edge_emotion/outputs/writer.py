@@ -1,11 +1,12 @@
 """The child process that writes files for a parent that is locked against doing so. It runs outside the package.
 
 It is told one file, or one folder, as it starts, and can be made to write nowhere else. It reads orders from standard
-input. Each file is written under a temporary name and put in place whole, so one that is never finished leaves nothing.
+input. A file has no name until it is whole, so one that is never finished leaves nothing, even after a power cut.
 """
 
 import os
 import shutil
+import signal
 import struct
 import sys
 from collections.abc import Iterator
@@ -26,20 +27,39 @@ def is_stream(path: str) -> bool:
     return os.path.exists(path) and not os.path.isfile(path)
 
 
+def _open_nameless(folder: str) -> BinaryIO | None:
+    """None where the file system has no such files, as on FAT. There a draft has a hidden name."""
+    if not os.path.isdir("/proc/self/fd"):
+        return None
+    try:
+        return open(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    except OSError:
+        return None
+
+
 class _Draft:
     def __init__(self, path: str, stream: bool) -> None:
         self._path = path
         self._partial = None if stream else os.path.join(os.path.dirname(path), f".edge-emotion-{os.getpid()}.partial")
-        self.file = open(self._partial, "xb") if self._partial else open(path, "wb")  # noqa: SIM115
+        self._nameless = None if stream else _open_nameless(os.path.dirname(path))
+        if self._nameless:
+            self.file = self._nameless
+        else:
+            self.file = open(self._partial, "xb") if self._partial else open(path, "wb")  # noqa: SIM115
 
     def finish(self) -> None:
         self.file.flush()
-        if self._partial:
-            os.fsync(self.file.fileno())
-            with suppress(OSError):  # There is no old file, or only root may give the new one to its owner.
-                shutil.copymode(self._path, self._partial)
-                os.chown(self._partial, os.stat(self._path).st_uid, os.stat(self._path).st_gid)
-            os.replace(self._partial, self._path)
+        if not self._partial:
+            return
+        os.fsync(self.file.fileno())
+        if self._nameless:
+            descriptors = os.open("/proc/self/fd", os.O_RDONLY)  # With a folder given, Python follows the link.
+            os.link(str(self.file.fileno()), self._partial, src_dir_fd=descriptors)
+            os.close(descriptors)
+        with suppress(OSError):  # There is no old file, or only root may give the new one to its owner.
+            shutil.copymode(self._path, self._partial)
+            os.chown(self._partial, os.stat(self._path).st_uid, os.stat(self._path).st_gid)
+        os.replace(self._partial, self._path)
 
     def close(self) -> None:
         with suppress(OSError):
@@ -81,6 +101,9 @@ def serve(kind: str, target: str, source: BinaryIO) -> None:
 
 
 if __name__ == "__main__":
+    # A signal for the whole service or terminal is the parent's to handle. This process ends when the orders do.
+    for stop in (signal.SIGTERM, signal.SIGINT, signal.SIGHUP):
+        signal.signal(stop, signal.SIG_IGN)
     try:
         serve(sys.argv[1], sys.argv[2], sys.stdin.buffer)
     except OSError as failure:

@@ -5,11 +5,12 @@ from edge_emotion.outputs.cells import csv_text
 from edge_emotion.reports.result import Period, Report
 
 FIGURES = ("visits", "median_seconds", "happier_share", "up_seconds", "paused_seconds", "blind_seconds", "held_back")
+COLUMNS = ("start", "day", "hour", *FIGURES, *LABELS)
 
 
 def report_csv(report: Report) -> str:
     """`day` and `hour` repeat `start` in the form that a spreadsheet can group by."""
-    return csv_text([("start", "day", "hour", *FIGURES, *LABELS), *map(_row, report.hours)])
+    return csv_text([COLUMNS, *map(_row, report.hours)])
 
 
 def _row(hour: Period) -> list[object]:

@@ -8,6 +8,7 @@ import pytest
 from edge_emotion import EdgeEmotionError, analyze_frames
 from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame, Sound
+from edge_emotion.outputs import kinds
 from edge_emotion.outputs.cells import csv_text
 from edge_emotion.outputs.marked.video import VideoWriter
 from edge_emotion.outputs.plot import COLOURS
@@ -126,7 +127,7 @@ def test_text_that_a_spreadsheet_would_run_stays_text_and_numbers_stay_numbers(t
 def test_an_unfinished_file_leaves_nothing_and_a_name_cannot_leave_the_folder(tmp_path):
     with PendingFolder(str(tmp_path / "in")) as folder:
         for name, finished in (("dropped", False), ("../kept", True), ("cut off", False)):
-            folder.begin(name)
+            folder.begin(name, kinds.PLOT)
             folder.write(b"content")
             if finished:
                 folder.finish()
@@ -134,6 +135,6 @@ def test_an_unfinished_file_leaves_nothing_and_a_name_cannot_leave_the_folder(tm
 
 
 def test_a_full_disk_is_reported_while_a_long_table_is_written():
-    with pytest.raises(EdgeEmotionError, match="No space"), PendingFile("/dev/full") as file:
+    with pytest.raises(EdgeEmotionError, match="No space"), PendingFile("/dev/full", kinds.PLOT) as file:
         for _ in range(1000):
             file.write("x" * 10_000)

@@ -8,6 +8,7 @@ import pytest
 import edge_emotion
 from edge_emotion.evaluation.corpora.corpus import Selection, read_corpus
 from edge_emotion.evaluation.evaluating import evaluate_corpus
+from edge_emotion.outputs import kinds
 from edge_emotion.outputs.saving import PendingFile
 from edge_emotion.settings import Settings
 from tests.support.results import COMMAND, run
@@ -67,7 +68,7 @@ def test_a_picture_is_fused_with_the_sound_in_its_audio_column(manifest):
 def test_a_failed_run_leaves_the_old_report_and_makes_no_new_file(manifest, tmp_path):
     old, corpus = manifest("good", "old.html"), manifest("path,label\ngone.wav,sad\n")
     before = set(tmp_path.iterdir())
-    done = run("evaluate", corpus, "--report", old, "--answers", tmp_path / "new.json")
+    done = run("evaluate", corpus, "--report", old, "--answers", tmp_path / "new.json", "--overwrite")
     assert (done.returncode, done.stdout, old.read_text(), set(tmp_path.iterdir())) == (1, "", "good", before)
     assert "gone.wav" in done.stderr and "--root" in done.stderr
 
@@ -76,8 +77,8 @@ def test_a_file_that_cannot_be_written_is_refused_at_once(manifest, tmp_path):
     corpus = manifest(CORPUS)
     for path, cause in ((corpus, "inputs"), (tmp_path, "folder"), (tmp_path / "no/page.html", "No such")):
         with pytest.raises(edge_emotion.EdgeEmotionError, match=cause):
-            PendingFile(str(path), [corpus])
-    with pytest.raises(edge_emotion.EdgeEmotionError, match="No space"), PendingFile("/dev/full") as full:
+            PendingFile(str(path), kinds.SCORES, [corpus], overwrite=True)
+    with pytest.raises(edge_emotion.EdgeEmotionError, match="No space"), PendingFile("/dev/full", kinds.SCORES) as full:
         full.save("text")
 
 
@@ -85,7 +86,7 @@ def test_saving_keeps_a_files_link_and_permissions(manifest, tmp_path):
     old = manifest("old", "old.json")
     old.chmod(0o640)
     (tmp_path / "link").symlink_to(old)
-    with PendingFile(str(tmp_path / "link")) as file:
+    with PendingFile(str(tmp_path / "link"), kinds.SCORES, overwrite=True) as file:
         file.save("néw")
     assert (old.read_text("utf-8"), old.stat().st_mode & 0o777) == ("néw", 0o640)
 

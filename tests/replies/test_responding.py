@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import edge_emotion
-from edge_emotion.replies.speaking.media import write_audio
+from edge_emotion.replies.speaking.media import wav_file
 from edge_emotion.replies.speaking.speech import SAMPLE_RATE
 from tests.privacy.test_trace import trace
 from tests.support.chat_server import chat_server
@@ -32,7 +32,7 @@ def store():
 def news(voice, tmp_path_factory):
     file = tmp_path_factory.mktemp("news") / "news.wav"
     said = voice.say("My wallet was stolen this morning.", "calm")
-    write_audio(file, np.concatenate([np.zeros(SAMPLE_RATE // 2, np.float32), *said]))
+    file.write_bytes(wav_file(np.concatenate([np.zeros(SAMPLE_RATE // 2, np.float32), *said])))
     return file
 
 

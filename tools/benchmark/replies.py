@@ -12,7 +12,7 @@ import click
 import numpy as np
 
 from edge_emotion.api.conversation import Conversation
-from edge_emotion.replies.speaking.media import write_audio
+from edge_emotion.replies.speaking.media import wav_file
 from edge_emotion.replies.speaking.speech import SAMPLE_RATE, Voice, find_voice
 from edge_emotion.runtime.pulled.store import pulled
 
@@ -77,7 +77,7 @@ def _spoken(threads: int) -> str:
             try:
                 for turn in TURNS * 2:
                     samples = np.concatenate(list(voice.say(turn, "calm")))
-                    write_audio(file := Path(folder) / "turn.wav", samples)
+                    (file := Path(folder) / "turn.wav").write_bytes(wav_file(samples))
                     waits.append(_silence_after(file, _span(samples) / SAMPLE_RATE, server.env))
             finally:
                 process.terminate()

@@ -6,10 +6,12 @@ from pathlib import Path
 
 from edge_emotion.events import Failure
 
-SUFFIXES = frozenset(
-    "3gp aac aif aiff amr apng asf au avi avif bmp caf flac flv gif heic heif jfif jpe jpeg jpg m2ts m4a m4v mjpeg mka"  # noqa: SIM905
-    " mkv mov mp3 mp4 mpeg mpg mts oga ogg ogv opus pgm png ppm tif tiff ts wav weba webm webp wma wmv".split()
+PICTURE_SUFFIXES = frozenset("avif bmp heic heif jfif jpe jpeg jpg pgm png ppm tif tiff webp".split())  # noqa: SIM905
+SOUND_SUFFIXES = frozenset("aac aif aiff amr au caf flac m4a mka mp3 oga ogg opus wav weba wma".split())  # noqa: SIM905
+VIDEO_SUFFIXES = frozenset(
+    "3gp apng asf avi flv gif m2ts m4v mjpeg mkv mov mp4 mpeg mpg mts ogv ts webm wmv".split()  # noqa: SIM905
 )
+SUFFIXES = PICTURE_SUFFIXES | SOUND_SUFFIXES | VIDEO_SUFFIXES
 
 
 def media_files(path: str) -> Iterator[str | Failure]:

@@ -12,7 +12,7 @@ import click
 
 from edge_emotion.capture.files.folders import media_files
 from edge_emotion.cli.locking import lock_command
-from edge_emotion.cli.options import PATH, setting_options, settings_from
+from edge_emotion.cli.options import PATH, overwrite_option, setting_options, settings_from
 from edge_emotion.errors import InputError
 from edge_emotion.events import Aggregate, Failure, Summary
 from edge_emotion.outputs.escaping import printable
@@ -31,12 +31,15 @@ OUTPUT_FLAGS = ("plot", "table", "utterances", "annotate")
 @click.option("--annotate", type=PATH, metavar="DIR", help="Write a marked copy of each video and picture here.")
 @click.option("--plot", type=PATH, metavar="FILE.png", help="Draw each person's labels, scores, valence and arousal.")
 @click.option("--export", type=click.Choice(["merr"]), help="Print records as in the MERR data set, not summaries.")
+@overwrite_option
 @setting_options(
     *("format", "backend", "threads", "models", "adaptation", "store"),
     *("words", "transcriber", "transcripts", "explain", "voice_baseline"),
     *("profile", "window_seconds", "min_confidence", "privacy", "strict", "rotate", "mask", "min_visitors"),
 )
-def analyze(paths: tuple[str, ...], cropped: bool, export: str | None, config: str | None, **flags: Any) -> None:
+def analyze(
+    paths: tuple[str, ...], cropped: bool, export: str | None, overwrite: bool, config: str | None, **flags: Any
+) -> None:
     """Give one summary for each video, audio file or picture. Folders are searched.
 
     \b
@@ -56,9 +59,10 @@ def analyze(paths: tuple[str, ...], cropped: bool, export: str | None, config: s
     settings = replace(settings, explain=settings.explain or bool(export))
     pretty = settings.format == "pretty"
     _check_outputs({"export": export, **output_paths}, settings.privacy)
-    files = _find_files(paths, output_paths["plot"])
+    files = [file for path in paths for file in _find_files(path, output_paths["plot"])]
     stack = click.get_current_context().with_resource(ExitStack())
-    outputs = AnalyzeOutputs(settings, [file for file in files if isinstance(file, str)], stack, **output_paths)
+    inputs = [file for file in files if isinstance(file, str)]
+    outputs = AnalyzeOutputs(settings, inputs, stack, **output_paths, overwrite=overwrite, config=config)
     warn(lock_command(settings, devices=False))
 
     analyzer = Analyzer(settings)
@@ -107,16 +111,18 @@ def _check_outputs(outputs: dict[str, str | None], privacy: str) -> None:
         raise click.UsageError(f"A plot is a PNG picture, so its name must end in .png, unlike {printable(plot)}.")
 
 
-def _find_files(paths: tuple[str, ...], plot: str | None) -> list[str | Failure]:
-    """The plot of an earlier run is no input, if it is only found by searching a folder."""
-    files = [file for path in paths for file in media_files(path)]
-    if not (plot and os.path.exists(plot)):
-        return files
-    return [
-        file
-        for file in files
-        if isinstance(file, Failure) or file in paths or not (os.path.exists(file) and os.path.samefile(file, plot))
-    ]
+def _find_files(path: str, plot: str | None) -> list[str | Failure]:
+    """A file that is named is read. A search of a folder passes over our own outputs, unless it finds no others."""
+    from edge_emotion.outputs import kinds
+
+    def is_output(file: str | Failure) -> bool:
+        if isinstance(file, Failure):
+            return False
+        is_the_plot = plot is not None and os.path.realpath(file) == os.path.realpath(plot)
+        return is_the_plot or kinds.PLOT.describes(file) or kinds.ANY_MARKED_COPY.describes(file)
+
+    files = list(media_files(path))
+    return [file for file in files if not is_output(file)] or files
 
 
 def _report(result: Summary | Failure | Aggregate, pretty: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from edge_emotion.cli.options import PATH, setting_options, settings_from
+from edge_emotion.cli.options import PATH, overwrite_option, setting_options, settings_from
 from edge_emotion.events import Check
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.outputs.jsonl import write_line
@@ -25,8 +25,9 @@ REPORT_FILE = "edge-emotion-report.md"
     metavar="[FILE]",
     help=f"Also time each back end, and write a page for a bug report: FILE, or {REPORT_FILE}.",
 )
+@overwrite_option
 @setting_options("camera", "rotate", "mic", "format", "backend", "threads", "models", "store", "words")
-def doctor(only_privacy: bool, report: str | None, config: str | None, **flags: Any) -> None:
+def doctor(only_privacy: bool, report: str | None, overwrite: bool, config: str | None, **flags: Any) -> None:
     """Check the models, runtimes, lock-down and devices. Each failure has its remedy, and makes the exit status 1.
 
     \b
@@ -44,7 +45,7 @@ def doctor(only_privacy: bool, report: str | None, config: str | None, **flags: 
     if report is None:
         _show(check_privacy() if only_privacy else check_all(settings), settings, shown)
     else:
-        _report(report, config, settings, shown)
+        _report(report, overwrite, config, settings, shown)
     sys.exit(1 if any(check.ok is False for check in shown) else 0)
 
 
@@ -60,13 +61,14 @@ def _show(checks: Iterable[Check], settings: Settings, shown: list[Check]) -> No
             click.echo(printable(verdict_line(check)))
 
 
-def _report(path: str, config: str | None, settings: Settings, shown: list[Check]) -> None:
+def _report(path: str, overwrite: bool, config: str | None, settings: Settings, shown: list[Check]) -> None:
     """After Ctrl-C, as when a driver hangs, the page holds what was found until then."""
     from edge_emotion.diagnosis.report.page import report_page
     from edge_emotion.diagnosis.report.trials import try_everything
+    from edge_emotion.outputs import kinds
     from edge_emotion.outputs.saving import PendingFile
 
-    with PendingFile(path, inputs=[config]) as file:
+    with PendingFile(path, kinds.DOCTOR_REPORT, [config], overwrite) as file:
         complete = False
         try:
             _show(try_everything(settings), settings, shown)

@@ -9,7 +9,7 @@ import click
 
 from edge_emotion.cli.corpus_options import corpus_options, corpus_settings, progress_bar, say, selection_from
 from edge_emotion.cli.locking import lock_command
-from edge_emotion.cli.options import setting_options
+from edge_emotion.cli.options import overwrite_option, setting_options
 from edge_emotion.evaluation.degradation.kinds import KINDS, parse_degradation
 from edge_emotion.outputs.events import warn
 from edge_emotion.outputs.jsonl import write_line
@@ -37,6 +37,7 @@ _KINDS = "; ".join(f"{name}={kind.default:g} ({kind.unit})" for name, kind in KI
 @click.option("--report", metavar="FILE.html", help="Write one self-contained page with plots.")
 @click.option("--answers", metavar="FILE.json", help="Write each row's answer, in MME-Emotion's format.")
 @click.option("--scores", metavar="FILE.csv", help="Write each row's true label, answer and scores as a table.")
+@overwrite_option
 @setting_options(
     *("format", "backend", "threads", "models", "adaptation", "store", "words", "transcriber"),
     *("min_confidence", "profile", "privacy", "strict", "rotate", "mask"),
@@ -49,6 +50,7 @@ def evaluate(
     report: str | None,
     answers: str | None,
     scores: str | None,
+    overwrite: bool,
     config: str | None,
     **flags: Any,
 ) -> None:
@@ -69,11 +71,13 @@ def evaluate(
     from edge_emotion.evaluation.report import notes, terminal
     from edge_emotion.evaluation.report.page import page
     from edge_emotion.evaluation.score_table import score_table
+    from edge_emotion.outputs import kinds
     from edge_emotion.outputs.saving import PendingFile
 
     selection = selection_from(flags)
     strengths = parse_degradation(degrade)
-    outputs = [path for path in (report, answers, scores) if path]
+    wanted = ((report, kinds.EVALUATION_REPORT), (answers, kinds.ANSWERS), (scores, kinds.SCORES))
+    outputs = [(path, kind) for path, kind in wanted if path]
     settings = corpus_settings(config, flags)
     if any(map(dialogues.is_dialogues, manifests)) and not selection.column:
         if manifests[1:] or any((by, degrade, outputs, selection.where, selection.map)):
@@ -81,12 +85,12 @@ def evaluate(
                 "For dialogues, give one file or folder, and only --split and --limit to choose rows."
             )
         return _evaluate_replies(manifests[0], selection, settings)
-    if len({Path(path).resolve() for path in outputs}) < len(outputs):
+    if len({Path(path).resolve() for path, _ in outputs}) < len(outputs):
         raise click.UsageError("Two of --report, --answers and --scores name the same file. Give each its own.")
     groups = [name.strip() for each in by for name in each.split(",") if name.strip()]
     inputs = [*manifests, selection.texts, config, settings.adaptation]
     with ExitStack() as stack:
-        pending = {path: stack.enter_context(PendingFile(path, inputs)) for path in outputs}
+        pending = {path: stack.enter_context(PendingFile(path, kind, inputs, overwrite)) for path, kind in outputs}
         warn(lock_command(settings, devices=False))
         corpus = read_corpus(manifests, selection)
         say(early := list(notes.mixed_splits(corpus.rows)))

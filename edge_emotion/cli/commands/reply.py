@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edge_emotion.cli.options import setting_options, settings_from
+from edge_emotion.cli.options import overwrite_option, setting_options, settings_from
 from edge_emotion.errors import InputError
 from edge_emotion.events import LABELS
+from edge_emotion.outputs import kinds
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.outputs.jsonl import write_line
+from edge_emotion.outputs.saving import PendingFile
 from edge_emotion.replies.result import Reply
 from edge_emotion.settings import REPLY_SETTINGS, Settings
 from edge_emotion.settings.text_files import decode_argument, read_lines
@@ -37,6 +39,7 @@ _FILE = click.Path(path_type=Path, readable=False)
 @click.option("--speak", is_flag=True, help="Say it aloud. Needs the reply extra and `models pull speech`.")
 @click.option("--audio", metavar="FILE.wav", type=_FILE, help="Write the speech to this file.")
 @click.option("--video", metavar="FILE.mp4", type=_FILE, help="Write a drawn face that speaks it to this file.")
+@overwrite_option
 @setting_options("format", "backend", "threads", "models", "store", "privacy", "strict", *REPLY_SETTINGS)
 def reply(
     words: tuple[str, ...],
@@ -45,6 +48,7 @@ def reply(
     speak: bool,
     audio: Path | None,
     video: Path | None,
+    overwrite: bool,
     config: str | None,
     **flags: Any,
 ) -> None:
@@ -64,13 +68,13 @@ def reply(
     settings = settings_from(config, flags)
     _check_usage(settings, piped := words in ((), ("-",)), audio, video)
     spoken = None
-    folders = []
+    audio_file = _pending(audio, overwrite)
+    video_file = _pending(video, overwrite)
     if speak or audio or video:
-        from edge_emotion.replies.speaking import media, speech
+        from edge_emotion.replies.speaking import speech
 
-        folders = [media.check_target(file) for file in (audio, video) if file]
         spoken = speech.Voice(speech.find_voice(settings.voice, settings.store))
-    _lock(settings, folders, speak)
+    _lock(settings, speak)
     replier = replier_for(settings, map(decode_argument, history))
     failed = False
     reported_fault = None
@@ -88,12 +92,18 @@ def reply(
         reported_fault = replier.writer_fault
         write_line(answer.to_dict()) if settings.format == "jsonl" else _show(answer)
         if spoken:
-            _voice(spoken, answer, settings, speak, audio, video)
+            _voice(spoken, answer, settings, speak, audio_file, video_file)
     sys.exit(1 if failed else 0)
 
 
+def _pending(file: Path | None, overwrite: bool) -> PendingFile | None:
+    if file is None:
+        return None
+    return click.get_current_context().with_resource(PendingFile(str(file), kinds.SPOKEN_REPLY, (), overwrite))
+
+
 def _voice(
-    voice: "Voice", answer: Reply, settings: Settings, speak: bool, audio: Path | None, video: Path | None
+    voice: "Voice", answer: Reply, settings: Settings, speak: bool, audio: PendingFile | None, video: PendingFile | None
 ) -> None:
     from edge_emotion.replies.speaking import media
     from edge_emotion.replies.speaking.loudspeaker import Loudspeaker
@@ -102,9 +112,9 @@ def _voice(
     if audio or video:
         sentences = [samples := media.joined(sentences)]
         if audio:
-            media.write_audio(audio, samples)
+            audio.save(kinds.stamped_wav(media.wav_file(samples), kinds.SPOKEN_REPLY))
         if video:
-            media.write_video(video, samples, answer.tone)
+            video.save(media.mp4_file(samples, answer.tone) + kinds.mp4_stamp(kinds.SPOKEN_REPLY))
     if speak:
         Loudspeaker(settings.loudspeaker).play(sentences)
 
@@ -121,18 +131,13 @@ def _check_usage(settings: Settings, piped: bool, audio: Path | None, video: Pat
             raise click.UsageError(f"{flag} writes a {ending} file, and {printable(str(file))} is none. Rename it.")
 
 
-def _lock(settings: Settings, folders: list[Path], speak: bool) -> None:
+def _lock(settings: Settings, speak: bool) -> None:
     from edge_emotion.outputs.events import warn
-    from edge_emotion.privacy.lock import lock_down
     from edge_emotion.privacy.policy import enforce
     from edge_emotion.runtime.backends import open_backend
 
     open_backend("onnxruntime")  # Imported before the lock-down; its threads start after.
-    if not folders:
-        warn(enforce(settings, devices=False, speaks=speak))
-    elif settings.privacy != "open":
-        for gap in lock_down(writable=folders, strict=settings.strict):
-            click.echo(gap, err=True)
+    warn(enforce(settings, devices=False, speaks=speak))
 
 
 def _show(answer: Reply) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from edge_emotion.cli.options import PATH
+from edge_emotion.cli.options import PATH, overwrite_option
 from edge_emotion.outputs.jsonl import write_line
 
 SERVICE_LOG = "/var/log/edge-emotion"
@@ -18,6 +18,7 @@ SERVICE_LOG = "/var/log/edge-emotion"
 @click.option("--timezone", metavar="NAME", help="Such as Europe/Berlin. By default, this machine's.")
 @click.option("--html", type=PATH, metavar="FILE", help="Also write one self-contained page with charts.")
 @click.option("--csv", type=PATH, metavar="FILE", help="Also write a table with a row for each hour.")
+@overwrite_option
 @click.option(
     "--format", type=click.Choice(["pretty", "jsonl"]), help="By default, pretty on a terminal and jsonl in a pipe."
 )
@@ -28,6 +29,7 @@ def report(
     timezone: str | None,
     html: str | None,
     csv: str | None,
+    overwrite: bool,
     format: str | None,
 ) -> None:
     """Count the visits in the daemon's event log, by hour and day.
@@ -39,20 +41,25 @@ def report(
     edge-emotion report --from today
     edge-emotion report logs/ --from 2026-03-01 --to 2026-03-31 --html march.html --csv march.csv
     """
+    from edge_emotion.outputs import kinds
     from edge_emotion.outputs.saving import PendingFile, check_distinct
     from edge_emotion.reports.building import build_report
     from edge_emotion.reports.local_time import parse_range, parse_timezone
     from edge_emotion.reports.log_files import log_files
     from edge_emotion.reports.page import report_page
-    from edge_emotion.reports.spreadsheet import report_csv
+    from edge_emotion.reports.spreadsheet import COLUMNS, report_csv
 
     zone = parse_timezone(timezone)
     since, until = parse_range(first, last, zone)
     check_distinct({"--html": html, "--csv": csv})
     inputs = log_files(Path(log_dir))
     context = click.get_current_context()
-    wanted = [(path, write) for path, write in ((html, report_page), (csv, report_csv)) if path is not None]
-    outputs = [(context.with_resource(PendingFile(path, inputs)), write) for path, write in wanted]
+    wanted = ((html, kinds.VISIT_REPORT, report_page), (csv, kinds.table("table of visits", COLUMNS), report_csv))
+    outputs = [
+        (context.with_resource(PendingFile(path, kind, inputs, overwrite)), write)
+        for path, kind, write in wanted
+        if path is not None
+    ]
 
     result = build_report(log_dir, since, until, zone)
     for file, write in outputs:

@@ -2,9 +2,6 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from itertools import chain, count
-from pathlib import Path
 
 import av
 import cv2
@@ -13,17 +10,17 @@ import numpy as np
 from edge_emotion.api.analysis import Opened, Result
 from edge_emotion.capture.conditioning import rotated
 from edge_emotion.capture.packets import Sound
-from edge_emotion.errors import InputError
+from edge_emotion.errors import EdgeEmotionError, InputError
 from edge_emotion.events import Summary
+from edge_emotion.outputs import kinds
 from edge_emotion.outputs.marked.drawing import draw_marks
+from edge_emotion.outputs.marked.names import CopyNames
 from edge_emotion.outputs.marked.video import VideoWriter
 from edge_emotion.outputs.saving import PendingFolder
 from edge_emotion.pipeline.frame_results import FaceResult, FrameResult
 from edge_emotion.privacy.mask import masked
 from edge_emotion.settings import Settings
 
-MAX_STEM_BYTES = 230
-"""A file's name has 255 at most."""
 MAX_EARLY_PACKETS = 3000
 """About a minute of sound is held until the first picture comes. What came before that is left out."""
 
@@ -34,11 +31,13 @@ class MarkedCopies:
     def __init__(
         self, folder: PendingFolder, settings: Settings, inputs: Sequence[str], outputs: Iterable[str]
     ) -> None:
-        """No copy takes the place of one of the `inputs`, of the command's other `outputs`, or of another copy."""
+        """Fails at once if a copy would replace a file that is not an earlier copy of the same input."""
         self._folder = folder
         self._settings = settings
-        self._taken = {os.path.realpath(path).casefold() for path in chain(inputs, outputs)}
-        self._inputs = {identity for path in inputs if (identity := _identity(path))}
+        self._names = CopyNames(folder.path, inputs, outputs)
+        self._kinds = {path: kinds.marked_copy(path) for path in inputs}
+        for path, name in self._names.expected():
+            folder.check(name, self._kinds[path])
         self._file: Opened | None = None
         self._video: VideoWriter | None = None
         self._first: tuple[np.ndarray, float] | None = None
@@ -104,7 +103,7 @@ class MarkedCopies:
 
     def _begin_video(self, file: Opened, frame_seconds: float | None) -> VideoWriter:
         assert self._first
-        self._folder.begin(self._free_name(file.path, ".mp4"))
+        self._begin(file, ".mp4")
         frame_rate = 1 / frame_seconds if frame_seconds and 1 / 240 <= frame_seconds <= 10 else None
         self._video = VideoWriter(self._folder, self._size, frame_rate, file.has_audio)
         self._video.add_picture(*self._first)
@@ -116,30 +115,21 @@ class MarkedCopies:
     def _finish(self, file: Opened) -> None:
         if self._first is None:
             return
+        kind = self._kinds[file.path]
         if file.is_picture:
-            self._folder.begin(self._free_name(file.path, ".png"))
-            self._folder.write(cv2.imencode(".png", self._first[0])[1].tobytes())
+            self._begin(file, ".png")
+            self._folder.write(kinds.stamped_png(cv2.imencode(".png", self._first[0])[1].tobytes(), kind))
         else:
             (self._video or self._begin_video(file, None)).finish()
             self._video = None
+            self._folder.seek(0, os.SEEK_END)
+            self._folder.write(kinds.mp4_stamp(kind))
         self._folder.finish()
 
-    def _free_name(self, path: str, suffix: str) -> str:
-        """The file's own name if that is free, or else with -marked, -marked-2 and so on."""
-        stem = os.fsdecode(os.fsencode(Path(path).stem)[:MAX_STEM_BYTES])
-        for ending in chain(["", "-marked"], (f"-marked-{number}" for number in count(2))):
-            name = f"{stem}{ending}{suffix}"
-            target = os.path.join(self._folder.path, name)
-            place = os.path.realpath(target).casefold()
-            if place not in self._taken and _identity(target) not in self._inputs and not os.path.isdir(target):
-                break
-        self._taken.add(place)
-        return name
-
-
-def _identity(path: str) -> tuple[int, int] | None:
-    """The same for every name of one file."""
-    with suppress(OSError, ValueError):
-        found = os.stat(path)
-        return found.st_dev, found.st_ino
-    return None
+    def _begin(self, file: Opened, suffix: str) -> None:
+        name = self._names.of(file.path, suffix)
+        try:
+            self._folder.check(name, self._kinds[file.path])
+        except EdgeEmotionError as error:  # The input is not what its name says. The other inputs go on.
+            raise InputError(str(error)) from None
+        self._folder.begin(name, self._kinds[file.path])

@@ -1,6 +1,8 @@
 """Writes pictures and sound as an MP4 file that any player opens: H.264 and AAC."""
 
-from contextlib import suppress
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from fractions import Fraction
 from typing import Any
 
@@ -18,6 +20,21 @@ GAP_SECONDS = 0.1
 BT601 = 6
 """FFmpeg's number for the colour space to which it converts."""
 FALLBACK_RATE = 30
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """FFmpeg writes through calls back into Python. An interrupt in one of those would be printed, and lost."""
+    came: list[int] = []
+    stops = (signal.SIGINT, signal.SIGTERM)
+    handlers = {stop: signal.signal(stop, lambda number, _: came.append(number)) for stop in stops}
+    try:
+        yield
+    finally:
+        for stop, handler in handlers.items():
+            signal.signal(stop, handler)
+        if came:
+            signal.raise_signal(came[0])
 
 
 class VideoWriter:
@@ -43,7 +60,7 @@ class VideoWriter:
         self._tick = max(round(time * TICKS_PER_SECOND), self._tick + 1)
         frame.pts = self._tick
         frame.time_base = Fraction(1, TICKS_PER_SECOND)
-        self._container.mux(self._video.encode(frame))
+        self._mux(self._video.encode(frame))
 
     def add_sound(self, sound: Sound) -> None:
         """Mono and stereo are kept. More channels are mixed into one."""
@@ -72,15 +89,21 @@ class VideoWriter:
             frame.pts = self._samples_written
             frame.time_base = Fraction(1, SAMPLE_RATE)
             self._samples_written += len(samples)
-            self._container.mux(self._audio.encode(frame))
+            self._mux(self._audio.encode(frame))
 
+    @_interrupts_deferred()
+    def _mux(self, packets: list[av.Packet]) -> None:
+        self._container.mux(packets)
+
+    @_interrupts_deferred()
     def finish(self) -> None:
-        self._container.mux(self._video.encode())
+        self._mux(self._video.encode())
         if self._audio:
             self._flush_resampler()
-            self._container.mux(self._audio.encode())
+            self._mux(self._audio.encode())
         self._container.close()
 
+    @_interrupts_deferred()
     def abandon(self) -> None:
         with suppress(Exception):  # Whatever went wrong has been reported, and the file is thrown away.
             self._container.close()

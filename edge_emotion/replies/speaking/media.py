@@ -1,43 +1,17 @@
 """A spoken reply as a WAV file, or as an MP4 of the avatar."""
 
-import os
+import io
 import wave
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from collections.abc import Iterable
 
 import numpy as np
 
-from edge_emotion.errors import InputError
 from edge_emotion.replies.speaking.speech import SAMPLE_RATE
 
 VIDEO_SAMPLE_RATE = 44_100
 """Some players refuse AAC at lower rates."""
-
-
-def check_target(file: Path) -> Path:
-    """Check that a file can be written, before the work of making it. Returns its folder."""
-    folder = Path(os.path.realpath(file)).parent
-    if not folder.is_dir():
-        raise InputError(f"{file} cannot be written, as there is no folder {folder}. Make it, or choose another.")
-    if os.path.exists(file) and not os.path.isfile(file):
-        raise InputError(f"{file} is not a plain file. Give the name of a file to write.")
-    return folder
-
-
-@contextmanager
-def _whole(file: Path) -> Iterator[str]:
-    """Give a temporary path to write to, which replaces `file` only once it is complete."""
-    target = os.path.realpath(file)
-    partial = os.path.join(os.path.dirname(target), f".reply-{os.getpid()}.partial")
-    try:
-        yield partial
-        os.replace(partial, target)
-    except OSError as error:
-        raise InputError(f"{file} cannot be written: {error.strerror}. Check the disk and the folder.") from None
-    finally:
-        with suppress(OSError):
-            os.unlink(partial)
+INDEX_BYTES_PER_SECOND = 3000
+"""Room for the index at the start of a video. It needs less than half of this."""
 
 
 def joined(sentences: Iterable[np.ndarray]) -> np.ndarray:
@@ -45,13 +19,15 @@ def joined(sentences: Iterable[np.ndarray]) -> np.ndarray:
     return np.concatenate([np.zeros(SAMPLE_RATE // 5, np.float32), *sentences])
 
 
-def write_audio(file: Path, samples: np.ndarray) -> None:
-    with _whole(file) as partial, open(partial, "wb") as opened, wave.open(opened, "wb") as sound:
+def wav_file(samples: np.ndarray) -> bytes:
+    content = io.BytesIO()
+    with wave.open(content, "wb") as sound:
         sound.setparams((1, 2, SAMPLE_RATE, len(samples), "NONE", ""))
         sound.writeframes((samples * 32767).astype("<i2").tobytes())
+    return content.getvalue()
 
 
-def write_video(file: Path, samples: np.ndarray, tone: str) -> None:
+def mp4_file(samples: np.ndarray, tone: str) -> bytes:
     """H.264 and AAC, with the index first, so that a browser plays it as it loads."""
     import av
     import soxr
@@ -60,7 +36,9 @@ def write_video(file: Path, samples: np.ndarray, tone: str) -> None:
 
     sound = soxr.resample(samples, SAMPLE_RATE, VIDEO_SAMPLE_RATE).astype(np.float32)
     step = VIDEO_SAMPLE_RATE // FRAME_RATE
-    with _whole(file) as partial, av.open(partial, "w", "mp4", options={"movflags": "faststart"}) as container:
+    content = io.BytesIO()
+    index_bytes = INDEX_BYTES_PER_SECOND * (len(samples) // SAMPLE_RATE + 3)
+    with av.open(content, "w", "mp4", options={"moov_size": str(index_bytes)}) as container:
         video = container.add_stream("libx264", FRAME_RATE, {"crf": "20", "preset": "veryfast"})
         video.width = SIDE
         video.height = SIDE
@@ -74,3 +52,4 @@ def write_video(file: Path, samples: np.ndarray, tone: str) -> None:
                 block.pts = index * step
                 container.mux(audio.encode(block))
         container.mux([*video.encode(), *audio.encode()])
+    return content.getvalue()

@@ -58,13 +58,6 @@ def test_the_corners_of_the_mouth_go_up_for_good_news_and_down_for_bad():
     assert lift("bright") > lift("calm") > 0 > lift("gentle")
 
 
-def test_a_failed_write_leaves_the_old_file(tmp_path, monkeypatch):
-    (file := tmp_path / "reply.mp4").write_text("old")
-
-    def full_disk(*_):
-        raise OSError(28, "No space left on device")
-
-    monkeypatch.setattr(avatar, "frames", full_disk)
-    with pytest.raises(InputError, match="No space left"):
-        media.write_video(file, np.zeros(1000, np.float32), "calm")
-    assert [each.read_text() for each in tmp_path.iterdir()] == ["old"]
+def test_a_video_has_its_index_first_so_that_it_plays_as_it_loads():
+    video = media.mp4_file(np.zeros(SAMPLE_RATE // 2, np.float32), "calm")
+    assert video.index(b"moov") < video.index(b"mdat")
