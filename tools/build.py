@@ -1,12 +1,14 @@
 """python -m tools.build: teacher, student, INT8 export and calibration, in one command."""
 
 import logging
+import shlex
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import click
 import torch
+from click.core import ParameterSource
 
 from edge_emotion.errors import InputError
 from edge_emotion.migrations.adaptations import PREVIOUS
@@ -15,7 +17,7 @@ from tools.calibration import MANIFESTS, calibrate
 from tools.common import export
 from tools.common.options import bundle_option, data_option, work_option
 from tools.common.workspace import Workspace
-from tools.provenance import provenance
+from tools.provenance import current_commit, provenance
 from tools.recipes import RECIPES, SHIPPED_WEIGHTS
 from tools.text import export as text_export
 from tools.text import student as text
@@ -67,6 +69,7 @@ def build(
     logging.getLogger("tools").setLevel(logging.INFO)
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
+    commit = current_commit()  # Asked now, as the build changes the checkout's models.
     examples = _own_examples(own, field)
     if effort != 1:  # A full run must not resume from a trial's checkpoints.
         work /= f"effort-{effort:g}"
@@ -91,9 +94,22 @@ def build(
             else:
                 text_export.export(space, bundle, *text.train(space, examples, multilingual, synthetic, start))
             if not no_train:
-                export.write_entry(bundle, name, provenance=provenance(space, name))
+                export.write_entry(bundle, name, provenance=provenance(space, name, commit, _command()))
     except FileNotFoundError as error:
         raise click.ClickException(f"{error}. docs/training.md lists what the data folder must hold.") from None
+
+
+def _command() -> str:
+    """The command that is running, without the folders, which mean nothing on another machine."""
+    context = click.get_current_context()
+    words = ["python", "-m", "tools.build", *context.params["names"]]
+    for option in context.command.params:
+        given = context.get_parameter_source(str(option.name)) is ParameterSource.COMMANDLINE
+        if given and isinstance(option, click.Option) and option.name not in ("data", "work", "bundle"):
+            value = context.params[str(option.name)]
+            for each in value if option.multiple else [value]:
+                words += [option.opts[0]] if option.is_flag else [option.opts[0], Path(str(each)).name]
+    return shlex.join(words)
 
 
 def _text_start(space: Workspace, bundle: Path) -> Path:

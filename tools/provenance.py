@@ -1,4 +1,4 @@
-"""What a bundle's manifest records of how each model was made: the code, the seed, the effort and the data."""
+"""What a bundle's manifest records of how each model was made: the code, the command and the data."""
 
 import subprocess
 from pathlib import Path
@@ -37,6 +37,9 @@ SOUNDS = {
     "speech/plain.csv": "speechocean762: free; Speech Accent Archive: CC BY-NC-SA, not checked; LibriSpeech: CC BY",
     "speech/bursts.csv": "EmoGator: Apache-2.0",
     "speech/music.csv": "by piece, public domain to CC BY-NC",
+    "everyday/avspeech": "AVSpeech: CC BY",
+    "everyday/coraa": "no licence stated",
+    "everyday/places.csv": "Pixabay's licence or CC0",
 }
 TEXTS = {
     "text/goemotions": "Apache-2.0",
@@ -66,15 +69,15 @@ DATA = {
 """For each model, the public sets that it may learn from, by their place in the data folder, with their terms."""
 
 
-def _commit() -> str:
+def current_commit() -> str:
     """The checkout's commit, marked if it has changes; `unknown` outside a checkout."""
     command = ["git", "describe", "--always", "--dirty", "--exclude=*"]
     done = subprocess.run(command, cwd=Path(__file__).parent, capture_output=True, text=True, check=False)
     return done.stdout.strip() or "unknown"
 
 
-def provenance(space: Workspace, name: str) -> dict[str, Any]:
+def provenance(space: Workspace, name: str, commit: str, command: str) -> dict[str, Any]:
     """Only the sets that the data folder holds are listed. It cannot know the terms of data of one's own."""
     held = {place: terms for place, terms in DATA[name].items() if (space.data / place).exists()}
     data = {place: terms for place, terms in held.items() if Path(place).name != space.leave_out}
-    return {"commit": _commit(), "seed": space.seed, "effort": space.effort, "data": data}
+    return {"commit": commit, "command": command, "seed": space.seed, "effort": space.effort, "data": data}

@@ -47,6 +47,8 @@ def write_voices(folder, speech, random):
     write_manifest(folder / "speech/plain.csv", clips("speech", "plain", ["neutral"]))
     write_manifest(folder / "speech/bursts.csv", clips("speech", "bursts", ["happy", "sad"], kind="amusement"))
     write_manifest(folder / "speech/music.csv", clips("speech", "music", [""]))
+    write_manifest(folder / "everyday/natural.csv", clips("everyday", "avspeech", [""]))
+    write_manifest(folder / "everyday/places.csv", clips("everyday", "place", [""]))
     write_sound(folder / "voices/rooms/room.wav", (random.normal(0, 0.2, 4000) * np.linspace(1, 0, 4000)).astype("f"))
     return acted
 
@@ -69,7 +71,7 @@ def write_faces(folder, picture, voices):
 @pytest.fixture(scope="module")
 def made_up_data(tmp_path_factory, speech, smile):
     folder = tmp_path_factory.mktemp("data")
-    for place in ("voices/rooms", "speech", "faces", "scenes", "photos", "talking"):
+    for place in ("voices/rooms", "speech", "everyday", "faces", "scenes", "photos", "talking"):
         (folder / place).mkdir(parents=True)
     write_faces(folder, smile, write_voices(folder, speech, np.random.default_rng(0)))
     return folder
@@ -96,6 +98,7 @@ def test_a_tiny_build_gives_a_bundle_that_runs_and_says_how_it_was_made(torch, m
     for name in BUILT:
         assert built[name]["files"]["onnx"] != shipped[name]["files"]["onnx"]
         assert (built[name]["provenance"]["effort"], built[name]["provenance"]["seed"]) == (0.001, 0)
+        assert built[name]["provenance"]["command"] == f"python -m tools.build {' '.join(BUILT)} --effort 0.001 --tune"
     assert [each.name for each in work.iterdir()] == ["effort-0.001"], "a full run must find no checkpoint"
     for backend in ("onnxruntime", "litert"):
         with edge_emotion.stream(demo=True, duration=2, models=bundle, backend=backend) as events:

@@ -1,15 +1,18 @@
-"""What another speaker, room and microphone do to a sound. All of it works on mel power, which is quick."""
+"""The models' inputs for a voice in a room, at another pitch and speed, and through another microphone."""
 
 import numpy as np
 
-from edge_emotion.perception.voice.features import BANDS, UTTERANCE_FRAMES, log_mel, looped
+from edge_emotion.perception.voice.features import BANDS, FFT_SIZE, HOP, UTTERANCE_FRAMES, log_mel, looped, mel_power
+from tools.voice import acoustics
+from tools.voice.clips import UNACTED
 from tools.voice.recordings import Recording, Recordings, voiced_frames
 
-VOICE_WARP = 0.045
+WARP = 0.05
 """The deviation of the logarithm of the change in pitch. The change in speed is half as large again."""
-OTHER_WARP = 0.15
 SHORTEST_FRAMES = 40
 """The least sound that the product gives the voice model."""
+ECHO_FRAMES = 30
+"""So much of the sound before a stretch is kept for its echo."""
 
 
 def _microphone(random: np.random.Generator) -> np.ndarray:
@@ -24,65 +27,59 @@ def _microphone(random: np.random.Generator) -> np.ndarray:
     return (10 ** (decibels / 10)).astype(np.float32)
 
 
-def _warped(recording: Recording, frames: np.ndarray, random: np.random.Generator, warp: float) -> np.ndarray:
-    """These frames at another pitch, in the room half of the time. A frame of -1 is silence."""
-    power = recording.versions[random.integers(len(recording.versions))][frames] * (frames >= 0)[:, None]
-    bands = np.clip((np.arange(BANDS) + 1) * np.exp(random.normal(0, warp)) - 1, 0, BANDS - 1.001)
+def _recoloured(power: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The log-mel of this mel power, at another pitch and through another microphone."""
+    bands = np.clip((np.arange(BANDS) + 1) * np.exp(random.normal(0, WARP)) - 1, 0, BANDS - 1.001)
     low = bands.astype(int)
     share = (bands % 1).astype(np.float32)
-    return power[:, low] * (1 - share) + power[:, low + 1] * share
+    return log_mel((power[:, low] * (1 - share) + power[:, low + 1] * share) * _microphone(random))
 
 
-def _paced(count: int, random: np.random.Generator, warp: float) -> np.ndarray:
+def _paced(count: int, random: np.random.Generator) -> np.ndarray:
     """The offsets of so many frames, at another speed."""
-    return (np.exp(random.normal(0, 1.5 * warp)) * np.arange(count)).astype(int)
+    return (np.exp(random.normal(0, 1.5 * WARP)) * np.arange(count)).astype(int)
 
 
-def window(
-    recording: Recording, length: int, random: np.random.Generator, warp: float
+def _sample_count(frames: int) -> int:
+    return (frames - 1) * HOP + FFT_SIZE
+
+
+def _power_in_room(
+    recording: Recording, frames: np.ndarray, recordings: Recordings, random: np.random.Generator
+) -> np.ndarray:
+    """The mel power of these frames of a voice in some room. Frames outside the recording hold only the room."""
+    first = frames[0] - ECHO_FRAMES
+    places = first * HOP + np.arange(_sample_count(frames[-1] + 1 - first))
+    samples = np.take(recording.samples, places, mode="clip") * ((places >= 0) & (places < len(recording.samples)))
+    return mel_power(acoustics.in_room(samples, recording.power, recordings, random))[frames - first]
+
+
+def voice_window(
+    recording: Recording, length: int, recordings: Recordings, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """A stretch of a recording as the gate meets it, and for each of its frames the source frame, or -1."""
-    offsets = _paced(length, random, warp)
+    """The gate's input for a voice in a room, and for each of its frames whether the voice sounds."""
+    offsets = _paced(length, random)
     spare = len(recording.voiced) - offsets[-1]
     # The window slides over live sound, so an utterance may have just begun or be nearly gone.
-    reach = (0.55 if random.random() < 0.25 else 0.1) * offsets[-1]
+    reach = (0.6 if random.random() < 0.4 else 0.1) * offsets[-1]
     frames = offsets + round(random.uniform(min(0, spare) - reach, max(0, spare) + reach))
-    frames = np.where((frames >= 0) & (frames < len(recording.voiced)), frames, -1)
-    return _warped(recording, frames, random, warp), frames
+    inside = (frames >= 0) & (frames < len(recording.voiced))
+    power = _power_in_room(recording, frames, recordings, random)
+    power = _after_stream_start(power, int(inside.argmax()), random)
+    return _recoloured(power, random), np.take(recording.voiced, frames, mode="clip") * inside
 
 
-def other_sound(recordings: Recordings, random: np.random.Generator) -> Recording:
-    """Noise, music or a synthetic sound."""
-    pool = (recordings.noise, recordings.music, recordings.synthetic)[random.choice(3, p=[0.5, 0.22, 0.28])]
-    return pool[random.integers(len(pool))]
+def _after_stream_start(power: np.ndarray, latest: int, random: np.random.Generator) -> np.ndarray:
+    """Now and then the stream has only just begun, and the window starts with exact silence."""
+    if random.random() < 0.2:
+        power[: random.integers(latest + 1)] = 0
+    return power
 
 
-def loud_moment(recordings: Recordings, random: np.random.Generator) -> Recording:
-    """A short, loud part of a noise or of music, such as the gate lets through by mistake: a bark, a creak, a note."""
-    pool = recordings.noise if random.random() < 0.85 else recordings.music
-    sound = pool[random.integers(len(pool))]
-    loud = np.flatnonzero(voiced_frames(sound.versions[0]) > 0)
-    if len(loud) < SHORTEST_FRAMES:
-        return sound
-    first = random.integers(len(loud) - SHORTEST_FRAMES + 1)
-    frames = loud[first : first + random.integers(SHORTEST_FRAMES, 4 * SHORTEST_FRAMES)]
-    return Recording([version[frames] for version in sound.versions], np.zeros(len(frames), np.float32))
-
-
-def _background(recording: Recording, length: int, random: np.random.Generator) -> np.ndarray:
-    frames = (_paced(length, random, OTHER_WARP) + random.integers(len(recording.voiced))) % len(recording.voiced)
-    return _warped(recording, frames, random, OTHER_WARP)
-
-
-def mixed(power: np.ndarray, level: float, recordings: Recordings, random: np.random.Generator) -> np.ndarray:
-    """The log-mel of a sound at this level, over some background and through some microphone."""
-    if random.random() < 0.6:
-        noise = _background(other_sound(recordings, random), len(power), random)
-        if random.random() < 0.3:
-            noise[: power.any(1).argmax()] = 0  # Before a stream begins there is no noise either.
-        noise_level = max(float(noise.sum(1).mean()), 0.05 * float(noise.sum(1).max()), 1e-12)
-        power = power + noise * (level / noise_level * 10 ** (-random.uniform(4, 38) / 10))
-    return log_mel(power * _microphone(random))
+def empty_window(kind: str, length: int, recordings: Recordings, random: np.random.Generator) -> np.ndarray:
+    """The gate's input for a room with nobody at the device."""
+    power = mel_power(acoustics.empty_room(recordings, kind, _sample_count(length), random))
+    return _recoloured(_after_stream_start(power, length - SHORTEST_FRAMES, random), random)
 
 
 def utterance_frames(recording: Recording) -> np.ndarray:
@@ -93,21 +90,31 @@ def utterance_frames(recording: Recording) -> np.ndarray:
 
 def clean_utterance(recording: Recording) -> np.ndarray:
     """The voice model's input for the first seconds of a voice, as recorded."""
-    return looped(log_mel(recording.versions[0][utterance_frames(recording)[:UTTERANCE_FRAMES]]))
+    power = mel_power(recording.samples.astype(np.float32))
+    return looped(log_mel(power[utterance_frames(recording)[:UTTERANCE_FRAMES]]))
 
 
 def augmented_utterance(
     recording: Recording, recordings: Recordings, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The voice model's input for a changed sound, and for each of its frames the source frame."""
-    warp = VOICE_WARP if recording.voiced.any() else OTHER_WARP
+    """The voice model's input for a voice in a room, and for each of its frames the source frame."""
     usable = utterance_frames(recording)
-    offsets = _paced(UTTERANCE_FRAMES, random, warp)
+    offsets = _paced(UTTERANCE_FRAMES, random)
     offsets = offsets[offsets < len(usable)]
-    if random.random() < (0.25 if recording.voiced.any() else 0.7):  # Live, the utterance may have only begun.
+    if random.random() < 0.25:  # Live, the utterance may have only begun.
         offsets = offsets[: max(round(len(offsets) * random.uniform(0.2, 1)), SHORTEST_FRAMES)]
     frames = usable[offsets + random.integers(len(usable) - offsets[-1])]
-    return looped(mixed(_warped(recording, frames, random, warp), recording.level, recordings, random)), looped(frames)
+    return looped(_recoloured(_power_in_room(recording, frames, recordings, random), random)), looped(frames)
+
+
+def false_utterance(recordings: Recordings, random: np.random.Generator) -> np.ndarray:
+    """The voice model's input for what the gate lets through by mistake: a swell of babble, a bark, a creak, a note."""
+    kind = str(random.choice(["place", "babble", "noise", "music", "synthetic"], p=[0.3, 0.15, 0.4, 0.1, 0.05]))
+    power = mel_power(acoustics.empty_room(recordings, kind, _sample_count(2 * UTTERANCE_FRAMES), random))
+    loud = np.flatnonzero(voiced_frames(power) > 0)
+    if len(loud) >= SHORTEST_FRAMES:
+        power = power[loud[random.integers(len(loud) - SHORTEST_FRAMES + 1) :]]
+    return looped(_recoloured(power[: random.integers(SHORTEST_FRAMES, UTTERANCE_FRAMES)], random))
 
 
 def sampling_chances(recordings: Recordings) -> np.ndarray:
@@ -116,6 +123,6 @@ def sampling_chances(recordings: Recordings) -> np.ndarray:
     corpora = recordings.column("corpus")
     _, corpus, sizes = np.unique(corpora, return_inverse=True, return_counts=True)
     weights = sizes[corpus] ** -0.5 * np.bincount(labels + 1)[labels + 1] ** -0.5
-    weights *= np.where(labels < 0, 0.3, 1.0)
+    weights *= np.where((labels < 0) & (corpora != UNACTED), 0.3, 1.0)
     weights *= np.where(np.isin(corpora, ["tess", "ysed"]), 0.4, 1.0)  # One has two speakers, the other a shortcut.
     return weights / weights.sum()

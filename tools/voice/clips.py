@@ -11,6 +11,7 @@ from tools.common.workspace import Row, Workspace
 
 PLAIN = "plain"
 BURSTS = "bursts"
+UNACTED = "unacted"
 
 
 def read_sound(path: str) -> np.ndarray:
@@ -30,11 +31,17 @@ def rows_with_held_out(space: Workspace, manifest: str, split: str) -> list[Row]
 
 
 def voice_rows(space: Workspace, split: str) -> list[Row]:
-    """Every clip of a voice, with its `kind`: acted emotion, plain reading as `neutral`, and sounds without words."""
+    """Every clip of a voice, with its `kind`: acted emotion, plain reading, unacted talk, and sounds without words.
+
+    Unacted talk gets no label. All of it is calm and all the emotion is acted, so as `neutral` it would teach that
+    whatever sounds unacted is neutral, real anger included.
+    """
     acted = space.rows("voices/emotion.csv", split) + space.rows("speech/emotion.csv", split)
     plain = rows_with_held_out(space, "voices/read.csv", split) + space.rows("speech/plain.csv", split)
     rows = [{**row, "kind": "speech"} for row in acted]
     rows += [{**row, "kind": "speech", "label": "neutral", "corpus": PLAIN} for row in plain]
+    for row in space.rows("everyday/natural.csv", split):
+        rows.append({**row, "kind": "speech", "label": "", "corpus": UNACTED})
     for row in space.rows("speech/bursts.csv", split):
         rows.append({**row, "kind": "laugh" if row["kind"] == "amusement" else "vocal", "corpus": BURSTS})
     return rows

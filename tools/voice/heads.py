@@ -1,7 +1,7 @@
 """The voice model's recipe: linear heads, fitted on the tuned encoder's statistics."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -18,7 +18,7 @@ from tools.voice.clips import PLAIN
 from tools.voice.network import Voice
 from tools.voice.recordings import load_recordings
 from tools.voice.statistics import Examples, encoded
-from tools.voice.tuning import HEADS_ONLY, tuned_encoder
+from tools.voice.tuning import tuned_encoder
 
 log = logging.getLogger(__name__)
 L2_PENALTY = 0.02
@@ -28,7 +28,6 @@ PLAIN_WEIGHT = 6.0
 """Plain reading weighs as much as this many labels of one acted corpus."""
 SHARPNESS = 0.85
 """A factor on the logits, so that the scores are about as sure as they are right on a corpus that is left out."""
-SPEAKER_FOLDS = 4
 
 
 @dataclass(frozen=True)
@@ -104,14 +103,11 @@ def _kind_head(examples: Examples) -> Head:
     return _regression(examples.statistics, examples.kinds, weights, every_kind, 0.002)
 
 
-def standardized(space: Workspace, on_all: bool) -> tuple[Voice, Examples, Examples]:
+def standardized(space: Workspace) -> tuple[Voice, Examples, Examples]:
     """The model without its heads, and its features for `train` and `valid`."""
-    shared = replace(space, leave_out="", work=space.work.parent) if space.leave_out in HEADS_ONLY else space
     model = Voice().eval()
-    model.encoder = tuned_encoder(shared, on_all)
-    name = "voice-all" if on_all else "voice"
-    both = [encoded(shared, model.encoder, name, split) for split in ("train", "valid")]
-    train, valid = (each.where(each.corpora != space.leave_out) if space.leave_out else each for each in both)
+    model.encoder = tuned_encoder(space)
+    train, valid = (encoded(space, model.encoder, split) for split in ("train", "valid"))
     centre = train.statistics.mean(0)
     scale = train.statistics.std(0)
     scale += 0.05 * np.median(scale)  # A channel that hardly moves would otherwise give its rounding errors a voice.
@@ -127,7 +123,7 @@ def _set(layer: nn.Linear, head: Head) -> None:
 
 
 def train(space: Workspace) -> Voice:
-    model, examples, valid = standardized(space, on_all=space.leave_out not in HEADS_ONLY)
+    model, examples, valid = standardized(space)
     emotion = emotion_head(examples)
     _set(model.emotion, emotion)
     _set(model.sound_emotion, _sound_emotion_head(examples))
@@ -139,7 +135,7 @@ def train(space: Workspace) -> Voice:
 
 @dataclass
 class HeldOut:
-    """The scores of the corpora that were kept back, from heads that did not know the clip's speaker or corpus."""
+    """The scores of the `valid` speakers, from a head that knew their corpus and from one that did not."""
 
     paths: np.ndarray
     labels: np.ndarray
@@ -148,21 +144,16 @@ class HeldOut:
 
 
 def held_out_scores(space: Workspace) -> HeldOut:
-    """Plain reading is among them too, although the encoder has heard it."""
-
     def compute() -> HeldOut:
-        examples = _speech(standardized(space, on_all=False)[1])
-        folds = np.unique(examples.speakers, return_inverse=True)[1] // 2 % SPEAKER_FOLDS
-        new_speaker = np.zeros((len(folds), len(LABELS)))
-        for fold in np.unique(folds):
-            new_speaker[folds == fold] = emotion_head(examples.where(folds != fold)).logits(examples)[folds == fold]
+        _, examples, valid = standardized(space)
+        valid = _speech(valid)
+        new_speaker = emotion_head(examples).logits(valid)
         new_corpus = new_speaker.copy()
-        for corpus in np.intersect1d(HEADS_ONLY, examples.corpora):
-            own = examples.corpora == corpus
-            new_corpus[own] = emotion_head(examples.where(~own)).logits(examples)[own]
-        kept = np.isin(examples.corpora, [*HEADS_ONLY, PLAIN])
-        paths = load_recordings(space, "train").column("path")[examples.clips[kept]]
-        return HeldOut(paths, examples.labels[kept], softmax(new_speaker[kept]), softmax(new_corpus[kept]))
+        for corpus in np.setdiff1d(valid.corpora, [PLAIN]):
+            own = valid.corpora == corpus
+            new_corpus[own] = emotion_head(examples.where(examples.corpora != corpus)).logits(valid)[own]
+        paths = load_recordings(space, "valid").column("path")[valid.clips]
+        return HeldOut(paths, valid.labels, softmax(new_speaker), softmax(new_corpus))
 
     return space.cached("voice-held-out.scores", compute)
 

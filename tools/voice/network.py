@@ -1,4 +1,4 @@
-"""The voice network: the front and first two layers of Whisper-tiny's encoder, pooled over time, and two heads.
+"""The voice network: the front and first three layers of Whisper-tiny's encoder, pooled over time, and two heads.
 
 Every layer works on (batch, 1, time, channels) with matrix products, which each runtime computes in 8 bits.
 """
@@ -15,8 +15,8 @@ from tools.common.pretrained import pretrained_weights
 PRETRAINED = "openai/whisper-tiny"
 WIDTH = 384
 ATTENTION_HEADS = 6
-LAYERS = 2
-"""Whisper's later layers know more of the words and less of the voice, and do worse on a new corpus."""
+LAYERS = 3
+"""Whisper-tiny's last layer knows more of the words and less of the voice, and does worse on a new corpus."""
 POSITIONS = UTTERANCE_FRAMES // 2
 STATISTICS = 2 * WIDTH * (LAYERS + 1)
 """The mean and the deviation of each channel, after the front and after each layer."""

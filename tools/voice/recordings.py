@@ -1,10 +1,9 @@
-"""The training sounds as mel power: voices, recorded noise, music, and synthetic sounds."""
+"""The training sounds: voices, busy places, recorded noise, music, synthetic sounds, and the echoes of rooms."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.signal import fftconvolve
 
 from edge_emotion.perception.voice.features import SAMPLE_RATE, mel_power
 from tools.common.workspace import Row, Workspace
@@ -12,20 +11,20 @@ from tools.voice.clips import label_indices, read_sound, rows_with_held_out, voi
 from tools.voice.synthetic import synthetic_sound
 
 MAX_SAMPLES = 6 * SAMPLE_RATE
-"""A longer voice is cut to this, and music is cut into pieces of it."""
+"""A longer voice or noise is cut to this."""
 SYNTHETIC_SOUNDS = 600
 
 
 @dataclass
 class Recording:
-    versions: list[np.ndarray]
-    """Mel power as recorded, and for `train` also in an echoing room."""
-    voiced: np.ndarray
-    """For each frame: 1 for a voice, 0 for none, and 0.5 at the edges, where either answer will do."""
+    """One voice."""
 
-    @property
-    def level(self) -> float:
-        return float(np.percentile(self.versions[0].sum(1), 85))
+    samples: np.ndarray
+    """At half precision, which halves the memory that training needs."""
+    voiced: np.ndarray
+    """For each mel frame: 1 for a voice, 0 for none, and 0.5 at the edges, where either answer will do."""
+    power: float
+    """The mean square of the samples while the voice sounds."""
 
 
 @dataclass
@@ -33,9 +32,12 @@ class Recordings:
     rows: list[Row]
     voices: list[Recording]
     """One for each row."""
-    noise: list[Recording]
-    music: list[Recording]
-    synthetic: list[Recording]
+    places: list[np.ndarray]
+    noise: list[np.ndarray]
+    music: list[np.ndarray]
+    synthetic: list[np.ndarray]
+    rooms: list[np.ndarray]
+    """Impulse responses."""
 
     def column(self, name: str) -> np.ndarray:
         return np.array([row[name] for row in self.rows])
@@ -55,36 +57,32 @@ def voiced_frames(power: np.ndarray) -> np.ndarray:
     return ((voiced + cv2.dilate(voiced, np.ones((15, 1), np.uint8))) / 2)[:, 0]
 
 
-def _in_room(samples: np.ndarray, response: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Reverberate, with the speaker at some distance and the room's echo cut to some length."""
-    tail = response[np.abs(response).argmax() :][:12_000]
-    tail = tail * np.exp(-np.arange(len(tail)) / random.uniform(800, 6000))
-    tail *= 10 ** (random.uniform(-12, 5) / 20) / np.linalg.norm(tail)
-    tail[0] = 1
-    return fftconvolve(samples, tail.astype(np.float32))[: len(samples)]
+def _normalized(samples: np.ndarray) -> np.ndarray:
+    return (samples * (0.5 / max(float(np.abs(samples).max()), 1e-9))).astype(np.float16)
+
+
+def _voice(path: str) -> Recording:
+    samples = _normalized(read_sound(path)[:MAX_SAMPLES])
+    power = mel_power(samples.astype(np.float32))
+    voiced = voiced_frames(power)
+    return Recording(samples, voiced, float(np.average(power.sum(1), weights=voiced + 1e-6)))
 
 
 def _read(space: Workspace, split: str) -> Recordings:
     random = np.random.default_rng(space.seed)
-    rooms = [read_sound(str(path)) for path in sorted((space.data / "voices/rooms").iterdir())]
-
-    def record(samples: np.ndarray, is_voice: bool = False) -> Recording:
-        samples = samples[:MAX_SAMPLES]
-        versions = [mel_power(samples)]
-        if split == "train":
-            versions.append(mel_power(_in_room(samples, rooms[random.integers(len(rooms))], random)))
-        return Recording(versions, voiced_frames(versions[0]) * is_voice)
-
     rows = voice_rows(space, split)
-    tunes = [read_sound(row["path"]) for row in space.rows("speech/music.csv", split)]
+    noise = rows_with_held_out(space, "voices/noise.csv", split)
+    synthetic_count = max(round(SYNTHETIC_SOUNDS * min(space.effort, 1)), 1)
     return Recordings(
         rows,
-        voices=[record(read_sound(row["path"]), is_voice=True) for row in rows],
-        noise=[record(read_sound(row["path"])) for row in rows_with_held_out(space, "voices/noise.csv", split)],
-        music=[record(piece) for tune in tunes for piece in np.array_split(tune, len(tune) // MAX_SAMPLES + 1)],
-        synthetic=[record(synthetic_sound(random)) for _ in range(max(round(SYNTHETIC_SOUNDS * space.effort), 1))],
+        voices=[_voice(row["path"]) for row in rows],
+        places=[_normalized(read_sound(row["path"])) for row in space.rows("everyday/places.csv", split)],
+        noise=[_normalized(read_sound(row["path"])[:MAX_SAMPLES]) for row in noise],
+        music=[_normalized(read_sound(row["path"])) for row in space.rows("speech/music.csv", split)],
+        synthetic=[_normalized(synthetic_sound(random)) for _ in range(synthetic_count)],
+        rooms=[read_sound(str(path)) for path in sorted((space.data / "voices/rooms").iterdir())],
     )
 
 
 def load_recordings(space: Workspace, split: str) -> Recordings:
-    return space.cached(f"voice-{split}.mel", lambda: _read(space, split))
+    return space.cached(f"voice-{split}.sounds", lambda: _read(space, split))

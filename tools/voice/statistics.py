@@ -11,12 +11,10 @@ from tools.common.workspace import Workspace
 from tools.voice import augmentation
 from tools.voice.network import Encoder
 from tools.voice.recordings import load_recordings
-from tools.voice.tuning import HEADS_ONLY, offered_labels
+from tools.voice.tuning import offered_labels
 
-CLIPS_PER_CORPUS = 2000
-AUGMENTED_SHARE = 0.5
-"""Of the training clips, this share is also heard augmented. All clips of a corpus that was kept back are."""
-OTHER_SOUNDS = 4000
+CLIPS_PER_CORPUS = 1500
+OTHER_SOUNDS = 3000
 CHUNK = 2000
 
 
@@ -38,26 +36,25 @@ class Examples:
         return Examples(**{name: values[keep] for name, values in vars(self).items()})
 
 
-def encoded(space: Workspace, encoder: Encoder, name: str, split: str) -> Examples:
-    """`name` tells this encoder's cached results from another's."""
+def encoded(space: Workspace, encoder: Encoder, split: str) -> Examples:
+    """Each clip is heard twice: as recorded, and in a room."""
     recordings = load_recordings(space, split)
     corpora = recordings.column("corpus")
     random = np.random.default_rng(space.seed)
     clean = np.concatenate(
         [random.permutation(np.flatnonzero(corpora == each))[:CLIPS_PER_CORPUS] for each in np.unique(corpora)]
     )
-    again = clean[np.isin(corpora[clean], HEADS_ONLY) | (random.random(len(clean)) < AUGMENTED_SHARE)]
-    others = np.full(max(round(OTHER_SOUNDS * space.effort), 2), -1)
-    clips = np.concatenate([clean, again, others] if split == "train" else [clean, others[:200]])
+    others = np.full(max(round(OTHER_SOUNDS * min(space.effort, 1)), 2), -1)
+    clips = np.concatenate([clean, clean, others if split == "train" else others[:300]])
     augmented = np.arange(len(clips)) >= len(clean)
 
     def window(place: int) -> np.ndarray:
         chance = np.random.default_rng([space.seed, place])
         if not augmented[place]:
             return augmentation.clean_utterance(recordings.voices[clips[place]])
-        other = augmentation.loud_moment if place % 4 else augmentation.other_sound
-        sound = recordings.voices[clips[place]] if clips[place] >= 0 else other(recordings, chance)
-        return augmentation.augmented_utterance(sound, recordings, chance)[0]
+        if clips[place] < 0:
+            return augmentation.false_utterance(recordings, chance)
+        return augmentation.augmented_utterance(recordings.voices[clips[place]], recordings, chance)[0]
 
     def statistics(start: int) -> np.ndarray:
         def compute() -> np.ndarray:
@@ -65,7 +62,7 @@ def encoded(space: Workspace, encoder: Encoder, name: str, split: str) -> Exampl
             with quick_precision(encoder):
                 return predict(lambda each: encoder(each)[0].flatten(1).float(), windows, batch=8)
 
-        return space.cached(f"{name}-{split}-{start}.statistics", compute)
+        return space.cached(f"voice-{split}-{start}.statistics", compute)
 
     def column(values: np.ndarray, of_others: object) -> np.ndarray:
         return np.concatenate([values, np.array([of_others])])[clips]

@@ -21,7 +21,7 @@ from tools.common.pretrained import REVISIONS
 from tools.common.scores import describe
 from tools.common.workspace import Workspace
 from tools.voice.augmentation import utterance_frames
-from tools.voice.clips import read_sound
+from tools.voice.clips import BURSTS
 from tools.voice.recordings import Recording, Recordings
 
 log = logging.getLogger(__name__)
@@ -29,9 +29,9 @@ PRETRAINED = "openai/whisper-small"
 LAYERS = (4, 6)
 """Counted from 1. These do best on corpora that are left out."""
 FEATURES = 128
-FRAMES = 256
+FRAMES = 304
 """The teacher hears this much of each clip, from where the voice begins."""
-CLIPS_PER_CORPUS = 900
+CLIPS_PER_CORPUS = 1600
 CHUNK = 500
 
 
@@ -55,11 +55,11 @@ def _encoder() -> nn.Module:
 
 
 @torch.no_grad()
-def _encode(encoder: nn.Module, path: str, recording: Recording) -> np.ndarray:
+def _encode(encoder: nn.Module, recording: Recording) -> np.ndarray:
     """(layers, steps, channels). Whisper pads to 30 s; its middle layers do as well without, at a tenth of the cost."""
     first, last = utterance_frames(recording)[[0, -1]]
     frames = min(last + 1 - first, FRAMES) // STEP_FRAMES * STEP_FRAMES
-    samples = read_sound(path)[first * HOP : (first + frames + 2) * HOP]
+    samples = recording.samples[first * HOP : (first + frames + 2) * HOP].astype(np.float32)
     hidden = torch.from_numpy(spectrogram(samples * 0.5 / np.abs(samples).max(), frames))
     for name in ("conv1", "conv2"):
         hidden = functional.gelu(encoder.get_submodule(name)(hidden))
@@ -108,7 +108,8 @@ def _features(clips: list[np.ndarray], speakers: np.ndarray, seed: int) -> list[
     return [(clip @ projection).astype(np.float32) for clip in clips]
 
 
-def _teach(space: Workspace, recordings: Recordings, offered: np.ndarray) -> dict[int, Lesson]:
+def _teach(space: Workspace, recordings: Recordings) -> dict[int, Lesson]:
+    offered = np.flatnonzero(recordings.column("corpus") != BURSTS)
     taken: Counter[str] = Counter()
     chosen = []
     for index in np.random.default_rng(space.seed).permutation(offered).tolist():
@@ -118,8 +119,8 @@ def _teach(space: Workspace, recordings: Recordings, offered: np.ndarray) -> dic
     encoder = _encoder()
 
     def encoded(start: int) -> list[np.ndarray]:
-        chunk = [(recordings.rows[index]["path"], recordings.voices[index]) for index in chosen[start : start + CHUNK]]
-        return space.cached(f"voice-teacher-{start}.features", lambda: [_encode(encoder, *each) for each in chunk])
+        chunk = [recordings.voices[index] for index in chosen[start : start + CHUNK]]
+        return space.cached(f"voice-teacher-{start}.features", lambda: [_encode(encoder, each) for each in chunk])
 
     clips = [clip.astype(np.float32) for start in range(0, len(chosen), CHUNK) for clip in encoded(start)]
     speakers = recordings.column("speaker")[chosen]
@@ -131,6 +132,6 @@ def _teach(space: Workspace, recordings: Recordings, offered: np.ndarray) -> dic
     }
 
 
-def lessons(space: Workspace, recordings: Recordings, offered: np.ndarray) -> dict[int, Lesson]:
-    """Lessons on as many of the offered clips as there is time for, by the clip's index."""
-    return space.cached("voice-teacher.lessons", lambda: _teach(space, recordings, offered))
+def lessons(space: Workspace, recordings: Recordings) -> dict[int, Lesson]:
+    """The teacher's reading of as many clean clips of speech as there is time for, by the clip's index."""
+    return space.cached("voice-teacher.lessons", lambda: _teach(space, recordings))

@@ -1,10 +1,6 @@
-"""Tune Whisper's layers on augmented speech, from the labels and from the teacher.
+"""Tune Whisper's layers on voices in rooms, from the labels and from the teacher's reading of the clean sound."""
 
-The first phase keeps four corpora back, to show how the encoder reads a corpus that it never heard. The second, which
-gives the encoder that ships, goes on with all of them.
-"""
-
-from dataclasses import replace
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -16,20 +12,21 @@ from edge_emotion.perception.voice.features import FFT_SIZE, HOP, STEP_FRAMES, l
 from edge_emotion.perception.voice.sounds import KINDS
 from edge_emotion.perception.words import spectrogram as whisper
 from tools.common.scores import describe
-from tools.common.training import fit, predict
+from tools.common.training import fit, predict, quick_precision
 from tools.common.workspace import Workspace
 from tools.voice import augmentation, teacher
-from tools.voice.clips import BURSTS, PLAIN, read_sound
+from tools.voice.clips import PLAIN, UNACTED
 from tools.voice.network import POSITIONS, STATISTICS, WIDTH, Encoder, pretrained_encoder
-from tools.voice.recordings import Recordings, load_recordings, voiced_frames
+from tools.voice.recordings import Recording, Recordings, load_recordings
 
-HEADS_ONLY = ("ravdess", "emodb", "nemo", "ased")
-"""The first phase never hears these corpora. So leaving one out, or one of its speakers, takes only a new head."""
-CATCHING_UP = 1.5
-"""In the second phase, they are drawn this much more often."""
+STEPS = 7200
 BATCH = 24
 VOICES = 23
+"""The rest of a batch are sounds that are no voice."""
 TEACHERS_SHARE = 0.35
+"""Of the target for a clip's emotion. A clip with no label has only this part."""
+IMITATION_WEIGHT = 4.0
+VALIDATED = 600
 
 
 def offered_labels(recordings: Recordings) -> np.ndarray:
@@ -40,39 +37,24 @@ def offered_labels(recordings: Recordings) -> np.ndarray:
     corpora = recordings.column("corpus")
     given = recordings.labels[:, None] == np.arange(len(LABELS))
     offered = np.ones_like(given)
-    for corpus in set(corpora) - {PLAIN}:
+    for corpus in set(corpora) - {PLAIN, UNACTED}:
         offered[corpora == corpus] = given[corpora == corpus].any(0)
     return offered
 
 
-def _to_whisper_bands(paths: list[str]) -> np.ndarray:
+def _to_whisper_bands(voices: list[Recording]) -> np.ndarray:
     """The ridge regression from our log-mel, and a constant, to Whisper's."""
     ours, theirs = [], []
-    for path in paths:
-        samples = read_sound(path)
-        samples = samples * 0.5 / np.abs(samples).max()
+    for voice in voices:
+        samples = voice.samples.astype(np.float32)
         power = mel_power(samples)
-        voiced = voiced_frames(power) > 0
+        voiced = voice.voiced > 0
         ours.append(log_mel(power)[0].T[voiced])
         # Whisper's frames are centred on their time, and ours begin there.
         theirs.append(whisper.spectrogram(samples[FFT_SIZE // 2 - HOP :], len(power) + 1)[0, :, 1:].T[voiced])
     inputs = np.pad(np.concatenate(ours), ((0, 0), (0, 1)), constant_values=1).astype(float)
     penalty = 1e-3 * len(inputs) * np.eye(inputs.shape[1])
     return np.linalg.solve(inputs.T @ inputs + penalty, inputs.T @ np.concatenate(theirs)).astype(np.float32)
-
-
-def _tuning_clips(recordings: Recordings) -> np.ndarray:
-    return np.flatnonzero(~np.isin(recordings.column("corpus"), HEADS_ONLY))
-
-
-def starting_encoder(space: Workspace, recordings: Recordings) -> Encoder:
-    paths = recordings.column("path")[_tuning_clips(recordings)][::25].tolist()
-    return pretrained_encoder(space.cached("voice.bands", lambda: _to_whisper_bands(paths)))
-
-
-def lessons(space: Workspace, recordings: Recordings) -> dict[int, teacher.Lesson]:
-    clips = _tuning_clips(recordings)
-    return teacher.lessons(space, recordings, clips[recordings.column("corpus")[clips] != BURSTS])
 
 
 class _Student(nn.Module):
@@ -100,14 +82,12 @@ class _Student(nn.Module):
 
 
 class _Batches:
-    def __init__(self, recordings: Recordings, taught: dict[int, teacher.Lesson], kept_back_factor: float) -> None:
+    def __init__(self, recordings: Recordings, taught: dict[int, teacher.Lesson]) -> None:
         self._recordings = recordings
         self._taught = taught
         self._labels = recordings.labels
         self._offered = offered_labels(recordings)
-        chances = augmentation.sampling_chances(recordings)
-        chances[np.isin(recordings.column("corpus"), HEADS_ONLY)] *= kept_back_factor
-        self._chances = chances / chances.sum()
+        self._chances = augmentation.sampling_chances(recordings)
 
     def draw(self, random: np.random.Generator) -> dict[str, torch.Tensor]:
         """Voices and then other sounds. A target that is all zeros does not count."""
@@ -134,8 +114,7 @@ class _Batches:
                 batch["imitation"][row, heard] = lesson.features[places[heard]]
             batch["emotion" if kind == "speech" else "sound_emotion"][row] = emotion
         for _ in range(BATCH - VOICES):
-            other = augmentation.other_sound(self._recordings, random)
-            windows.append(augmentation.augmented_utterance(other, self._recordings, random)[0])
+            windows.append(augmentation.false_utterance(self._recordings, random))
         batch["windows"] = np.stack(windows)
         return {name: torch.from_numpy(values) for name, values in batch.items()}
 
@@ -147,41 +126,37 @@ def _loss(model: _Student, batch: dict[str, torch.Tensor]) -> torch.Tensor:
     kind = functional.cross_entropy(outputs["kind"], batch["kind"])
     taught = batch["imitation"].any(2)
     errors = (outputs["imitation"] - batch["imitation"]).square().mean(2)
-    return emotion + 0.5 * (sound_emotion + kind) + 4 * (errors * taught).sum() / taught.sum().clamp(min=1)
+    imitation = (errors * taught).sum() / taught.sum().clamp(min=1)
+    return emotion + 0.5 * (sound_emotion + kind) + IMITATION_WEIGHT * imitation
 
 
-def tuned_encoder(space: Workspace, on_all: bool) -> Encoder:
-    """After the first phase, or with `on_all` after the second."""
+def _validation(model: _Student, valid: Recordings, random: np.random.Generator) -> Callable[[], str]:
+    acted = (valid.column("kind") == "speech") & (valid.column("corpus") != PLAIN) & (valid.labels >= 0)
+    chosen = random.permutation(np.flatnonzero(acted))[:VALIDATED]
+    voices = [valid.voices[index] for index in chosen]
+    groups = {
+        "clean": np.stack([augmentation.clean_utterance(voice) for voice in voices]),
+        "in rooms": np.stack([augmentation.augmented_utterance(voice, valid, random)[0] for voice in voices]),
+    }
+
+    def score(windows: np.ndarray) -> str:
+        with quick_precision(model):
+            logits = predict(lambda each: model(each)["emotion"].float(), windows, batch=8)
+        return describe(valid.labels[chosen], logits.argmax(1))
+
+    return lambda: "; ".join(f"{name} {score(windows)}" for name, windows in groups.items())
+
+
+def tuned_encoder(space: Workspace) -> Encoder:
     recordings = load_recordings(space, "train")
-    taught = lessons(space, recordings)
+    batches = _Batches(recordings, teacher.lessons(space, recordings))
     torch.manual_seed(space.seed)
-    model = _Student(starting_encoder(space, recordings))
-    valid = load_recordings(space, "valid")
-    unseen = np.flatnonzero(np.isin(valid.column("corpus"), HEADS_ONLY) & (valid.labels >= 0))
-    windows = np.stack([augmentation.clean_utterance(valid.voices[index]) for index in unseen])
+    bands = space.cached("voice.bands", lambda: _to_whisper_bands(recordings.voices[::40]))
+    model = _Student(pretrained_encoder(bands))
+    validate = _validation(model, load_recordings(space, "valid"), np.random.default_rng(space.seed))
 
-    def validate() -> str:
-        predicted = predict(lambda each: model(each)["emotion"], windows).argmax(1)
-        return f"the corpora kept back: {describe(valid.labels[unseen], predicted)}"
+    def loss(random: np.random.Generator) -> torch.Tensor:
+        return _loss(model, batches.draw(random))
 
-    def tune(space: Workspace, name: str, batches: _Batches, steps: int) -> None:
-        def loss(random: np.random.Generator) -> torch.Tensor:
-            return _loss(model, batches.draw(random))
-
-        fit(
-            space,
-            name,
-            model,
-            loss,
-            validate,
-            steps=steps,
-            rate=1.5e-4,
-            pretrained=True,
-            new=model.heads,
-            checkpoints=5,
-        )
-
-    tune(space, "voice", _Batches(recordings, taught, kept_back_factor=0.0), steps=1200)
-    if on_all:
-        tune(replace(space, seed=space.seed + 1), "voice-all", _Batches(recordings, taught, CATCHING_UP), steps=1000)
+    fit(space, "voice", model, loss, validate, steps=STEPS, rate=2e-4, pretrained=True, new=model.heads, checkpoints=10)
     return model.encoder
