@@ -59,10 +59,12 @@ class MqttBridge:
             self._broker.publish(f"{self._root}/{line['type']}", json.dumps(line))
         if line.get("source") == "daemon" and line["state"] == "ok":
             self._announce()
+        self._broker.set_available(self._daemon_state.state != "lost")
         if line["type"] != "enter":  # The reading that follows it knows where the person is.
             self._send_state()
 
     def tick(self) -> None:
+        self._broker.flush()
         if self._broker.has_new_listener():
             self._announce()
         self._send_state()

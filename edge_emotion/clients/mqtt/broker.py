@@ -21,6 +21,8 @@ MAX_UNSENT = 100
 """Messages that wait for a slow broker, beyond the kernel's buffer. More are dropped."""
 MAX_KEPT = 100
 """Messages that wait out a broker's absence: a day of aggregates."""
+MAX_UNCONFIRMED = 10
+"""How many of those paho holds at a time. It sends 20 at once, so the availability never waits behind them."""
 
 
 class Broker:
@@ -32,13 +34,20 @@ class Broker:
         self._address = address
         self._tls = tls
         self._unsent: deque[paho.MQTTMessageInfo] = deque()
+        self._kept: deque[tuple[str, str]] = deque(maxlen=MAX_KEPT)
+        """Not in paho's queue, which refuses every message once it is full."""
+        self._unconfirmed: list[paho.MQTTMessageInfo] = []
+        self._available = False
+        self._connections = 0
+        self._announced: tuple[int, bool] | None = None
+        """The connection on which the availability was last sent, and what it said."""
+        self._announcement: paho.MQTTMessageInfo | None = None
         self._news: deque[str] = deque(maxlen=1)
         self._trouble = ""
         self._mistake = ""
         self._has_worked = False
         self._dropped = 0
         self._client = client = paho.Client(CallbackAPIVersion.VERSION2, f"edge-emotion-{name}")
-        client.max_queued_messages_set(MAX_KEPT)
         client.reconnect_delay_set(1, LAST_RETRY_SECONDS)
         client.on_socket_open = self._on_socket_open
         client.on_connect = self._on_connect
@@ -51,7 +60,7 @@ class Broker:
             client.tls_set_context(tls)
 
     def start(self, availability_topic: str, listener_topic: str | None) -> None:
-        """The first topic says whether we are online, and the second whether a listener is."""
+        """The first topic carries `set_available`, and the second says whether a listener is online."""
         self._availability_topic = availability_topic
         self._listener_topic = listener_topic
         self._client.will_set(availability_topic, "offline", qos=1, retain=True)
@@ -82,14 +91,41 @@ class Broker:
 
     def deliver(self, topic: str, payload: str) -> None:
         """Send a message at least once. If the broker is away, it waits."""
-        if self._client.publish(topic, payload, qos=1).rc == paho.MQTT_ERR_QUEUE_SIZE:
-            say(f"{MAX_KEPT} messages wait for the broker already, so one for {topic} was dropped.")
+        if len(self._kept) == MAX_KEPT:
+            say(f"{MAX_KEPT} messages wait for the broker already, so the oldest, for {self._kept[0][0]}, was dropped.")
+        self._kept.append((topic, payload))
+        self.flush()
+
+    def set_available(self, available: bool) -> None:
+        """Say `online` or `offline` on the availability topic, now and at each new connection."""
+        self._available = available
+        self.flush()
+
+    def flush(self) -> None:
+        """Pass on what waits, as far as the broker keeps up. Call it often."""
+        if not self._client.is_connected():
+            return
+        wanted = (self._connections, self._available)
+        if wanted != self._announced and (self._announcement is None or _is_done(self._announcement)):
+            self._announcement = self._announce(self._available)
+            self._announced = wanted if self._announcement.rc == paho.MQTT_ERR_SUCCESS else None
+        self._unconfirmed = [message for message in self._unconfirmed if not _is_done(message)]
+        while self._kept and len(self._unconfirmed) < MAX_UNCONFIRMED:
+            message = self._client.publish(*self._kept[0], qos=1)
+            if message.rc == paho.MQTT_ERR_QUEUE_SIZE:  # Its number is still in use. The next try gets another.
+                return
+            self._kept.popleft()
+            self._unconfirmed.append(message)
+
+    def _announce(self, available: bool) -> paho.MQTTMessageInfo:
+        return self._client.publish(self._availability_topic, "online" if available else "offline", qos=1, retain=True)
 
     def close(self) -> None:
         """The network thread is not joined: it may be waiting for a name server."""
         self._client.on_disconnect = None
+        self.flush()
         with suppress(RuntimeError, ValueError):
-            goodbye = self._client.publish(self._availability_topic, "offline", qos=1, retain=True)
+            goodbye = self._announce(available=False)
             goodbye.wait_for_publish(GOODBYE_SECONDS)
         self._client.disconnect()
 
@@ -105,7 +141,7 @@ class Broker:
         self._has_worked = True
         self._trouble = ""
         say(f"Connected to the broker {self._address}.")
-        client.publish(self._availability_topic, "online", qos=1, retain=True)
+        self._connections += 1
         if self._listener_topic:
             client.subscribe(self._listener_topic)
         self._news.append("broker")

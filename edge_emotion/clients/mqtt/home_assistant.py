@@ -1,5 +1,6 @@
 """The device that Home Assistant discovers. A sensor shows a field of `state`, and an event has a topic."""
 
+import re
 from typing import Any
 
 from edge_emotion import __version__
@@ -8,7 +9,9 @@ from edge_emotion.events import LABELS
 REPEAT_SECONDS = 5
 EXPIRE_SECONDS = 20
 """The state is never retained, so it is repeated for newcomers, and lapses if it stops coming."""
-_MEASURED = {"state_class": "measurement", "suggested_display_precision": 2}
+_NUMBER = {"suggested_display_precision": 2}
+_MEASURED = {"state_class": "measurement", **_NUMBER}
+"""Home Assistant never purges the statistics of a sensor with a `state_class`, so only counts and totals have one."""
 _DIAGNOSTIC = {"entity_category": "diagnostic"}
 
 
@@ -29,7 +32,13 @@ def _event(name: str, event_type: str, types: list[str], attributes: tuple[str, 
 
 
 _ALWAYS = {
-    "state": _sensor("State", "value_json.state", device_class="enum", options=["running", "paused", "lost"]),
+    "state": _sensor(
+        "State",
+        "value_json.state",
+        device_class="enum",
+        options=["running", "paused", "lost"],
+        availability_template="{{ 'online' }}",  # It must be able to say `lost`. It still lapses with the bridge.
+    ),
     "privacy": _sensor("Privacy mode", "value_json.privacy", **_DIAGNOSTIC),
     "camera": _sensor("Camera", "value_json.camera", **_DIAGNOSTIC),
     "microphone": _sensor("Microphone", "value_json.microphone", **_DIAGNOSTIC),
@@ -41,7 +50,7 @@ _OF_PEOPLE = {
     "present": _sensor("People", "value_json.get('present')", state_class="measurement"),
     "expression": _sensor("Expression", "value_json.get('label')", device_class="enum", options=list(LABELS)),
     **{
-        name: _sensor(name.capitalize(), f"value_json.get('{name}')", **_MEASURED)
+        name: _sensor(name.capitalize(), f"value_json.get('{name}')", **_NUMBER)
         for name in ("confidence", "valence", "arousal")
     },
     **{
@@ -77,6 +86,12 @@ _OF_AGGREGATES = {
 }
 
 
+def _entity_id(device_name: str, entity: dict[str, Any]) -> str:
+    """The id that Home Assistant would choose, but with no area before it, so that one pattern finds them all."""
+    words = re.findall(r"[a-z0-9]+", f"edge emotion {device_name} {entity['name']}".lower())
+    return f"{entity['platform']}.{'_'.join(words)}"
+
+
 def device(name: str, root: str, aggregating: bool) -> dict[str, Any]:
     """The payload of device discovery. `root` begins the bridge's topics."""
     identifier = f"edge-emotion-{name}"
@@ -89,6 +104,8 @@ def device(name: str, root: str, aggregating: bool) -> dict[str, Any]:
     if not aggregating:
         for key, entity in _EVENTS.items():
             components[key] = {**entity, "unique_id": f"{identifier}-{key}", "state_topic": f"{root}/{key}"}
+    for entity in components.values():
+        entity["default_entity_id"] = _entity_id(name, entity)
     # A component with only its platform is how an entity of the other privacy mode is taken away.
     components |= {key: {"platform": entity["platform"]} for key, entity in removed.items()}
     return {

@@ -1,6 +1,9 @@
 """The templates are run by Jinja, as Home Assistant runs them."""
 
 import json
+import re
+from fnmatch import fnmatch
+from pathlib import Path
 
 import pytest
 
@@ -77,3 +80,19 @@ def test_an_aggregate_shows_until_one_is_held_back():
 @pytest.mark.parametrize("aggregating", [False, True])
 def test_a_state_of_the_other_mode_breaks_no_template(aggregating):
     assert shown(link("local" if aggregating else "aggregate"), aggregating=aggregating)["state"] == "running"
+
+
+@pytest.mark.parametrize("aggregating", [False, True])
+def test_the_manuals_pattern_keeps_every_entity_out_of_the_recorder(aggregating):
+    manual = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[3] / "docs").rglob("*.md"))
+    (pattern,) = re.findall(r'entity_globs: \["(.+)"\]', manual)
+    components = device("Hall-2_", "root", aggregating)["components"].values()
+    ids = [entity["default_entity_id"] for entity in components if "unique_id" in entity]
+    assert len(set(ids)) == len(ids)
+    assert all(re.fullmatch(r"[a-z_]+\.edge_emotion_hall_2(_[a-z]+)+", each) for each in ids)
+    assert all(fnmatch(each, pattern) and fnmatch(each.replace(".", ".lobby_"), pattern) for each in ids)
+
+
+def test_nothing_of_one_person_gets_statistics_that_are_never_purged():
+    components = device("hall", "root", aggregating=False)["components"]
+    assert [name for name, entity in components.items() if "state_class" in entity] == ["present"]

@@ -57,6 +57,7 @@ def test_people_leave_with_a_daemon_that_is_killed_and_none_come_from_one_that_a
                 served.kill()
                 served.wait()
             subscriber.until(f"{ROOT}/leave")
+            wait_for(lambda: retained(port)[f"{ROOT}/availability"] == "offline")
             state = subscriber.until(f"{ROOT}/state", lambda state: state["state"] == "lost")
             assert (state["present"], state["label"]) == (None, None)
 
@@ -64,9 +65,10 @@ def test_people_leave_with_a_daemon_that_is_killed_and_none_come_from_one_that_a
             with daemon("--demo", "--loop", "--privacy", "aggregate", "--bucket-seconds", 1, path=served.path):
                 shown = entities(subscriber.until(CONFIG))
                 assert subscriber.until(f"{ROOT}/aggregate")["reason"] == "too_few_visitors"
+                assert retained(port)[f"{ROOT}/availability"] == "online"
         assert ("visitors" in shown, "expression" in shown) == (True, False)
         latest = dict(subscriber.seen)
-        assert set(latest) == {CONFIG, *(f"{ROOT}/{name}" for name in ("status", "state", "aggregate"))}
+        assert set(latest) == {CONFIG, *(f"{ROOT}/{name}" for name in ("status", "state", "aggregate", "availability"))}
         assert "label" not in latest[f"{ROOT}/state"]
         assert subscriber.until("availability") == "offline"
 
@@ -87,8 +89,9 @@ def test_a_pause_clears_the_state_and_home_assistant_is_told_again_when_it_retur
 def test_a_bridge_that_stalls_or_is_killed_costs_the_daemon_no_reading_and_leaves_its_will(tmp_path, port):
     """A recording at full speed gives a minute of readings in seconds, more than all the buffers hold."""
     with mosquitto(port), Subscriber(port) as subscriber, mqtt(tmp_path / "s", port) as process:
-        subscriber.until("availability", "online".__eq__)
+        assert subscriber.until("availability") == "offline", "there is no daemon yet"
         with daemon("--demo", "--loop", "--no-realtime", "--profile", "eco", path=tmp_path / "s") as served:
+            subscriber.until("availability", "online".__eq__)
             subscriber.until("reading")
             witness = served.connect()
             process.send_signal(signal.SIGSTOP)
@@ -124,7 +127,7 @@ def test_tls_and_a_password_work_and_each_mistake_in_them_is_named(tmp_path, por
     own = ("--cafile", tmp_path / "broker.pem", "--cert", pem, "--key", key, "-u", "kiosk", "-P", "pâss word")
     with mosquitto(port, *settings), Subscriber(port, *own) as subscriber:
         with mqtt(tmp_path / "s", port, *login()):
-            assert subscriber.until(f"{ROOT}/availability") == "online"
+            assert subscriber.until(f"{ROOT}/state")["state"] == "lost"
         for arguments, named in ((login("wrong"), "--password-file"), (login(authority="device.pem"), "--ca-file")):
             done = run("bridge", "mqtt", "--socket", tmp_path / "s", "--broker", f"127.0.0.1:{port}", *arguments)
             assert (done.returncode, named in done.stderr) == (1, True), done.stderr
@@ -153,6 +156,23 @@ def test_little_waits_for_a_broker_that_stalls_and_aggregates_wait_for_one_that_
         link.deliver("aggregate", "kept")
         # The broker remembers a subscriber who is away, so it does not matter who is back first.
         with mosquitto(port, *remembering), Subscriber(port, *lasting) as subscriber:
+            wait_for(link.has_new_listener)
+            link.flush()
             if "aggregate" not in dict(subscriber.seen):
                 subscriber.until("aggregate")
             assert "stale" not in dict(subscriber.seen).values()
+
+
+def test_a_broker_that_was_away_for_days_hears_online_and_the_latest_aggregates(port):
+    from edge_emotion.clients.mqtt.broker import MAX_KEPT, Broker
+
+    with closing(Broker(Address("127.0.0.1", port), "hall", None, None)) as link:
+        link.start("availability", None)
+        link.set_available(True)
+        for number in range(MAX_KEPT + 20):
+            link.deliver("aggregate", str(number))
+        with mosquitto(port), Subscriber(port) as subscriber:
+            wait_for(lambda: link.flush() or (link._connections and not link._kept))
+            subscriber.until("aggregate", str(MAX_KEPT + 19).__eq__)
+            assert [int(text) for topic, text in subscriber.seen if topic == "aggregate"] == list(range(20, 120))
+            assert retained(port) == {"availability": "online"}
