@@ -9,6 +9,7 @@ from click.core import ParameterSource
 
 from edge_emotion.cli.commands.bridge import NEEDS, bridge, broker_of
 from edge_emotion.cli.commands.dashboard import dashboard
+from edge_emotion.clients.ros2 import discovery
 from edge_emotion.daemon.systemd.client_units import Option
 from edge_emotion.settings.environment import require
 
@@ -20,6 +21,8 @@ def checked_options(name: str, arguments: Sequence[str]) -> list[Option]:
         require(NEEDS[name], name)
     if name == "mqtt":
         broker_of(context.params)
+    if name == "ros2":
+        discovery.discovery_for(context.params["network"], os.environ)
     options: list[Option] = []
     for option in command.params:
         value = context.params[str(option.name)]
@@ -35,3 +38,9 @@ def checked_options(name: str, arguments: Sequence[str]) -> list[Option]:
             values = value if option.multiple else [value]
             options += [(option.opts[0], str(each)) for each in values]
     return options
+
+
+def inherited_variables(name: str) -> dict[str, str]:
+    """The variables of this shell that limit who gets a client's messages. Its unit must keep them."""
+    names = discovery.VARIABLES if name == "ros2" else ()
+    return {each: os.environ[each] for each in names if os.environ.get(each)}

@@ -52,10 +52,10 @@ def free_domain():
 
 
 class RosListener:
-    def __init__(self, domain):
-        from edge_emotion.clients.ros2.bridge import LOOPBACK
+    def __init__(self, domain, config=None):
+        from edge_emotion.clients.ros2.discovery import Discovery
 
-        self._domain, self._participant = Domain(domain, LOOPBACK), DomainParticipant(domain)
+        self._domain, self._participant = Domain(domain, config or Discovery().dds_config()), DomainParticipant(domain)
         self._publications = BuiltinDataReader(self._participant, BuiltinTopicDcpsPublication)
 
     def publishers(self):

@@ -90,32 +90,34 @@ def mqtt(config: str | None, socket: str | None, **flags: Any) -> None:
     )
 
 
-def _ros_is_local() -> bool:
-    reach = os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE", "").upper()
-    return os.environ.get("ROS_LOCALHOST_ONLY") == "1" or reach in ("LOCALHOST", "OFF")
-
-
 @bridge.command()
 @click.option(
     "--domain", type=click.IntRange(0, 232), default=0, envvar="ROS_DOMAIN_ID", help="By default, ROS_DOMAIN_ID or 0."
 )
-@click.option("--localhost-only", is_flag=True, help="Stay on this machine, as ROS_LOCALHOST_ONLY=1 also asks.")
+@click.option(
+    "--network/--localhost-only",
+    default=False,
+    help="Let other machines subscribe, as far as ROS's variables allow. By default, stay on this one.",
+)
 @click.option("--frame-id", default="camera", metavar="NAME", help="For the messages' headers. By default, camera.")
 @setting_options("socket")
-def ros2(config: str | None, socket: str | None, domain: int, localhost_only: bool, frame_id: str) -> None:
+def ros2(config: str | None, socket: str | None, domain: int, network: bool, frame_id: str) -> None:
     """Publish faces, voices and their expressions on the ROS4HRI topics. It needs no ROS installed.
 
     \b
-    edge-emotion bridge ros2 --socket events.sock --localhost-only
+    edge-emotion bridge ros2 --socket events.sock
+    edge-emotion bridge ros2 --network
     """
     require(NEEDS["ros2"], "ros2")
     from edge_emotion.clients.relay import relay
     from edge_emotion.clients.ros2.bridge import Ros2Bridge
+    from edge_emotion.clients.ros2.discovery import discovery_for
 
     if not frame_id.isprintable():
         raise click.BadParameter("Use printable characters.", param_hint="--frame-id")
     path = settings_from(config, {"socket": socket}).socket
-    relay(path, lambda daemon_state: Ros2Bridge(daemon_state, domain, localhost_only or _ros_is_local(), frame_id))
+    discovery = discovery_for(network, os.environ)
+    relay(path, lambda daemon_state: Ros2Bridge(daemon_state, domain, discovery, frame_id))
 
 
 @bridge.command()

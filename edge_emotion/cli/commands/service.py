@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from edge_emotion.cli.client_options import checked_options
+from edge_emotion.cli.client_options import checked_options, inherited_variables
 from edge_emotion.cli.options import setting_options, settings_from
 from edge_emotion.daemon.systemd.client_units import CLIENTS, ClientInstaller
 from edge_emotion.outputs.escaping import printable
@@ -75,7 +75,9 @@ def add(name: str, arguments: tuple[str, ...], user: bool, dry_run: bool, root: 
     edge-emotion service add dashboard --dry-run
     sudo "$(which edge-emotion)" service add mqtt --broker hub:1883 --username kiosk --password-file secret.txt
     """
-    ClientInstaller(user, root, dry_run, click.echo).add(name, checked_options(name, arguments))
+    ClientInstaller(user, root, dry_run, click.echo).add(
+        name, checked_options(name, arguments), inherited_variables(name)
+    )
 
 
 @_installer_options

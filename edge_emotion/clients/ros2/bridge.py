@@ -2,9 +2,7 @@
 
 import json
 import math
-import os
 import time
-from importlib.metadata import version
 
 from cyclonedds.core import DDSException
 from cyclonedds.domain import Domain, DomainParticipant
@@ -14,6 +12,7 @@ from cyclonedds.qos import Policy, Qos
 from cyclonedds.topic import Topic
 
 from edge_emotion.clients.relay import say
+from edge_emotion.clients.ros2.discovery import Discovery
 from edge_emotion.clients.ros2.messages import (
     TYPE_HASHES,
     Bool,
@@ -36,16 +35,6 @@ EVENTS_TOPIC = "/edge_emotion/events"
 EVENT_TYPES = ("attention", "gesture", "sound", "mood", "visit")
 REPEAT_SECONDS = 1.0
 """With no readings, the empty lists are repeated, for a subscriber who missed them."""
-_NEVER_PRUNE = "" if version("cyclonedds").startswith("0.") else 'PruneDelay="inf"'
-LOOPBACK = f"""<CycloneDDS><Domain>
-<General><Interfaces><NetworkInterface address="127.0.0.1"/></Interfaces>
-<AllowMulticast>false</AllowMulticast></General>
-<Discovery><ParticipantIndex>auto</ParticipantIndex><MaxAutoParticipantIndex>32</MaxAutoParticipantIndex>
-<Peers><Peer address="127.0.0.1" {_NEVER_PRUNE}/></Peers><SPDPInterval>1s</SPDPInterval></Discovery>
-</Domain></CycloneDDS>"""
-"""A node that announces itself only by multicast is not heard here, so we keep calling until it answers."""
-SHORT_GOODBYE = "<Internal><WriterLingerDuration>200ms</WriterLingerDuration></Internal>"
-"""By default, a subscriber that has crashed holds up our exit for seconds."""
 _TYPES: dict[str, type[IdlStruct]] = {
     "tracked": IdsList,
     "roi": Region,
@@ -107,30 +96,27 @@ def _expression(person: Line, header: Header) -> Expression | None:
     return Expression(header, NAMES.get(label, label), person["valence"], person["arousal"], person["confidence"])
 
 
-def dds_config(localhost_only: bool) -> str:
-    """Cyclone DDS adds up the interfaces and peers of all its configurations, so to stay local it gets only ours."""
-    network = LOOPBACK if localhost_only else os.environ.get("CYCLONEDDS_URI")
-    return f"{SHORT_GOODBYE},{network}" if network else SHORT_GOODBYE
-
-
 class Ros2Bridge:
     """Publishes the people of each reading, and their events."""
 
-    def __init__(self, daemon_state: DaemonState, domain: int, localhost_only: bool, frame_id: str) -> None:
+    def __init__(self, daemon_state: DaemonState, domain: int, discovery: Discovery, frame_id: str) -> None:
         self._daemon_state = daemon_state
         self._frame_id = frame_id
         self._writers: dict[str, DataWriter[IdlStruct]] = {}
         self._written = 0.0
-        if localhost_only and os.environ.get("CYCLONEDDS_URI"):
-            say("CYCLONEDDS_URI is ignored, so that nothing leaves this machine.")
+        for note in discovery.notes:
+            say(note)
         try:
-            self._domain = Domain(domain, dds_config(localhost_only))
+            self._domain = Domain(domain, discovery.dds_config())
             self._participant = DomainParticipant(domain)
         except (DDSException, UnicodeError):
             raise ServiceError(
-                f"DDS domain {domain} cannot be joined. Check the network and CYCLONEDDS_URI, or try --localhost-only."
+                f"DDS domain {domain} cannot be joined. Check the network, ROS_STATIC_PEERS and CYCLONEDDS_URI,"
+                " or leave out --network."
             ) from None
-        say(f"Publishing in ROS domain {domain}, to {'this machine' if localhost_only else 'the local network'}.")
+        say(f"Publishing in ROS domain {domain}, to {discovery.audience}.")
+        if discovery.range == "LOCALHOST" and not discovery.peers:
+            say("A node on Cyclone DDS hears it only with ROS_LOCALHOST_ONLY=1, or with lo among its interfaces.")
 
     def send(self, line: Line) -> None:
         if line["type"] == "reading" or line.get("source") in ("daemon", "stream"):

@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from string import Template
@@ -30,20 +30,29 @@ class _Client:
     """Whether it only listens, on its `--host`."""
     uses_dds: bool = False
     """DDS needs the network up at its start, lists interfaces through netlink, and makes code as it runs."""
+    state_folder: str | None = None
+    """The folder under /var/lib that a system unit may write to."""
 
 
 _CLIENTS = {
     "mqtt": _Client("events to an MQTT broker", "bridge mqtt"),
     "ros2": _Client("faces and voices on the ROS4HRI topics", "bridge ros2", uses_dds=True),
     "prometheus": _Client("metrics for Prometheus", "bridge prometheus", serves=True),
-    "dashboard": _Client("the dashboard and the kiosk view", "dashboard", notifies=False, serves=True),
+    "dashboard": _Client(
+        "the dashboard and the kiosk view",
+        "dashboard",
+        notifies=False,
+        serves=True,
+        state_folder="edge-emotion-dashboard",
+    ),
 }
 CLIENTS = tuple(_CLIENTS)
 
 
-def client_unit(name: str, options: Sequence[Option], user: bool) -> str:
+def client_unit(name: str, options: Sequence[Option], user: bool, variables: Mapping[str, str] | None = None) -> str:
     """The text of a client's unit, for the system's manager or for a user's."""
     client = _CLIENTS[name]
+    environment = [f"Environment={_quoted(_literal(f'{key}={value}'))}" for key, value in (variables or {}).items()]
     template = shipped(TEMPLATE)
     if user:
         template = _SYSTEM_ONLY.sub("", template)
@@ -51,7 +60,7 @@ def client_unit(name: str, options: Sequence[Option], user: bool) -> str:
         name=name,
         description=client.description,
         ordering="\n".join(_ordering(client, user)),
-        service_lines="\n".join(_service_lines(client, options, user)),
+        service_lines="\n".join([*_service_lines(client, options, user), *environment]),
         system_lines="" if user else "\n".join(_system_lines(client, options)),
         wanted_by="default.target" if user else "multi-user.target",
     )
@@ -87,14 +96,22 @@ def _system_lines(client: _Client, options: Sequence[Option]) -> list[str]:
     lines = re.findall(r"(?m)^BindReadOnlyPaths=.*", system_unit())[:1]  # Lets in the code, if it is under a home.
     if not client.uses_dds:
         lines.append("MemoryDenyWriteExecute=yes")
-    if client.serves and dict(options).get("--host", "localhost") in ("localhost", "127.0.0.1", "::1"):
+    if client.state_folder:
+        lines += [f"StateDirectory={client.state_folder}", "StateDirectoryMode=0700"]
+    given = dict(options)
+    serves_loopback = client.serves and given.get("--host", "localhost") in ("localhost", "127.0.0.1", "::1")
+    if serves_loopback or (client.uses_dds and "--network" not in given):
         lines += ["IPAddressDeny=any", "IPAddressAllow=localhost"]
     return lines
 
 
 def _word(text: object) -> str:
     """One argument, in which systemd expands nothing."""
-    word = re.sub(r'["\\]', r"\\\g<0>", _literal(text).replace("$", "$$"))
+    return _quoted(_literal(text).replace("$", "$$"))
+
+
+def _quoted(text: str) -> str:
+    word = re.sub(r'["\\]', r"\\\g<0>", text)
     return word if re.fullmatch(r"[\w@%+=:,./-]+", word) else f'"{word}"'
 
 
@@ -110,14 +127,15 @@ class ClientInstaller(Installer):
     def _file(self, name: str) -> Path:
         return self._unit.with_name(f"edge-emotion-{name}.service")
 
-    def add(self, name: str, options: Sequence[Option]) -> None:
+    def add(self, name: str, options: Sequence[Option], variables: Mapping[str, str] | None = None) -> None:
+        """`variables` go into the unit's environment."""
         for flag, value in options:
             if isinstance(value, Path) and not (self._root or os.path.isfile(value)):
                 raise ServiceError(f"There is no file {value}. Check {flag}.")
         if not (self._unit.exists() or self._dry_run):
             raise ServiceError(f"There is no {UNIT} yet. Run `edge-emotion service install{' --user' * self._user}`.")
         file = self._file(name)
-        self._write(file, client_unit(name, options, self._user))
+        self._write(file, client_unit(name, options, self._user, variables))
         for order in (["daemon-reload"], ["enable", file.name], ["restart", file.name]):
             self._run(*self._systemctl, *order)
         journal = f"journalctl {'--user ' * self._user}-u {file.stem}"

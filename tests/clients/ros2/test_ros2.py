@@ -25,7 +25,7 @@ def test_a_subscriber_decodes_the_topics_and_they_go_with_the_person(tmp_path):
     # The bridge could not start if it asked for this interface.
     elsewhere = '<General><Interfaces><NetworkInterface name="absent0"/></Interfaces></General>'
     env = {**os.environ, "ROS_DOMAIN_ID": str(domain), "CYCLONEDDS_URI": elsewhere}
-    with bridge("ros2", tmp_path / "s", "--localhost-only", "--frame-id", "head", env=env) as process:
+    with bridge("ros2", tmp_path / "s", "--frame-id", "head", env=env) as process:
         ros = RosListener(domain)
         faces, voices = (ros.subscribe(f"/humans/{kind}/tracked", IDS) for kind in ("faces", "voices"))
         assert first(faces).ids == []
@@ -94,10 +94,3 @@ def test_the_head_is_in_radians_on_ros_axes_and_a_mood_is_a_flag():
     vector = messages["p1/head_rpy"].vector
     assert (vector.x, vector.y, vector.z) == pytest.approx((math.pi / 10, -math.pi / 4, math.pi / 2))
     assert [messages[topic].data for topic in ("p1/is_facing", "p1/is_upset", "p2/is_upset")] == [False, True, False]
-
-
-def test_cyclonedds_uri_is_used_unless_the_bridge_must_stay_on_this_machine(monkeypatch):
-    from edge_emotion.clients.ros2.bridge import dds_config
-
-    monkeypatch.setenv("CYCLONEDDS_URI", "file://site.xml")
-    assert ["site.xml" in dds_config(localhost_only) for localhost_only in (False, True)] == [True, False]
