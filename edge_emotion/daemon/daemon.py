@@ -135,6 +135,8 @@ class Daemon:
             release_memory()
             self._release_at = time.monotonic() + RELEASE_AGAIN_SECONDS
             self._publish(events)
+            if self._log:  # Only now, as the visits that the reload ended were made with the old settings.
+                self._log.configure(self._loop.settings)
             self._systemd.send(READY=1)
         elif order == "pause":
             # The marker comes first: closing a driver that hangs is a likely moment for a crash.
@@ -197,8 +199,6 @@ class Daemon:
                 self._forget_devices()
         except EdgeEmotionError as error:
             return [Status(self._loop.time, "settings", "rejected", f"The old settings stay in use. {error}")]
-        if self._log:
-            self._log.configure(new)
         privacy = restated(self._statuses["privacy"], old, new)
         if privacy != self._statuses["privacy"]:
             events.append(replace(privacy, time=self._loop.time))

@@ -1,6 +1,5 @@
 """The optional log of events. It writes on a thread of its own, because a memory card can stall for seconds."""
 
-import os
 import queue
 import threading
 import time
@@ -8,34 +7,26 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timezone
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from edge_emotion.daemon.log_files import DAY, LogFiles
-from edge_emotion.daemon.permissions import group_id, share_with_group
+from edge_emotion.daemon.log_files import DOUBT_SECONDS, LogFiles
+from edge_emotion.daemon.log_folder import replace_file, with_remembered_limits
+from edge_emotion.daemon.log_totals import TotalsKeeper
+from edge_emotion.daemon.permissions import group_id
 from edge_emotion.daemon.protocol import encode
-from edge_emotion.errors import ServiceError
 from edge_emotion.events import Event, Reading, Status
 from edge_emotion.privacy.transcripts import without_words
+from edge_emotion.reports import log_settings
 from edge_emotion.settings import Settings
 
 MAX_WAITING = 2000
 EXPIRY_SECONDS = 30.0
+TOTALS_SECONDS = 3600.0
+"""How often the hourly totals are brought up to date. They are also at each start and stop, and before a deletion."""
+CLOSE_SECONDS = 3.0
+"""How long a stop waits for the disk. Totals that are not done by then are made at the next start."""
 STEP_SECONDS = 60.0
 """A clock that gains more than this between two looks has been stepped."""
-DOUBT_SECONDS = DAY
-
-
-def prepare_folder(folder: str, group: str | None) -> None:
-    """A new folder is opened to the socket's group. One that is there keeps the permissions that it was given."""
-    try:
-        is_new = not os.path.isdir(folder)
-        os.makedirs(folder, 0o700, exist_ok=True)
-        if is_new and (readers := group_id(group)) is not None:
-            share_with_group(Path(folder), readers, 0o750)
-        cause = None if os.access(folder, os.W_OK | os.X_OK) else "Permission denied"
-    except OSError as error:
-        cause = error.strerror
-    if cause:
-        raise ServiceError(f"The event log cannot be kept in {folder}: {cause}. Choose a log_dir that may be written.")
 
 
 class SteadyClock:
@@ -53,33 +44,51 @@ class SteadyClock:
         return monotonic + self._offset
 
 
+class _Entry(NamedTuple):
+    """An event that waits to be written."""
+
+    event: Event
+    at: float
+    demo: bool
+    unqueued: int
+    """How many events had found the queue full by then."""
+
+
 class EventLog:
     """Takes events from the inference loop without waiting, and reports when they cannot be written."""
 
     def __init__(self, settings: Settings) -> None:
-        folder = Path(str(settings.log_dir))
-        self._files = LogFiles(folder, settings.log_megabytes, settings.log_days, group_id(settings.socket_group))
-        self.configure(settings)
-        self._waiting: queue.Queue[tuple[Event, float] | None] = queue.Queue(MAX_WAITING)
+        self._folder = Path(str(settings.log_dir))
+        self._group = group_id(settings.socket_group)
+        self._settings = settings
+        self._applied = settings
+        self._limits = with_remembered_limits(self._folder, settings)
+        self._totals = TotalsKeeper(self._folder, settings.min_visitors, self._limits.log_totals_days, self._group)
+        self._files = LogFiles(
+            self._folder, self._limits.log_megabytes, self._limits.log_days, self._group, self._totals.keep
+        )
+        self._waiting: queue.Queue[_Entry | None] = queue.Queue(MAX_WAITING)
+        self._closed = False
+        self._file_is_demo = settings.demo
         self._fault: str | None = None
         self._reported = False
         # Two counts of lost events, as each has a thread of its own.
         self._unwritten = 0
         self._unqueued = 0
+        self._losses_logged = 0
         self._thread = threading.Thread(target=self._run, name="EventLog", daemon=True)
         self._thread.start()
 
     def configure(self, settings: Settings) -> None:
-        self._readings = settings.log_readings
-        self._transcripts = settings.log_transcripts
-        self._files.megabytes = settings.log_megabytes
-        self._files.days = settings.log_days
+        """Take new settings. They hold for the events that follow."""
+        self._settings = settings
 
     def take(self, events: Sequence[Event]) -> None:
-        for event in events if self._transcripts else without_words(events):
-            if self._readings or not isinstance(event, Reading):
+        settings = self._settings
+        for event in events if settings.log_transcripts else without_words(events):
+            if settings.log_readings or not isinstance(event, Reading):
                 try:
-                    self._waiting.put_nowait((event, time.time()))
+                    self._waiting.put_nowait(_Entry(event, time.time(), settings.demo, self._unqueued))
                 except queue.Full:
                     self._fault = "the disk does not keep up"
                     self._unqueued += 1
@@ -96,34 +105,87 @@ class EventLog:
             return [Status(now, "log", "failed", message, lost)]
         return [Status(now, "log", "ok", f"Logging again. {lost} events have been left out so far.", lost)]
 
+    def close(self) -> None:
+        with suppress(queue.Full):
+            self._waiting.put_nowait(None)
+        self._thread.join(CLOSE_SECONDS)
+
+    # The rest runs on the log's own thread.
+
     def _run(self) -> None:
         clock = SteadyClock(time.time(), time.monotonic())
-        expired = -EXPIRY_SECONDS
-        while True:
-            if time.monotonic() - expired >= EXPIRY_SECONDS:
-                expired = time.monotonic()
-                self._files.expire(clock.now(time.time(), expired))
-            try:
-                entry = self._waiting.get(timeout=EXPIRY_SECONDS)
-            except queue.Empty:
-                continue
-            if entry is None:
-                return self._files.close()
-            self._write(*entry)
+        totals_due = 0.0
+        while not self._closed:
+            self._remember_settings()
+            if time.monotonic() >= totals_due:
+                totals_due = time.monotonic() + TOTALS_SECONDS
+                self._update_totals()
+            self._files.expire(clock.now(time.time(), time.monotonic()))
+            self._write_waiting(EXPIRY_SECONDS)
+        self._update_totals()
 
-    def _write(self, event: Event, now: float) -> None:
-        at = datetime.fromtimestamp(now, timezone.utc).isoformat(timespec="milliseconds")
+    def _apply_settings(self) -> None:
+        settings = self._settings
+        if settings is self._applied:
+            return
+        self._limits = with_remembered_limits(self._folder, settings)
+        self._applied = settings
+        self._files.megabytes = self._limits.log_megabytes
+        self._files.days = self._limits.log_days
+        self._totals.min_visitors = settings.min_visitors
+        self._totals.days = self._limits.log_totals_days
+        self._remember_settings()
+
+    def _remember_settings(self) -> None:
+        """Store the settings if the folder's differ. On a full disk, this is tried again later."""
+        content = log_settings.encode_log_settings(self._limits)
+        remembered = log_settings.read_log_settings(self._folder)
+        if remembered is None or log_settings.encode_log_settings(remembered) != content:
+            with suppress(OSError):
+                replace_file(self._folder / log_settings.NAME, content, self._group)
+
+    def _update_totals(self) -> None:
+        """There may be many files to sum up, as after an upgrade, so new events are written in between."""
+        with suppress(OSError):  # No file is deleted before its totals are stored, so this can wait.
+            for _ in self._totals.update():
+                self._write_waiting(0.0)
+
+    def _write_waiting(self, seconds: float) -> None:
+        """Write the events that come within this time, or with 0 those that are waiting."""
+        deadline = time.monotonic() + seconds
+        for _ in range(MAX_WAITING):
+            if self._closed:
+                return
+            try:
+                entry = self._waiting.get(timeout=max(deadline - time.monotonic(), 0.0))
+            except queue.Empty:
+                return
+            self._apply_settings()
+            if entry is None:
+                self._closed = True
+                self._files.close()
+            else:
+                self._write(entry)
+
+    def _write(self, entry: _Entry) -> None:
+        event = entry.event
+        line: dict[str, Any] = event.to_dict()
+        line["at"] = datetime.fromtimestamp(entry.at, timezone.utc).isoformat(timespec="milliseconds")
+        if entry.demo:
+            line["demo"] = True
+        losses = self._unwritten + entry.unqueued
+        if losses > self._losses_logged:
+            line["lost"] = losses - self._losses_logged
+        if entry.demo != self._file_is_demo:
+            self._files.close()
+            self._file_is_demo = entry.demo
         try:
-            self._files.append(encode({**event.to_dict(), "at": at}), now)
+            self._files.append(encode(line), entry.at)
         except OSError as error:
             self._fault = error.strerror
             self._unwritten += 1
         else:
+            self._losses_logged = losses
             # The log's own short statuses may fit where no other event does, and prove nothing.
             if not (isinstance(event, Status) and event.source in ("log", "uptime")):
                 self._fault = None
-
-    def close(self) -> None:
-        with suppress(queue.Full):
-            self._waiting.put_nowait(None)
-        self._thread.join(0.5)

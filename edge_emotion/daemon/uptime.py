@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping
 
 from edge_emotion.events import Status
+from edge_emotion.reports.uptime import HEARTBEAT_SECONDS
 from edge_emotion.settings import Settings
 
-PERIOD_SECONDS = 120.0
 MESSAGES = {"ok": "Reading.", "paused": "Paused.", "blind": "The device gives nothing to read.", "stopped": "Stopped."}
 
 
@@ -27,7 +27,7 @@ class Heartbeat:
         self._time = -math.inf
 
     def beat(self, time: float, state: str) -> list[Status]:
-        if state == self._state and time - self._time < PERIOD_SECONDS:
+        if state == self._state and time - self._time < HEARTBEAT_SECONDS:
             return []
         self._state = state
         self._time = time

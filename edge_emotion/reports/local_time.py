@@ -55,3 +55,8 @@ def local_hour(moment: float, timezone: tzinfo | None) -> datetime:
     local = datetime.fromtimestamp(moment, fixed_zone.utc).astimezone(timezone)
     offset = fixed_zone(local.utcoffset() or timedelta())
     return local.replace(minute=0, second=0, microsecond=0, tzinfo=offset)
+
+
+def local_text(moment: float, timezone: tzinfo | None) -> str:
+    """The time on the clock, as 2026-10-25T02:10:30+01:00."""
+    return datetime.fromtimestamp(round(moment), fixed_zone.utc).astimezone(timezone).isoformat()

@@ -2,18 +2,20 @@
 
 import json
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from edge_emotion.errors import InputError
 from edge_emotion.events import SCHEMA
+from edge_emotion.migrations.event_log import Line, is_unmarked_demo
 
 BLOCK_BYTES = 65_536
 MAX_LINE_BYTES = 100_000
+HEAD_LINES = 10
 MAX_SECONDS = 3.2e8
 """Ten years. No time on a stream's timeline is longer, so a line that says so is damaged."""
 LAST_MOMENT = 7.3e9
@@ -31,7 +33,7 @@ def log_files(log: Path) -> list[Path]:
             return [log]
         return sorted(file for file in log.iterdir() if file.suffix == ".jsonl" and file.is_file())
     except OSError as error:
-        raise _unreadable(log, error) from None
+        raise unreadable(log, error) from None
 
 
 def read_lines(file: Path) -> Iterator[bytes]:
@@ -50,10 +52,10 @@ def _blocks_of_lines(file: Path) -> Iterator[list[bytes]]:
     except FileNotFoundError:
         return
     except OSError as error:
-        raise _unreadable(file, error) from None
+        raise unreadable(file, error) from None
 
 
-def parse_line(line: bytes) -> tuple[dict[str, Any], float]:
+def parse_line(line: bytes) -> Line:
     """The event, and when it was logged, as Unix time. Raises one of `DAMAGE` if the line is no logged event."""
     text = line.decode().strip()
     event, end = _decode(text)
@@ -66,15 +68,47 @@ def parse_line(line: bytes) -> tuple[dict[str, Any], float]:
     return event, moment
 
 
-def first_moment(file: Path) -> float | None:
-    """When the file's first event was logged, or None if it does not begin with any."""
-    for line in islice(read_lines(file), 10):
+@dataclass(frozen=True)
+class EventFile:
+    """One file of a log, and what its first lines say of it."""
+
+    path: Path
+    size: int
+    first_line: Line | None
+    """None if it does not begin with an event."""
+    demo: bool
+
+
+def first_lines(lines: Iterable[bytes]) -> list[Line]:
+    """The events at the head of a file."""
+    head = []
+    for line in islice(lines, HEAD_LINES):
         with suppress(*DAMAGE):
-            return parse_line(line)[1]
-    return None
+            head.append(parse_line(line))
+    return head
 
 
-def _unreadable(path: Path, error: OSError) -> InputError:
+def survey(
+    paths: Iterable[Path], known_demos: Container[str] = (), read: Callable[[Path], Iterable[bytes]] = read_lines
+) -> list[EventFile]:
+    """Look at the head of each file. The daemon never mixes a demo and real visitors in one."""
+    files = []
+    unmarked_demo = False
+    for path in paths:
+        try:
+            size = path.stat().st_size
+        except OSError:  # It has expired meanwhile.
+            continue
+        head = first_lines(read(path))
+        events = [event for event, _ in head]
+        marked = any(event.get("demo") for event in events)
+        unmarked_demo = not marked and is_unmarked_demo(events, unmarked_demo)
+        demo = marked or unmarked_demo or path.name in known_demos
+        files.append(EventFile(path, size, head[0] if head else None, demo))
+    return files
+
+
+def unreadable(path: Path, error: OSError) -> InputError:
     if isinstance(error, PermissionError):
         remedy = "Join the log's group, and log in again: sudo usermod -aG edge-emotion $USER"
     elif isinstance(error, FileNotFoundError):

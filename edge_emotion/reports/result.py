@@ -24,6 +24,17 @@ class Period:
     """How long the camera did not work, while not paused."""
     held_back: int
     """How many aggregates had too few visitors to tell. Those visitors are missing from `visits`."""
+    aggregated: bool = False
+    """Whether the daemon ran in privacy mode `aggregate`. Then `visits` of 0 means that no count came out."""
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A stretch that a report has no data for, between two local times such as 2026-10-25T02:10:30+01:00."""
+
+    start: str
+    end: str
+    seconds: int
 
 
 @dataclass(frozen=True)
@@ -51,3 +62,11 @@ class Report(Result):
     days: tuple[Period, ...]
     hours_of_day: tuple[Period, ...]
     """All days together, by the hour on the clock."""
+    aggregated: bool = False
+    start: str | None = None
+    end: str | None = None
+    """The range, written as in a `Gap`: what was asked for, or else what the log holds."""
+    ongoing: bool = False
+    """Whether the range had not ended when the report was made."""
+    gaps: tuple[Gap, ...] = ()
+    """Each stretch of the range in which the daemon was off, or of which its log holds nothing."""

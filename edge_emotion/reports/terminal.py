@@ -18,10 +18,11 @@ def report_tables(report: Report, columns: int) -> RenderableType:
         return Group(Text(wording.EMPTY), *notes)
     wide = columns >= NARROW_COLUMNS
     parts: list[RenderableType] = [Text(f"Visits, {wording.span(report)}\n", "bold")]
-    if len(report.days) > 1:
+    heading, rows = wording.named_periods(report)
+    if heading == "Day":
         hours = [(hour.start, hour) for hour in report.hours_of_day]
         parts += [_table("Hour, all days", hours, None, wide), Text()]
-    parts += [_table(*wording.named_periods(report), report, wide), Text()]
+    parts += [_table(heading, rows, report, wide), Text()]
     if report.shares:
         parts.append(Text(f"Visitors looked {wording.label_shares(report, len(LABELS))}."))
     return Group(*parts, *notes)

@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from datetime import date
+from datetime import date, datetime, time, timedelta
 
 from edge_emotion.reports.result import Period, Report
+from edge_emotion.reports.totals import Totals
 
 NOTHING = "-"
+MAX_DAYS = 400
+"""A chart has no more days than this, and a longer gap gets no row for each of its days."""
 EMPTY = "The log holds nothing for this time."
 LABEL_WORDS = {
     "neutral": "neutral",
@@ -38,11 +41,18 @@ def percent(share: float | None) -> str:
     return NOTHING if share is None else f"{share:.0%}"
 
 
+def visit_count(period: Period | Report) -> int | None:
+    """None where 0 would be no finding: nothing was logged, or no aggregate came out."""
+    return period.visits if period.visits or (period.up_seconds and not period.aggregated) else None
+
+
 def visits(period: Period | Report) -> str:
-    """A plus says that some visitors were held back."""
+    """A plus says that some visitors may have been held back."""
+    if visit_count(period) is not None:
+        return f"{period.visits:,}+" if period.held_back else f"{period.visits:,}"
     if period.held_back:
-        return f"{period.visits:,}+" if period.visits else "too few"
-    return f"{period.visits:,}"
+        return "too few"
+    return "no total" if period.aggregated else "no data"
 
 
 def working_seconds(period: Period | Report) -> float:
@@ -64,7 +74,7 @@ def figures(period: Period | Report) -> list[str]:
         duration(period.median_seconds),
         percent(period.happier_share),
         label_shares(period, 2),
-        duration(working_seconds(period)),
+        duration(working_seconds(period) if period.up_seconds else None),
         duration(period.paused_seconds or None),
         duration(period.blind_seconds or None),
     ]
@@ -85,16 +95,43 @@ def hour_names(hours: Sequence[Period]) -> list[str]:
     ]
 
 
+def stretch(start: str, end: str) -> str:
+    """Two local times in words. Whole days are named as days, and any other stretch with its times."""
+    first = datetime.fromisoformat(start)
+    last = datetime.fromisoformat(end)
+    first_day = day_name(start[:10], year=True)
+    if first.time() == last.time() == time() and first < last:
+        last_day = day_name(str(last.date() - timedelta(days=1)), year=True)
+        return first_day if first_day == last_day else f"{first_day} to {last_day}"
+    clock = "%H:%M:%S" if last - first < timedelta(minutes=2) else "%H:%M"
+    if first.date() == last.date():
+        return f"{first_day}, {first:{clock}} to {last:{clock}}"
+    return f"{first_day}, {first:{clock}} to {day_name(end[:10], year=True)}, {last:{clock}}"
+
+
 def span(report: Report) -> str:
-    """The days that the report covers, and their time zone."""
-    first = day_name(report.days[0].start, year=True)
-    last = day_name(report.days[-1].start, year=True)
-    return f"{first} ({report.timezone})" if first == last else f"{first} to {last} ({report.timezone})"
+    """The time that the report covers, and its time zone."""
+    if not (report.start and report.end):
+        return report.timezone
+    return f"{stretch(report.start, report.end)}{', so far' if report.ongoing else ''} ({report.timezone})"
+
+
+def all_days(report: Report) -> list[Period]:
+    """Each day that has data or is in a gap, so that days off show as such, at the ends of the range too."""
+    days = {date.fromisoformat(day.start): day for day in report.days}
+    for gap in report.gaps:
+        first = date.fromisoformat(gap.start[:10])
+        last = (datetime.fromisoformat(gap.end) - timedelta(seconds=1)).date()
+        if (last - first).days < MAX_DAYS:
+            for day in (first + timedelta(days=count) for count in range((last - first).days + 1)):
+                days.setdefault(day, Totals().period(str(day)))
+    return [days[day] for day in sorted(days)]
 
 
 def named_periods(report: Report) -> tuple[str, list[tuple[str, Period]]]:
     """The heading and the rows of the main table: the hours of a single day, or else the days."""
-    if len(report.days) == 1:
+    days = all_days(report)
+    if len(days) == 1:
         return "Hour", list(zip(hour_names(report.hours), report.hours, strict=True))
-    several_years = report.days[0].start[:4] != report.days[-1].start[:4]
-    return "Day", [(day_name(day.start, several_years), day) for day in report.days]
+    several_years = days[0].start[:4] != days[-1].start[:4]
+    return "Day", [(day_name(day.start, several_years), day) for day in days]

@@ -21,6 +21,10 @@ def is_pipeline(camera: object) -> bool:
     return bool(re.match(r"(argus|libcamera)(:|$)|\s*(gst-launch-1\.0|\w+)(\s.*)?!", str(camera), re.DOTALL))
 
 
+class UnsetLimit(float):
+    """The default of a limit on the log. Unlike the same number set by someone, it yields to what the log remembers."""
+
+
 def _setting(default: Any, kind: str | tuple[str, ...], text: str, low: float = 0, high: float = math.inf) -> Any:
     """`kind` is device, path, name, text, switch, number, count, rotation or regions, or the words to choose from."""
     return field(default=default, metadata={"kind": kind, "help": text, "low": low, "high": high})
@@ -108,8 +112,8 @@ class Settings:
     log_dir: str | None = _setting(None, "path", "Keep a log of events in this folder. By default, there is none.")
     log_readings: bool = _setting(False, "switch", "Log the ten readings a second too.")
     log_transcripts: bool = _setting(False, "switch", "Log what was said too, if transcripts are on.")
-    log_megabytes: float = _setting(100.0, "number", "The most that the log takes in all.", 0.1, 1e6)
-    log_days: float = _setting(30.0, "number", "How long a logged event is kept.", 0.001, 36_500)
+    log_megabytes: float = _setting(UnsetLimit(100), "number", "The most that the logged events take.", 0.1, 1e6)
+    log_days: float = _setting(UnsetLimit(30), "number", "How long a logged event is kept.", 0.001, 36_500)
 
     respond: bool = _setting(
         False, "switch", "Answer what is said, aloud. Turns words on, and needs `models pull words speech`."
@@ -128,6 +132,9 @@ class Settings:
         "tiny", ("tiny", "base", "small"), "The size of Whisper. Pull a larger one as words-base or words-small."
     )
     voice_baseline: bool = _setting(True, "switch", "Learn how ordinary talk sounds here, and read voices against it.")
+    log_totals_days: float = _setting(
+        UnsetLimit(400), "number", "How long the log's hourly totals outlive its events, at least.", 1, 36_500
+    )
 
     @property
     def live(self) -> bool:

@@ -15,6 +15,7 @@ from edge_emotion import Status
 from edge_emotion.daemon.event_log import SteadyClock
 from edge_emotion.daemon.log_files import DAY, LogFiles
 from edge_emotion.daemon.uptime import Heartbeat, working_state
+from edge_emotion.reports.building import build_report
 from edge_emotion.settings import Settings
 from tests.support.daemon import daemon
 from tests.support.results import of_type, someone, status, wait_for
@@ -65,7 +66,7 @@ def test_a_line_that_a_power_cut_tore_is_cut_off(tmp_path, tail):
 
 def test_the_log_is_whole_after_kill_9_and_goes_on(tmp_path):
     with daemon(*LOGGING, tmp_path, "--no-realtime") as process:
-        wait_for(lambda: sum(file.stat().st_size for file in tmp_path.iterdir()) > 30_000)
+        wait_for(lambda: sum(file.stat().st_size for file in tmp_path.glob("events-*")) > 30_000)
         process.kill()
         process.wait()
     before = logged(tmp_path)
@@ -89,8 +90,10 @@ def test_a_full_disk_is_a_status_and_logging_goes_on_when_there_is_room(tmp_path
         (disk / "other").unlink()
         assert client.until(status("log", "ok"))["dropped"] > 0
         client.ask("pause")
-        wait_for(lambda: any(b"Paused" in file.read_bytes() for file in disk.iterdir()))
+        wait_for(lambda: any(b"Paused" in file.read_bytes() for file in disk.glob("events-*")))
         assert of_type(logged(disk), "reading"), "and each line is whole"
+        assert build_report(disk).notes[-1].startswith("This log holds only the demo")
+        assert any("full disk" in note for note in build_report(disk).notes)
 
 
 def test_a_file_that_the_operator_cleared_is_followed_by_a_new_one(tmp_path):
@@ -136,9 +139,37 @@ def test_with_a_clock_that_stays_a_year_ahead_the_log_outlasts_restarts_and_stil
         assert [each for each in logged(tmp_path) if each < 9] == list(range(max(day - 24, 0), 7))
 
 
-def test_after_two_months_switched_off_the_old_log_goes_at_once(tmp_path):
-    a_week_of_files(tmp_path).expire(NOW + 67 * DAY)
-    assert logged(tmp_path) == []
+@pytest.mark.parametrize("days", [25, 60, 179])
+def test_starts_with_the_clock_ahead_delete_nothing(tmp_path, days):
+    a_week_of_files(tmp_path).close()
+    for wall in (NOW + (7 + days) * DAY, NOW + (7 + days) * DAY + 60, NOW + 8 * DAY):
+        files = LogFiles(tmp_path, 1, 30)
+        files.expire(wall)
+        files.append(b"7\n", wall)
+        files.expire(wall + 3600)
+        files.close()
+    assert logged(tmp_path) == [*range(7), 7, 7, 7]
+
+
+@pytest.mark.parametrize(("every", "starts"), [(DAY, 2), (7 * DAY, 5)], ids=["off each night", "used once a week"])
+def test_after_two_months_switched_off_the_old_log_goes_once_the_clock_has_held(tmp_path, every, starts):
+    a_week_of_files(tmp_path).close()
+    for start in range(starts):
+        files = LogFiles(tmp_path, 1, 30)
+        files.append(b"7\n", NOW + 67 * DAY + start * every)
+        files.expire(NOW + 67 * DAY + start * every)
+        files.close()
+    assert logged(tmp_path) == [7] * starts
+
+
+@pytest.mark.parametrize("edit", ["sed -i /^1/d {}", "printf '2\\n' > {}", "sed -i 1d {0} && truncate -s -1 {0}"])
+def test_the_log_goes_on_after_its_open_file_is_edited(tmp_path, edit):
+    files = LogFiles(tmp_path, 1, 1)
+    files.append(b"1\n2\n", NOW)
+    subprocess.run(edit.format(*tmp_path.iterdir()), shell=True, check=True)
+    files.append(b"3\n", NOW + 1)
+    files.close()
+    assert logged(tmp_path) == [2, 3]
 
 
 def test_a_file_dated_in_the_future_goes_once_it_has_been_watched_for_the_logs_age(tmp_path, monkeypatch):
@@ -181,11 +212,11 @@ def test_the_default_log_holds_visits_and_uptime_and_the_sockets_group_may_read_
         client = process.connect()
         client.until(someone(lambda person: person["label"]))
         client.ask("pause")
-        wait_for(lambda: any(b'"uptime", "state": "paused"' in file.read_bytes() for file in tmp_path.glob("log/*")))
+        wait_for(lambda: any(b'"uptime", "state": "paused"' in file.read_bytes() for file in tmp_path.glob("log/e*")))
     events = logged(tmp_path / "log")
     assert [visit["id"] for visit in of_type(events, "visit")] == ["p1"]
     assert [event["state"] for event in events if event.get("source") == "uptime"] == ["ok", "paused", "stopped"]
-    assert [mode(path) for path in (tmp_path / "log", *tmp_path.glob("log/*"))] == [0o750, 0o640]
+    assert [mode(path) for path in (tmp_path / "log", *tmp_path.glob("log/*"))] == [0o750, *[0o640] * 3]
 
 
 @pytest.mark.parametrize(("group", "expected"), [(None, 0o600), (os.getgid(), 0o640)])

@@ -1,10 +1,8 @@
 import csv
 import io
-import json
 import os
 import re
 import statistics
-from datetime import datetime, timezone
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
@@ -12,47 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_emotion import LABELS, Aggregate, Change, Enter, InputError, Leave, Status, Visit
-from edge_emotion.reports.building import build_report
+from edge_emotion import Aggregate, Change, Enter, InputError, Leave, Status
 from edge_emotion.reports.local_time import parse_range
 from edge_emotion.reports.page import report_body, report_page
 from edge_emotion.reports.spreadsheet import report_csv
 from edge_emotion.reports.totals import Totals
 from tests.support.dashboard import chromium
+from tests.support.logs import DAY, HOUR, MORNING, STARTED, line, only, report, uptime, visit, write
 from tests.support.results import run
-
-UTC = timezone.utc
-HOUR = 3600
-DAY = 24 * HOUR
-MORNING = datetime(2026, 3, 2, 9, tzinfo=UTC).timestamp()
-STARTED = Status(0.0, "privacy", "ok", "")
-
-
-def only(label):
-    return {each: float(each == label) for each in LABELS}
-
-
-def visit(start, seconds=10.0, label="neutral", gain=0.0, seen=True):
-    return Visit(start + seconds + 2, "p1", start, seconds, seen, 0.0, only(label), 0.0, gain, seen)
-
-
-def uptime(time, state="ok"):
-    return Status(time, "uptime", state, "")
-
-
-def line(event, started=MORNING, without=()):
-    at = datetime.fromtimestamp(started + event.time, UTC).isoformat(timespec="milliseconds")
-    return json.dumps({**{key: value for key, value in event.to_dict().items() if key not in without}, "at": at}) + "\n"
-
-
-def write(folder, events, started=MORNING, without=()):
-    file = folder / f"events-{datetime.fromtimestamp(started + events[0].time, UTC):%Y%m%dT%H%M%S.%f}Z.jsonl"
-    file.write_text("".join(line(event, started, without) for event in events))
-    return file
-
-
-def report(folder, first=None, last=None, zone=UTC):
-    return build_report(folder, *parse_range(first, last, zone), zone)
 
 
 def test_visits_are_summed_by_the_hour_in_which_they_began(tmp_path):
@@ -115,7 +80,8 @@ def test_aggregates_are_weighted_by_their_visitors_and_those_held_back_are_named
     result = report(tmp_path)
     assert (result.visits, result.median_seconds, result.happier_share, result.shares["happy"]) == (40, 10, 0.4, 0.75)
     assert [(hour.visits, hour.held_back) for hour in result.hours] == [(40, 0), (0, 1)]
-    assert "<td>too few</td>" in report_body(result)
+    assert ">too few</td>" in report_body(result)
+    assert [row["visits"] for row in csv.DictReader(io.StringIO(report_csv(result)))] == ["40", ""]
 
 
 def test_the_log_of_the_first_release_is_read_with_what_it_holds(tmp_path):

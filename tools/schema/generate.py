@@ -96,6 +96,8 @@ def build_schema() -> Schema:
             "schema": {"const": events.SCHEMA},
             "type": {"enum": types},
             "at": {"description": "Only in the event log: the time in UTC.", "type": "string"},
+            "demo": {"description": "Only in the event log: the line is of the demo.", "const": True},
+            "lost": {"description": "Only in the event log: events lost just before this one.", "type": "integer"},
         },
         "if": {"properties": {"type": {"enum": list(UNVERSIONED_TYPES)}}},
         "else": {"required": ["schema"]},

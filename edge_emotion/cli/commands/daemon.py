@@ -29,8 +29,9 @@ def daemon(config: str | None, **flags: Any) -> None:
 
     from edge_emotion.api.streaming import open_loop
     from edge_emotion.daemon.daemon import Daemon
-    from edge_emotion.daemon.event_log import EventLog, prepare_folder
+    from edge_emotion.daemon.event_log import EventLog
     from edge_emotion.daemon.listener import Listener, default_socket
+    from edge_emotion.daemon.log_folder import prepare_folder
     from edge_emotion.daemon.pause_marker import PauseMarker
     from edge_emotion.daemon.systemd.notify import Notifier
 

@@ -48,11 +48,12 @@ def report(
     from edge_emotion.reports.log_files import log_files
     from edge_emotion.reports.page import report_page
     from edge_emotion.reports.spreadsheet import COLUMNS, report_csv
+    from edge_emotion.reports.stored_totals import totals_files
 
     zone = parse_timezone(timezone)
     since, until = parse_range(first, last, zone)
     check_distinct({"--html": html, "--csv": csv})
-    inputs = log_files(Path(log_dir))
+    inputs = log_files(Path(log_dir)) + totals_files(Path(log_dir))
     context = click.get_current_context()
     wanted = ((html, kinds.VISIT_REPORT, report_page), (csv, kinds.table("table of visits", COLUMNS), report_csv))
     outputs = [

@@ -4,6 +4,7 @@ import asyncio
 import html
 import os
 from datetime import date, timedelta
+from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
 
@@ -12,6 +13,7 @@ from edge_emotion.clients.dashboard.site import File
 from edge_emotion.errors import EdgeEmotionError, InputError, SettingsError
 from edge_emotion.reports.building import build_report
 from edge_emotion.reports.local_time import parse_range
+from edge_emotion.reports.log_settings import aggregate_threshold
 from edge_emotion.reports.page import report_body, report_page
 from edge_emotion.reports.spreadsheet import report_csv
 
@@ -90,7 +92,9 @@ class HistoryHandler(GuardedHandler):
 
     def _render(self, days: Days, today: date) -> File:
         since, until = parse_range(str(days.first), str(days.last), None)
-        report = build_report(self._log_dir(), since, until)
+        log = Path(self._log_dir())
+        # In aggregate mode, what an earlier mode logged of single visits is not shown either.
+        report = build_report(log, since, until, min_visitors=aggregate_threshold(log))
         if self.path == "/history.csv":
             return File(report_csv(report).encode(errors="replace"), "text/csv")
         if self.path == "/history.html":

@@ -1,0 +1,37 @@
+"""What a log's folder remembers of the settings that it is kept with: the file `log-settings.json`."""
+
+import json
+from pathlib import Path
+
+from edge_emotion.errors import SettingsError
+from edge_emotion.migrations.event_log import latest_min_visitors
+from edge_emotion.reports.log_files import DAMAGE, first_lines, log_files, read_lines
+from edge_emotion.settings import Settings
+from edge_emotion.settings.loading import load_settings
+
+NAME = "log-settings.json"
+VERSION = 1
+LIMITS = ("log_days", "log_megabytes", "log_totals_days")
+REMEMBERED = (*LIMITS, "privacy", "min_visitors")
+
+
+def encode_log_settings(settings: Settings) -> bytes:
+    values = {name: getattr(settings, name) for name in REMEMBERED}
+    return json.dumps({"version": VERSION, **values}).encode() + b"\n"
+
+
+def read_log_settings(folder: Path) -> Settings | None:
+    """Settings with the remembered values, or None if the folder has none that can be read."""
+    try:
+        values = json.loads((folder / NAME).read_bytes())
+        return load_settings(**{name: values[name] for name in REMEMBERED})
+    except (OSError, SettingsError, *DAMAGE):
+        return None
+
+
+def aggregate_threshold(log: Path) -> int | None:
+    """`min_visitors` if the daemon last ran on this log in privacy mode `aggregate`, or else None."""
+    if settings := read_log_settings(log):
+        return settings.min_visitors if settings.privacy == "aggregate" else None
+    heads = (first_lines(read_lines(file)) for file in reversed(log_files(log)))
+    return latest_min_visitors([event for event, _ in head] for head in heads)
