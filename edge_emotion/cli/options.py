@@ -60,9 +60,7 @@ def setting_options(*names: str) -> Callable[[F], F]:
     return decorate
 
 
-def settings_from(
-    config: str | None, flags: dict[str, Any], needs_source: bool = True, refuse_empty: bool = False
-) -> Settings:
+def settings_from(config: str | None, flags: dict[str, Any], needs_source: bool = True) -> Settings:
     """The settings that the flags and the file ask for, with the format decided."""
     for device in ("camera", "mic"):
         if flags.pop(f"no_{device}", False):
@@ -75,5 +73,5 @@ def settings_from(
         if value not in (None, ())
     }
     off = {} if needs_source else {name: given.pop(name) for name in ("camera", "mic") if given.get(name) is False}
-    settings = replace(merge_settings(config, given, refuse_empty), **off)
+    settings = replace(merge_settings(config, given), **off)
     return replace(settings, format=settings.format or ("pretty" if sys.stdout.isatty() else "jsonl"))

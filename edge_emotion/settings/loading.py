@@ -31,16 +31,14 @@ def load_settings(config: str | os.PathLike[str] | None = None, **given: Any) ->
     return merge_settings(config, given)
 
 
-def merge_settings(
-    config: str | os.PathLike[str] | None, given: Mapping[str, Any], refuse_empty: bool = False
-) -> Settings:
-    """As `load_settings`. The daemon refuses an empty file: the defaults would lift its mask and its privacy mode."""
+def merge_settings(config: str | os.PathLike[str] | None, given: Mapping[str, Any]) -> Settings:
+    """As `load_settings`, from a mapping."""
     if not isinstance(config, str | os.PathLike | None):
         raise SettingsError(f"config must be the path of a TOML file, not {redacted(config)!r:.80}.")
     stored = {}
     if config is not None:
         _refuse_url("config", os.fspath(config))
-        stored = _checked(read_toml(Path(config), refuse_empty=refuse_empty), f" in {os.fspath(config)}")
+        stored = _checked(read_toml(Path(config)), f" in {os.fspath(config)}")
     for name, value in stored.items():
         if config is not None and SETTINGS[name].metadata["kind"] == "path":
             stored[name] = str(Path(config).parent / os.path.expanduser(value))
@@ -168,10 +166,13 @@ def _expected(setting: Field[Any]) -> str:
     }[kind]
 
 
-def read_toml(file: Path, kind: str = "settings file", refuse_empty: bool = False) -> dict[str, Any]:
-    """Its values, less `version`, which is checked."""
+def read_toml(file: Path, kind: str = "settings file") -> dict[str, Any]:
+    """Its values, less `version`, which is checked.
+
+    An empty file is refused: the defaults would lift a mask or a privacy mode, or lose the site's crisis number.
+    """
     text = read_text_file(file, kind, MAX_FILE_BYTES, SettingsError)
-    if refuse_empty and not text and file.is_file():
+    if not text.strip() and not file.is_char_device():  # /dev/null asks for the defaults.
         raise SettingsError(
             f"The {kind} {file} is empty, as a full disk or a power cut can leave it. Restore it, or to run with the"
             f" defaults write `version = {FORMAT}` in it."

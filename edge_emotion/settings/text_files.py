@@ -31,24 +31,17 @@ def decode_argument(argument: str) -> str:
 
 
 def read_lines(source: io.BufferedReader, limit: int) -> Iterator[str]:
-    """Yield lines of text as they arrive, without their line ends.
+    """Yield the lines of standard input as they arrive, without their line ends.
 
-    Each line is decoded by itself, so a line in another encoding does not spoil the rest. A line of more than
-    `limit` characters is cut to just over the limit, so that it is never held whole.
+    A line of more than `limit` characters is cut to just over the limit, so that it is never held whole.
     """
     # This only finds the line ends, which are two bytes wide in UTF-16. `encode` gives each line's bytes back.
     units = "utf-16" if source.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "latin-1"
     lines = io.TextIOWrapper(source, units, errors="replace")
     while line := lines.readline(_MAX_BYTES_PER_CHARACTER * (limit + 2)):
-        text = line if line.isascii() else decode_text(line.encode(units).removeprefix(codecs.BOM_UTF8))
-        yield text.removesuffix("\n")[: limit + 1]
+        yield decode_text(line.removesuffix("\n").encode(units))[: limit + 1]
         while line and not line.endswith("\n"):
             line = lines.readline(io.DEFAULT_BUFFER_SIZE)
-
-
-def decode_lines(content: bytes) -> Iterator[str]:
-    """Yield the lines of a file's content, exactly as they would come from standard input."""
-    return read_lines(io.BufferedReader(io.BytesIO(content)), len(content))  # type: ignore[arg-type, unused-ignore]
 
 
 def read_text_file(
@@ -61,12 +54,10 @@ def read_text_file(
     content = _read_bytes(path, kind, limit, error)
     if content.startswith(_ARCHIVE_SIGNATURES):
         raise error(f"The {kind} {path} is a workbook, a document or an archive. Save it as CSV or plain text.")
-    lines = []
-    for line in decode_lines(content):
-        if "\0" in line:
-            raise error(f"The {kind} {path} is not text. Check that it is the right file, and save it as UTF-8.{hint}")
-        lines.append(line.rstrip("\x1a") + "\n")  # Old Windows programs end a file with Ctrl-Z.
-    return "".join(lines)
+    text = decode_text(content).rstrip("\x1a")  # Old Windows programs end a file with Ctrl-Z.
+    if "\0" in text:
+        raise error(f"The {kind} {path} is not text. Check that it is the right file, and save it as UTF-8.{hint}")
+    return "".join(line.removesuffix("\n") + "\n" for line in io.StringIO(text, newline=None))
 
 
 def read_secret(path: str | os.PathLike[str], kind: str, limit: int, error: type[EdgeEmotionError] = InputError) -> str:

@@ -115,7 +115,7 @@ def test_a_python_stream_gives_the_reply_of_the_hosts_writer_which_heard_the_voi
 
 
 def test_the_daemon_speaks_a_servers_reply_under_the_lock_down_and_logs_none_of_it(store, news, tmp_path):
-    (phrases := tmp_path / "phrases.toml").write_text("")
+    (phrases := tmp_path / "phrases.toml").write_text("version = 1")
     (settings := tmp_path / "settings.toml").write_text("respond = true")
     options = ["--config", settings, "--no-camera", "--transcripts", "--store", store, "--phrases", phrases]
     options += ["--log-dir", tmp_path / "log", "--writer-seconds", 30]

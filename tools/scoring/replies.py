@@ -15,7 +15,7 @@ from edge_emotion.evaluation.corpora.dialogue_files import Exchange
 from edge_emotion.evaluation.dialogues import chosen, replies_to, sentiment_of
 from edge_emotion.replies.result import Reply
 from edge_emotion.replies.speaking.avatar import FRAME_RATE, MOUTH
-from edge_emotion.replies.speaking.media import VIDEO_SAMPLE_RATE, write_video
+from edge_emotion.replies.speaking.media import VIDEO_SAMPLE_RATE, mp4_file
 from edge_emotion.replies.speaking.speech import SAMPLE_RATE, Voice, find_voice
 from edge_emotion.replies.understanding.wording import plain
 from edge_emotion.settings import Settings
@@ -79,7 +79,7 @@ def lips(answered: Answered) -> Iterator[str]:
     together, late = [], []
     with tempfile.TemporaryDirectory() as folder:
         for reply, samples in _spoken(answered, FILMED):
-            write_video(Path(folder) / "reply.mp4", samples, reply.tone)
+            (Path(folder) / "reply.mp4").write_bytes(mp4_file(samples, reply.tone))
             mouth, loudness = mouth_and_loudness(Path(folder) / "reply.mp4")
             together.append(np.corrcoef(mouth, loudness)[0, 1])
             late.append(np.corrcoef(mouth[5:], loudness[:-5])[0, 1])

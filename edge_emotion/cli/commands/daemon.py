@@ -36,7 +36,7 @@ def daemon(config: str | None, **flags: Any) -> None:
     from edge_emotion.daemon.systemd.notify import Notifier
 
     def load() -> Settings:
-        settings = respond.checked(settings_from(config, dict(flags), refuse_empty=True), flags)
+        settings = respond.checked(settings_from(config, dict(flags)), flags)
         check_sources(settings)
         # Clients come and go on the wall clock, so a recording keeps its own pace unless told not to.
         return replace(settings, realtime=settings.realtime is not False, socket=settings.socket or default_socket())

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from edge_emotion.errors import InputError
 from edge_emotion.evaluation.corpora.records import CorpusFile
 from edge_emotion.evaluation.corpora.vocabulary import plain
-from edge_emotion.settings.text_files import decode_lines
+from edge_emotion.settings.text_files import decode_text
 
 _OWN_COLUMNS = {"dialog id", "actor", "text"}
 _PUBLISHERS_COLUMNS = {"conv id", "utterance idx", "context", "utterance"}
@@ -53,7 +53,7 @@ def is_dialogues(path: Path) -> bool:
         if not (files and files[0].is_file()):
             return False
         with files[0].open("rb") as file:
-            return bool(_SIGNS.search("\n".join(decode_lines(file.read(_SNIFFED_BYTES)))))
+            return bool(_SIGNS.search(decode_text(file.read(_SNIFFED_BYTES))))
     except OSError:
         return False
 
