@@ -77,7 +77,7 @@ def test_the_unit_of_each_client_is_valid_has_no_devices_and_an_exposure_of_at_m
     report = analyze("security", "--offline=yes", unit).stdout
     assert float(re.search(r"exposure level .*: ([\d.]+)", report)[1]) <= 1.5
     assert "PrivateDevices=yes" in unit.read_text()
-    assert ("IPAddressAllow=localhost" in unit.read_text()) == (name in ("prometheus", "dashboard"))
+    assert ("IPAddressAllow=localhost" in unit.read_text()) == (name != "mqtt")
 
 
 @pytest.mark.parametrize("name", CLIENTS)
