@@ -34,6 +34,7 @@ if TYPE_CHECKING:
         Mood,
         Person,
         Reading,
+        Reply,
         Sound,
         Status,
         Summary,
@@ -43,7 +44,6 @@ if TYPE_CHECKING:
         Visit,
     )
     from edge_emotion.privacy.lock import lock_down
-    from edge_emotion.replies.result import Reply
     from edge_emotion.replies.writing.writer import Turn
 
 __version__ = "0.2.0"
@@ -96,7 +96,6 @@ _LOADED_ON_USE = {
     "Conversation": "api.conversation",
     "reply": "api.conversation",
     "synthesize": "api.conversation",
-    "Reply": "replies.result",
     "Turn": "replies.writing.writer",
     "lock_down": "privacy.lock",
     "read_text": "api.text",

@@ -319,6 +319,30 @@ class TextReading(Result):
 
 
 @dataclass(frozen=True)
+class Reply(Result):
+    """A reply, with the chain that led to it: `emotion`, `event`, `cause` and `goal`. docs/replies.md has the fields.
+
+    `time` and `id` are set only in a stream.
+    """
+
+    type: ClassVar[Literal["reply"]] = "reply"
+    emotion: str | None
+    situation: str | None
+    event: str | None
+    cause: str | None
+    goal: str | None
+    intent: str | None
+    tone: str
+    reply: str | None
+    writer: str
+    reason: str | None
+    echoes: bool
+    time: float | None = None
+    id: str | None = None
+    topic: str | None = None
+
+
+@dataclass(frozen=True)
 class Failure(Result):
     """A file that `analyze` could not read."""
 

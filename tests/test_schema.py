@@ -3,7 +3,6 @@
 import json
 import re
 from dataclasses import fields
-from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -79,7 +78,6 @@ def test_it_has_every_type_that_the_source_names():
 
 
 def test_it_has_every_field_of_every_result_and_requires_those_that_are_always_there():
-    import_module("edge_emotion.replies.result")
     kinds = {kind.type: kind for kind in Result.__subclasses__()} | {"person": Person, "channel": Channel, "cue": Cue}
     for name, kind in kinds.items():
         declared, described = {field.name for field in fields(kind)}, SCHEMA["$defs"][name]

@@ -11,8 +11,8 @@ import numpy as np
 
 from edge_emotion.api.text import shared_reader
 from edge_emotion.errors import InputError, SettingsError
+from edge_emotion.events import Reply
 from edge_emotion.replies.replier import Replier
-from edge_emotion.replies.result import Reply
 from edge_emotion.replies.writing.phrases import load_phrases
 from edge_emotion.replies.writing.writer import TimedWriter, Writer
 from edge_emotion.settings import REPLY_SETTINGS, SETTINGS, Settings
@@ -84,7 +84,7 @@ def synthesize(
     if not reply.reply:
         raise InputError("This reply's text was left out, as it gives away what was said. Turn `transcripts` on.")
     chosen = load_settings(config, **settings)
-    sentences = shared_voice(chosen.voice, chosen.store).say(reply.reply, reply.tone)
+    sentences = shared_voice(chosen.voice, chosen.store).synthesize(reply.reply, reply.tone)
     return np.concatenate([np.zeros(0, np.float32), *sentences]), SAMPLE_RATE
 
 

@@ -12,20 +12,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from edge_emotion.api.host_clock import HostClock
+from edge_emotion.api.responding import responder_for
 from edge_emotion.capture.conditioning import check_picture, check_samples
 from edge_emotion.capture.packets import check_sample_rate
-from edge_emotion.errors import EdgeEmotionError, InputError, SettingsError
+from edge_emotion.errors import EdgeEmotionError, InputError
 from edge_emotion.events import Event, Status
 from edge_emotion.pipeline.pipeline import Pipeline
-from edge_emotion.settings import Settings
+from edge_emotion.results import PipelineResult, events_in
 from edge_emotion.settings.loading import load_settings
 
 if TYPE_CHECKING:
-    from edge_emotion.api.host_replies import HostReplies
     from edge_emotion.replies.writing.writer import Writer
 
 MAX_WAITING_EVENTS = 10_000
-FRAME_PATIENCE_SECONDS = 1.1
+FRAME_WAIT_SECONDS = 1.1
 """Readings wait this long for the frames that belong to sound which came first."""
 WORDS_LEAD_SECONDS = 0.101
 """Words do not wait for a frame, as none may come. Their reading may be made this much before it is due."""
@@ -54,9 +54,9 @@ class Recognizer:
         self, *, config: str | os.PathLike[str] | None = None, writer: "Writer | None" = None, **settings: Any
     ) -> None:
         self._settings = load_settings(config, **settings)
-        self._pipeline: Pipeline | None = Pipeline(self._settings)
+        responder = responder_for(self._settings, writer, host_speaks=True)
+        self._pipeline: Pipeline | None = Pipeline(self._settings, responder=responder)
         """None once it is closed."""
-        self._replies = _replies_for(self._settings, self._pipeline, writer)
         self._clock = HostClock()
         self._lock = threading.Lock()
         self._events: deque[Event] = deque(maxlen=MAX_WAITING_EVENTS)
@@ -91,11 +91,11 @@ class Recognizer:
         with self._open_pipeline() as pipeline:
             with self._clock.pushing("text", time) as elapsed:
                 self._keep(pipeline.push_text(text, elapsed, id, context))
-            self._report_words(pipeline)
+            self._advance_for_words(pipeline)
 
     def poll(self) -> list[Event]:
         """The events since the last poll, oldest first. After `close` it gives the last ones."""
-        with self._turn():
+        with self._locked():
             self._collect()
             events = list(self._polled)
             self._polled.clear()
@@ -103,24 +103,22 @@ class Recognizer:
 
     def flush(self) -> None:
         """Say that the sound has ended, and wait until its last words are ready to poll. Only `words` needs it."""
-        with self._turn():
+        with self._locked():
             if self._pipeline:
                 self._flush(self._pipeline)
 
     def wipe(self) -> None:
         """Forget all that was seen and heard, as a pause does. Everyone leaves."""
-        with self._turn():
+        with self._locked():
             if self._pipeline:
-                if self._replies:
-                    self._replies.forget()
-                self._keep(self._pipeline.forget())
+                self._keep(self._pipeline.pause())
 
     def close(self) -> None:
         """Read the last words, let everyone leave, wipe the buffers and free the models.
 
         Poll once more for the last events, among them the last aggregate in that privacy mode.
         """
-        with self._turn():
+        with self._locked():
             pipeline = self._pipeline
             if pipeline is None:
                 return
@@ -129,7 +127,6 @@ class Recognizer:
             finally:
                 self._keep(pipeline.close())
                 self._pipeline = None
-                self._replies = None
                 self._worker.shutdown(wait=False)
 
     def __enter__(self) -> "Recognizer":
@@ -173,7 +170,7 @@ class Recognizer:
         import asyncio
 
         def collect() -> None:
-            with self._turn():
+            with self._locked():
                 self._collect()
 
         while not self._polled:
@@ -200,14 +197,14 @@ class Recognizer:
     # What the methods above share
 
     @contextmanager
-    def _turn(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
         self._check_process()
         with self._lock:
             yield
 
     @contextmanager
     def _open_pipeline(self) -> Iterator[Pipeline]:
-        with self._turn():
+        with self._locked():
             if self._pipeline is None:
                 raise InputError(_CLOSED)
             yield self._pipeline
@@ -226,39 +223,38 @@ class Recognizer:
         self._worker = ThreadPoolExecutor(1, "Recognizer")
 
     def _flush(self, pipeline: Pipeline) -> None:
-        self._keep(pipeline.advance(max(pipeline.sound_end, -1.0)))
-        self._keep(pipeline.flush(), ending=True)
+        self._keep(pipeline.advance(max(pipeline.voice.sound.end, -1.0)))
+        self._keep(pipeline.flush())
 
-    def _report_words(self, pipeline: Pipeline) -> None:
-        now = max(self._clock.latest(), pipeline.sound_end)
-        self._keep(pipeline.report_words(now + WORDS_LEAD_SECONDS))
+    def _advance_for_words(self, pipeline: Pipeline) -> None:
+        now = max(self._clock.latest(), pipeline.voice.sound.end)
+        self._keep(pipeline.advance_for_words(now + WORDS_LEAD_SECONDS))
 
     def _warn_of_late_frames(self, pipeline: Pipeline, time: float) -> None:
         """A face in a frame that is over `leave_seconds` behind the readings has left as soon as it is seen."""
-        lag = pipeline.time - time
+        lag = pipeline.scheduler.time - time
         late = lag > self._settings.leave_seconds
         if late and not self._frames_are_late:
             message = (
                 f"Frames are {lag:.1f} s behind the sound or text, so no face can be read. Give them all times from"
                 " one clock, and push them side by side."
             )
-            self._keep([Status(pipeline.time, "camera", "late", message)])
+            self._keep([Status(pipeline.scheduler.time, "camera", "late", message)])
         elif self._frames_are_late and not late:
-            self._keep([Status(pipeline.time, "camera", "ok", "Frames are on time again.")])
+            self._keep([Status(pipeline.scheduler.time, "camera", "ok", "Frames are on time again.")])
         self._frames_are_late = late
 
-    def _keep(self, events: list[Event], ending: bool = False) -> None:
-        if self._replies:
-            events = events + self._replies.follow(events, ending)
+    def _keep(self, results: Sequence[PipelineResult]) -> None:
+        events = events_in(results)
         self._lost += max(len(self._events) + len(events) - MAX_WAITING_EVENTS, 0)
         self._events.extend(events)
 
     def _collect(self) -> None:
         """Make the readings that need wait no longer, and move all events to `_polled`."""
         if pipeline := self._pipeline:
-            if pipeline.sound_end - self._clock.latest("frame") > FRAME_PATIENCE_SECONDS:
-                self._keep(pipeline.advance(pipeline.sound_end))
-            self._report_words(pipeline)
+            if pipeline.voice.sound.end - self._clock.latest("frame") > FRAME_WAIT_SECONDS:
+                self._keep(pipeline.advance(pipeline.voice.sound.end))
+            self._advance_for_words(pipeline)
         if self._lost:
             message = (
                 f"The oldest {self._lost} events were dropped, as only {MAX_WAITING_EVENTS} can wait. Poll more often."
@@ -267,13 +263,3 @@ class Recognizer:
         self._polled.extend(self._events)
         self._events.clear()
         self._lost = 0
-
-
-def _replies_for(settings: Settings, pipeline: Pipeline, writer: "Writer | None") -> "HostReplies | None":
-    if not settings.respond:
-        if writer is not None:
-            raise SettingsError("writer is for replies. Add respond=True.")
-        return None
-    from edge_emotion.api.host_replies import HostReplies
-
-    return HostReplies(settings, pipeline, writer)

@@ -6,8 +6,7 @@ from typing import Any
 from edge_emotion.channels import CHANNELS
 from edge_emotion.events import LABELS, Person, Summary
 from edge_emotion.evidence import UNITS
-from edge_emotion.pipeline.frame_results import FrameResult
-from edge_emotion.pipeline.utterance_results import UtteranceResult
+from edge_emotion.results import FrameResult, UtteranceResult
 from edge_emotion.tracking.attention import head_of
 
 Row = dict[str, Any]
@@ -38,18 +37,18 @@ def frame_rows(path: str, result: FrameResult) -> Iterator[Row]:
     for face in result.faces or ():
         person = face.person
         sighting = face.sighting
-        if sighting.expression is None or sighting.units is None:
+        if sighting.expression is None or face.units is None:
             continue
         head = head_of(sighting.head) if sighting.head else None
         row = {
             "path": path,
-            "time": round(result.frame.time, 3),
+            "time": round(result.time, 3),
             "frame": result.number,
             "id": person.id,
             **_emotion(person),
             **_rounded(_BOX, sighting.box, 4),
             **{name: getattr(head, name, None) for name in _POSE},
-            **_rounded(tuple(UNITS), sighting.units, 3),
+            **_rounded(tuple(UNITS), face.units, 3),
             "speaking": person.speaking,
             "facing": person.facing,
             "face_quality": round(float(sighting.expression.quality), 3),

@@ -8,12 +8,14 @@ import weakref
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
-from edge_emotion.errors import EdgeEmotionError, InputError, SettingsError
-from edge_emotion.events import Event, Reading
+from edge_emotion.api.responding import for_responding, responder_for
+from edge_emotion.errors import EdgeEmotionError, InputError
+from edge_emotion.events import Event, Reading, Reply
+from edge_emotion.pipeline.faces import Viewfinder
 from edge_emotion.pipeline.loop import Loop
-from edge_emotion.replies.result import Reply
 from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import load_settings
 
@@ -38,16 +40,14 @@ def stream(
 
 
 def open_loop(
-    settings: Settings, own_process: bool = False, patient: bool = False, writer: "Writer | None" = None
+    settings: Settings,
+    own_process: bool = False,
+    require_input: bool = True,
+    writer: "Writer | None" = None,
+    viewfinder: Viewfinder | None = None,
 ) -> Loop:
-    """A `Loop`, which answers aloud if the settings say so. Only then is anything for replies imported."""
-    if not settings.respond:
-        if writer is not None:
-            raise SettingsError("writer is for replies. Add respond=True.")
-        return Loop(settings, own_process, patient)
-    from edge_emotion.api.responding import RespondingLoop, for_responding
-
-    return RespondingLoop(for_responding(settings), own_process, patient, writer)
+    """A `Loop`, which answers aloud if the settings say so."""
+    return Loop(for_responding(settings), own_process, require_input, partial(responder_for, writer=writer), viewfinder)
 
 
 class Stream:
@@ -60,13 +60,12 @@ class Stream:
     def __init__(self, loop: Loop) -> None:
         self._loop = loop
         self._events: deque[Event] = deque()
-        self._orders: deque[Callable[[], list[Event]]] = deque()
+        self._commands: deque[Callable[[], list[Event]]] = deque()
         self._callbacks: tuple[tuple[type, Callable[[Any], object]], ...] = ()
-        self._turn = threading.RLock()
+        self._lock = threading.RLock()
         self._working = False
-        self._closed = False
         self._stepped_at = 0.0
-        self._handed_out = False
+        self._reader_got_event = False
         """Whether the reader has been given an event since the last step."""
         self._process = os.getpid()
         weakref.finalize(self, _close_dropped, loop, self._process).atexit = False
@@ -81,23 +80,33 @@ class Stream:
         self._callbacks += ((kind, callback),)
 
     def run(self) -> None:
-        """Call the callbacks until the stream ends or is closed, or one of them raises. Then release the devices."""
+        """Call the callbacks until the stream ends or is closed, or one of them raises. Then release the devices.
+
+        At Ctrl-C, the callbacks still get the last events before the `KeyboardInterrupt` is raised.
+        """
         with self:
-            for _ in self:
-                pass
+            try:
+                deque(self, maxlen=0)
+            except KeyboardInterrupt:
+                self.close()
+                deque(self, maxlen=0)
+                raise
 
     def pause(self) -> None:
         """Close the devices and wipe the buffers. Everyone leaves, and iteration waits until `resume`."""
-        self._order(self._loop.pause)
+        self._submit(self._loop.pause)
 
     def resume(self) -> None:
-        self._order(self._loop.resume)
+        self._submit(self._loop.resume)
 
     def close(self) -> None:
-        """Release the devices and end the iteration."""
-        self._closed = True
+        """Release the devices. Iteration gives the last events, such as visits and the last aggregate, and ends."""
         if self._process == os.getpid():  # After a fork, the devices are still the parent's.
-            self._order(self._loop.close)
+            self._submit(self._close_loop)
+
+    def _close_loop(self) -> list[Event]:
+        self._remove_readings()
+        return self._loop.close()
 
     def _check_process(self) -> None:
         if self._process != os.getpid():
@@ -105,31 +114,31 @@ class Stream:
                 "A stream cannot be used in a forked process, which has none of its threads. Open it after the fork."
             )
 
-    def _order(self, order: Callable[[], list[Event]]) -> None:
+    def _submit(self, command: Callable[[], list[Event]]) -> None:
         self._check_process()
-        self._orders.append(order)
-        # The lock is not fair, so a thread that iterates may keep it. That thread then carries the order out.
-        while self._orders:
-            if self._turn.acquire(timeout=0.01):
+        self._commands.append(command)
+        # The lock is not fair, so a thread that iterates may keep it. That thread then runs the command.
+        while self._commands:
+            if self._lock.acquire(timeout=0.01):
                 try:
                     return self._work(step=False)
                 finally:
-                    self._turn.release()
+                    self._lock.release()
 
     def _work(self, step: bool) -> None:
         if self._working:
-            return  # A signal handler, above our own work. That work will see to the order.
+            return  # A signal handler, above our own work. That work will run the command.
         self._working = True
         try:
-            if step and not self._orders:
+            if step and not self._commands:
                 self._events += self._loop.step()
                 self._stepped_at = time.monotonic()
-                self._handed_out = False
-            while self._orders:
-                self._events += self._orders[0]()
-                self._orders.popleft()
+                self._reader_got_event = False
+            while self._commands:
+                self._events += self._commands[0]()
+                self._commands.popleft()
         except BaseException:
-            self._loop.close()
+            self._events += self._close_loop()
             raise
         finally:
             self._working = False
@@ -140,36 +149,42 @@ class Stream:
     def _step(self) -> bool:
         """Whether there are events, or may be more."""
         self._check_process()
-        with self._turn:
+        with self._lock:
             self._drop_stale_readings()
             if not (self._events or self._loop.ended):
                 self._work(step=True)
-            return bool(self._events) or not self._loop.ended
+            # In this order, as a signal handler may close the stream, and add its last events, between the two.
+            return not self._loop.ended or bool(self._events)
 
     def _drop_stale_readings(self) -> None:
         """If the reader was slow over an event, go on from the present. Only readings are lost."""
         paced = self._loop.settings.live or self._loop.settings.realtime
-        if not (paced and self._handed_out and time.monotonic() - self._stepped_at > STALE_SECONDS):
+        if not (paced and self._reader_got_event and time.monotonic() - self._stepped_at > STALE_SECONDS):
             return
-        stale = [event for event in list(self._events) if isinstance(event, Reading)]
-        for reading in stale:
-            self._events.remove(reading)
-        self._loop.catch_up(len(stale))
+        self._loop.catch_up(self._remove_readings())
+
+    def _remove_readings(self) -> int:
+        """Remove the readings that wait for the reader, and count them."""
+        readings = [event for event in list(self._events) if isinstance(event, Reading)]
+        for reading in readings:
+            with suppress(ValueError):  # The reader's thread has just taken it.
+                self._events.remove(reading)
+        return len(readings)
 
     def _take(self) -> Event | None:
         try:
             event = self._events.popleft()
         except IndexError:
             return None
-        self._handed_out = True
+        self._reader_got_event = True
         for kind, callback in self._callbacks:
             if isinstance(event, kind):
                 callback(event)
         return event
 
     def __next__(self) -> Event:
-        while not self._closed and self._step():
-            if not self._closed and (event := self._take()):
+        while self._step():
+            if event := self._take():
                 return event
         raise StopIteration
 
@@ -186,8 +201,8 @@ class Stream:
         """Only the steps are made on another thread, so a wait that is cancelled loses no event."""
         import asyncio
 
-        while not self._closed and await asyncio.to_thread(self._step):
-            if not self._closed and (event := self._take()):
+        while await asyncio.to_thread(self._step):
+            if event := self._take():
                 return event
         raise StopAsyncIteration
 

@@ -33,9 +33,7 @@ class AnalyzeOutputs:
         config: str | None,
     ) -> None:
         check_distinct({"--plot": plot, "--table": table, "--utterances": utterances, "--annotate": annotate})
-        self.wanted = Wanted(
-            frames=bool(table or annotate), units=bool(table), utterances=bool(utterances), sound=bool(annotate)
-        )
+        self.wanted = Wanted(units=bool(table), utterances=bool(utterances), media=bool(annotate))
         wanted_files = (
             (plot, kinds.PLOT),
             (table, kinds.table("table of frames", FRAME_COLUMNS)),
@@ -66,7 +64,7 @@ class AnalyzeOutputs:
             write(result)
         if isinstance(result, Opened):
             self._timelines.end_file(None)  # Drops the readings of a file that failed midway.
-            if self.wanted.frames and not result.has_video:
+            if (self.wanted.units or self.wanted.media) and not result.has_video:
                 note = (
                     f"{result.path} has no picture, so it gets no frames or marked copy. --utterances reads its sound."
                 )

@@ -16,7 +16,7 @@ from edge_emotion.replies.understanding.appraisal import BAD_SITUATIONS, GOOD_SI
 from edge_emotion.settings import Settings
 
 if TYPE_CHECKING:
-    from edge_emotion.replies.result import Reply
+    from edge_emotion.events import Reply
 
 __all__ = ["chosen", "dialogue_lines", "distinct", "evaluate_dialogues", "is_dialogues", "replies_to", "sentiment_of"]
 _ROWS = {

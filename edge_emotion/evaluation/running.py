@@ -11,11 +11,11 @@ from edge_emotion.errors import InputError
 from edge_emotion.evaluation.answers import answer, choice_scores
 from edge_emotion.evaluation.corpora.rows import Row
 from edge_emotion.evaluation.degradation.media import DegradedFile
-from edge_emotion.events import Channel, Status, Summary, TextReading
+from edge_emotion.events import Channel, Summary, TextReading
 from edge_emotion.perception.words.reader import MAX_CHARACTERS, WordsReader
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
-from edge_emotion.tracking.summary import SummaryBuilder
+from edge_emotion.tracking.summary import FileSummary
 
 
 @dataclass(frozen=True)
@@ -70,12 +70,10 @@ class Runner:
                 progress(len(outcomes) / len(rows))
         return outcomes
 
-    def read(self, row: Row, summary_builder: SummaryBuilder | None = None) -> Outcome:
+    def read(self, row: Row, fold: FileSummary | None = None) -> Outcome:
         """Where a row has media, the fused verdict is that of `analyze`: a device is not given a true transcript."""
         try:
-            summary, channels = (
-                self._media.summarize(row, summary_builder or SummaryBuilder()) if row.path else (None, [])
-            )
+            summary, channels = self._media.summarize(row, fold or FileSummary()) if row.path else (None, [])
             heard = summary.transcript[:MAX_CHARACTERS] if row.choices and summary and summary.transcript else None
             said = self._words.read(text, row.context) if (text := row.text or heard) else None
         except InputError as error:
@@ -104,11 +102,10 @@ class _RowAnalyzer(Analyzer):
         self._degrade = degrade
         self._seed = seed
 
-    def summarize(self, row: Row, summary_builder: SummaryBuilder) -> tuple[Summary, list[str]]:
+    def summarize(self, row: Row, fold: FileSummary) -> tuple[Summary, list[str]]:
         """Return the row's summary, and the channels that it has media for."""
         settings = self._settings
         channels: list[str] = []
-        warnings: dict[str, str] = {}
         picture = settings.camera is not False
         sound = settings.mic is not False
         sources = [(row.path, picture, False), (row.audio, False, sound)] if row.audio else [(row.path, picture, sound)]
@@ -122,16 +119,10 @@ class _RowAnalyzer(Analyzer):
                     "text": file.has_audio and settings.words,
                 }
                 channels += [name for name, channel in CHANNELS.items() if offered[channel.medium]]
-                events = (
-                    self._read_crop(file, summary_builder)
-                    if self._cropped and file.is_image
-                    else self._play(file, summary_builder)
-                )
-                warnings |= {event.state: event.message for event in events if isinstance(event, Status)}
+                for result in self.results(file, cropped=self._cropped):
+                    fold.take(result)
         absent = "no_speech" if "face" not in channels else "no_evidence" if "voice" in channels else "no_face"
-        warning = " ".join(warnings.values()) or None
-        summary = summary_builder.summary(row.name, absent, settings.min_confidence, warning, False, self._fusion_model)
-        return summary, channels
+        return fold.summary(row.name, absent, settings, self._fusion_model), channels
 
     def _open_file(self, path: str, picture: bool, sound: bool) -> MediaFile:
         if self._degrade:

@@ -4,8 +4,7 @@ from edge_emotion.api.analysis import Opened, Result
 from edge_emotion.api.rows import FRAME_COLUMNS, frame_rows, utterance_columns, utterance_row
 from edge_emotion.outputs.cells import csv_text
 from edge_emotion.outputs.saving import PendingFile
-from edge_emotion.pipeline.frame_results import FrameResult
-from edge_emotion.pipeline.utterance_results import UtteranceResult
+from edge_emotion.results import FrameResult, UtteranceResult
 
 
 class FrameTable:

@@ -10,15 +10,16 @@ from edge_emotion.capture.microphone.device import Microphone
 from edge_emotion.capture.microphone.finder import MicrophoneFinder
 from edge_emotion.capture.reconnector import Reconnector
 from edge_emotion.errors import DeviceError
-from edge_emotion.events import Event, Status
+from edge_emotion.events import Status
 from edge_emotion.pipeline.governor import DEADLINE_SECONDS
 from edge_emotion.pipeline.pacing import Pace
 from edge_emotion.pipeline.pipeline import Pipeline
 from edge_emotion.pipeline.scheduler import EARLY_SECONDS
+from edge_emotion.results import PipelineResult
 from edge_emotion.settings import Settings
 
 POLL_SECONDS = 0.05
-FRAME_PATIENCE_SECONDS = 0.1
+FRAME_WAIT_SECONDS = 0.1
 """A reading waits this long for the frame that it belongs to."""
 RELEASE_SECONDS = 0.5
 CHECK_SECONDS = 0.25
@@ -30,6 +31,7 @@ class LiveFeed:
 
     def __init__(self, settings: Settings, pipeline: Pipeline, own_process: bool) -> None:
         self._pipeline = pipeline
+        self._scheduler = pipeline.scheduler
         self._settings = settings
         cameras = CameraFinder(settings.camera)
         microphones = MicrophoneFinder(settings.mic, rescan=own_process)
@@ -55,70 +57,70 @@ class LiveFeed:
             time.sleep(0.01)
             self._check_devices()
 
-    def step(self) -> list[Event] | None:
-        """Wait briefly for media, and return the events. None when the stream is over."""
+    def step(self) -> list[PipelineResult] | None:
+        """Wait briefly for media, and return the results. None when the stream is over."""
         # The stream begins with the first step.
-        pace = self._pace = self._pace or Pace(self._pipeline, hot_celsius=self._settings.hot_celsius)
+        pace = self._pace = self._pace or Pace(self._scheduler, hot_celsius=self._settings.hot_celsius)
         if self._settings.duration and pace.now() >= self._settings.duration:
             return None
         if self._paused:
             time.sleep(POLL_SECONDS)
-            return self._pipeline.pass_paused(pace.now())
+            return self._pipeline.advance_paused(pace.now())
         self._check_devices()
-        events = self._device_statuses()
-        patience = FRAME_PATIENCE_SECONDS if self._camera.state == "ok" else 0.0
-        rest = min(max(self._pipeline.next_reading + patience - pace.now(), 0.0), 2 * POLL_SECONDS)
+        results = self._device_statuses()
+        frame_wait = FRAME_WAIT_SECONDS if self._camera.state == "ok" else 0.0
+        rest = min(max(self._scheduler.next_reading + frame_wait - pace.now(), 0.0), 2 * POLL_SECONDS)
         if camera := self._camera.device:
             camera.frames.wait(rest)
         else:
             time.sleep(rest)
         now = pace.begin_work()
-        if now + EARLY_SECONDS >= self._pipeline.next_reading:  # Only readings use sound, and few blocks cost less.
-            events += self._hear(pace)
-        events += self._look(pace)
-        events += self._pipeline.advance(now - patience)
-        return events + pace.review()
+        if now + EARLY_SECONDS >= self._scheduler.next_reading:  # Only readings use sound, and few blocks cost less.
+            results += self._hear(pace)
+        results += self._look(pace)
+        results += self._pipeline.advance(now - frame_wait)
+        return results + pace.review()
 
-    def _hear(self, pace: Pace) -> list[Event]:
+    def _hear(self, pace: Pace) -> list[PipelineResult]:
         if not (self._microphone.device and (sound := self._microphone.device.take())):
             return []
         self._microphone.note(check_sound(sound.samples), time.monotonic())
         age = max(time.monotonic() - sound.time - len(sound.samples) / sound.sample_rate, 0.0)
         return self._pipeline.push_audio(sound.samples, sound.sample_rate, sound.time - pace.origin, age)
 
-    def _look(self, pace: Pace) -> list[Event]:
+    def _look(self, pace: Pace) -> list[PipelineResult]:
         if not ((camera := self._camera.device) and (frame := camera.frames.take())):
             return []
         while camera.passed and camera.passed[0] < frame[1]:
-            self._pipeline.count_frame(camera.passed.popleft() - pace.origin)
+            self._pipeline.faces.count_frame(camera.passed.popleft() - pace.origin)
         picture, captured, replaced = frame
         age = time.monotonic() - captured
         fault = self._check_picture(picture)
         self._camera.note(fault, captured)
-        self._pipeline.count_dropped(replaced + (age >= DEADLINE_SECONDS))
+        self._scheduler.dropped += replaced + (age >= DEADLINE_SECONDS)
         # Whoever is in a frozen picture may have left long ago.
         if age >= DEADLINE_SECONDS or fault == self._camera.state == "frozen":
             camera.wanted_from = captured + CHECK_SECONDS * (age < DEADLINE_SECONDS)
             return []
-        events = self._pipeline.push_frame(picture, max(captured - pace.origin, self._pipeline.time), age)
-        camera.wanted_from = min(self._pipeline.next_look + pace.origin, captured + CHECK_SECONDS)
-        return events
+        results = self._pipeline.push_frame(picture, max(captured - pace.origin, self._scheduler.time), age)
+        camera.wanted_from = min(self._pipeline.faces.next_look + pace.origin, captured + CHECK_SECONDS)
+        return results
 
     def _check_devices(self) -> None:
         for reconnector in self._reconnectors:
             reconnector.check(time.monotonic())
 
-    def _device_statuses(self) -> list[Event]:
-        news: list[Event] = []
+    def _device_statuses(self) -> list[PipelineResult]:
+        statuses: list[PipelineResult] = []
         for reconnector in self._reconnectors:
             if reconnector.state and reconnector.state != self._reported.get(reconnector.kind):
                 self._reported[reconnector.kind] = reconnector.state
                 working = [other.kind for other in self._reconnectors if other.state == "ok"]
                 going_on = f" Going on with the {working[0]} alone." if working and reconnector.state != "ok" else ""
-                news.append(
-                    Status(self._pipeline.time, reconnector.kind, reconnector.state, reconnector.message + going_on)
+                statuses.append(
+                    Status(self._scheduler.time, reconnector.kind, reconnector.state, reconnector.message + going_on)
                 )
-        return news
+        return statuses
 
     def catch_up(self) -> None:
         if self._pace:

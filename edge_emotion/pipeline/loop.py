@@ -1,18 +1,24 @@
 """The inference loop: one source, fed to a pipeline step by step. It can pause, and take new settings."""
 
-from typing import Protocol
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Protocol
 
 from edge_emotion.events import Event, Status
+from edge_emotion.pipeline.faces import Viewfinder
 from edge_emotion.pipeline.pipeline import Pipeline
+from edge_emotion.results import PipelineResult, events_in
 from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import check_transcripts
+
+if TYPE_CHECKING:
+    from edge_emotion.replies.responder import Responder
 
 
 class Feed(Protocol):
     """A source that pushes its media into a pipeline: the devices, or a file."""
 
     def require_input(self) -> None: ...
-    def step(self) -> list[Event] | None: ...
+    def step(self) -> list[PipelineResult] | None: ...
     def catch_up(self) -> None: ...
     def pause(self) -> bool: ...
     def resume(self) -> None: ...
@@ -25,16 +31,25 @@ class Loop:
     Each method returns the events that it gave rise to. Use it from one thread at a time.
     """
 
-    def __init__(self, settings: Settings, own_process: bool = False, patient: bool = False) -> None:
-        """A `patient` loop starts even if no device is there yet."""
+    def __init__(
+        self,
+        settings: Settings,
+        own_process: bool = False,
+        require_input: bool = True,
+        responder_for: "Callable[[Settings], Responder | None]" = lambda settings: None,
+        viewfinder: Viewfinder | None = None,
+    ) -> None:
+        """Without `require_input`, it starts even if no device is there yet."""
         check_transcripts(settings)
         self.settings = settings
         self._own_process = own_process
         self.paused = self.ended = False
-        self._pipeline = Pipeline(settings)
+        self._responder_for = responder_for
+        self._viewfinder = viewfinder
+        self._pipeline = Pipeline(settings, responder=responder_for(settings), viewfinder=viewfinder)
         self._feed = self._feed_for(settings, self._pipeline)
         try:
-            if not patient:
+            if require_input:
                 self._feed.require_input()
         except BaseException:
             self._feed.close()
@@ -56,7 +71,7 @@ class Loop:
 
     @property
     def time(self) -> float:
-        return self._pipeline.time
+        return self._pipeline.scheduler.time
 
     @property
     def backend_status(self) -> Status:
@@ -65,12 +80,12 @@ class Loop:
 
     def step(self) -> list[Event]:
         """Feed the pipeline what has come. It takes about a tenth of a second at most."""
-        events = self._feed.step()
-        return self.close() if events is None else events
+        results = self._feed.step()
+        return self.close() if results is None else events_in(results)
 
     def catch_up(self, dropped: int) -> None:
         """Skip to the present, for a reader who has fallen behind and has given up this many readings."""
-        self._pipeline.count_dropped(dropped)
+        self._pipeline.scheduler.dropped += dropped
         if not (self.paused or self.ended):
             self._feed.catch_up()
 
@@ -81,7 +96,7 @@ class Loop:
         released = self._feed.pause()
         devices = "the devices are closed" if released else "nothing is read, a device that hangs is being closed,"
         status = Status(self.time, "stream", "paused", f"Paused: {devices} and the buffers are wiped.")
-        return [*self._pipeline.forget(), status]
+        return [*events_in(self._pipeline.pause()), status]
 
     def resume(self) -> list[Event]:
         if not self.paused or self.ended:
@@ -91,12 +106,24 @@ class Loop:
         return [Status(self.time, "stream", "ok", "Reading again.")]
 
     def reconfigure(self, settings: Settings) -> list[Event]:
-        """Go on with other settings, on the same timeline. If they cannot be used, raise and change nothing."""
+        """Go on with other settings, on the same timeline. If they cannot be used, raise and change nothing.
+
+        The phrases file is read again. With the same settings, the devices and the people stay as they are.
+        """
         check_transcripts(settings)
-        pipeline = Pipeline(settings)
+        responder = self._responder_for(settings)
+        old_responder = self._pipeline.responder
+        events = [] if settings == self.settings else self._replace_pipeline(settings)
+        self._pipeline.responder = responder
+        if old_responder:
+            old_responder.close()
+        return events
+
+    def _replace_pipeline(self, settings: Settings) -> list[Event]:
+        pipeline = Pipeline(settings, viewfinder=self._viewfinder)
         feed = self._feed_for(settings, pipeline)
         self._feed.close()
-        events = pipeline.take_over(self._pipeline)
+        events = events_in(pipeline.take_over(self._pipeline))
         self.settings = settings
         self._pipeline = pipeline
         self._feed = feed
@@ -109,4 +136,4 @@ class Loop:
             return []
         self.ended = True
         self._feed.close()
-        return self._pipeline.close()
+        return events_in(self._pipeline.close())

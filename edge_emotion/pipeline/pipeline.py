@@ -1,320 +1,218 @@
-"""The way of the data, from media to events. Devices, files and host programs all feed this one pipeline.
+"""The way of the data, from media to results. Devices, files and host programs all feed this one pipeline.
 
-    push_frame -> FaceStage  -> Sighting -+
-    push_audio -> VoiceStage -> Speech   -+-> Tracker -> events -> Aggregator, in that privacy mode -> the caller
+    push_frame -> FaceStage  -> Sighting -+                          +-> Responder -+
+    push_audio -> VoiceStage -> Speech   -+-> Tracker -> results ----+--------------+-> PrivacyFilter -> the caller
     push_text  -> WordsStage -> Words    -+
 
 Pixels and samples stay inside the stages. With `words` on, the words stage also transcribes the voice stage's sound.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from time import perf_counter
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from edge_emotion.capture.conditioning import to_float
-from edge_emotion.errors import InputError
-from edge_emotion.events import Event, Reading
-from edge_emotion.evidence import Sighting, Speech
+from edge_emotion.events import Reading
 from edge_emotion.perception import specs
+from edge_emotion.pipeline.details import Details
 from edge_emotion.pipeline.faces import FaceStage, Picture, Viewfinder
 from edge_emotion.pipeline.outbox import Outbox
-from edge_emotion.pipeline.scheduler import READINGS_PER_SECOND, Scheduler
+from edge_emotion.pipeline.scheduler import FRAME_LEAD_SECONDS, SCHEDULED_STEPS, Scheduler
 from edge_emotion.pipeline.voice import VoiceStage
-from edge_emotion.pipeline.words import Utterance, WordsModels, WordsStage
-from edge_emotion.privacy.aggregation import Aggregator
+from edge_emotion.pipeline.words import WordsModels, WordsStage
+from edge_emotion.privacy.filter import PrivacyFilter
+from edge_emotion.results import PipelineResult
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.runtime.stopwatch import UNTIMED, Timer
 from edge_emotion.settings import Settings
-from edge_emotion.tracking.summary import SummaryBuilder
-from edge_emotion.tracking.track import Track
 from edge_emotion.tracking.tracker import Tracker
 from edge_emotion.tracking.visits import is_visiting
 
-FRAME_LEAD_SECONDS = 0.075
-"""A frame may still count for a reading that was due this little before it."""
-SCHEDULED = ("detect", "follow", "expression", "voice")
-"""The steps that take turns, each at the rate of its `_hz` setting."""
-
-
-class FollowedFace(NamedTuple):
-    """One face in one frame: whose it is, what was read of it, and where it lies in the picture's pixels."""
-
-    track: Track
-    sighting: Sighting
-    units: np.ndarray | None
+if TYPE_CHECKING:
+    from edge_emotion.replies.responder import Responder
 
 
 class Pipeline:
-    """Turns frames, sound and text into events.
+    """Turns frames, sound and text into one stream of results.
 
-    Times are seconds on the stream's timeline. A method returns the events that it gave rise to, as far as the
-    privacy mode lets them out. A `summary_builder` is given the same evidence as the tracker.
+    Times are seconds on the stream's timeline. Each method returns the results that have come since the last call,
+    as far as the privacy filter lets them out.
     """
 
     def __init__(
         self,
         settings: Settings,
         bundle: Bundle | None = None,
-        summary_builder: SummaryBuilder | None = None,
-        timed: Timer = UNTIMED,
+        *,
         words_models: WordsModels | None = None,
+        responder: "Responder | None" = None,
+        viewfinder: Viewfinder | None = None,
         action_units: bool = False,
+        utterances: bool = False,
+        timed: Timer = UNTIMED,
     ) -> None:
+        """`action_units` for every face, and a result for each of the `utterances`, cost work and so are asked for."""
         bundle = bundle or Bundle.of(settings)
         words_models = words_models or WordsModels(settings, bundle)
+        fusion_model = specs.fusion_model(bundle)
         self.backend = bundle.backend
-        self._scheduler = Scheduler({step: getattr(settings, f"{step}_hz") for step in SCHEDULED})
-        self._tracker = Tracker(settings, specs.fusion_model(bundle))
-        self._outbox = Outbox(self._scheduler)
-        self._faces = FaceStage(settings, bundle, self._scheduler, self._outbox, timed, None, action_units)
-        self._voice = VoiceStage(settings, bundle, self._outbox, timed, False)
-        self._words = WordsStage(settings, words_models, self._voice.sound, self._tracker, summary_builder)
-        self._aggregator = _aggregator_for(settings)
-        self._summary_builder = summary_builder
-        self._utterance_watcher: Callable[[Utterance], None] | None = None
-        self._face_watcher: Callable[[float, list[FollowedFace]], None] | None = None
-        self._speech_watcher: Callable[[float, Speech | None], None] | None = None
-        self._deaf = False
-        self._dropped = 0
-        self._time = 0.0
+        self.responder = responder
+        self.scheduler = Scheduler({step: getattr(settings, f"{step}_hz") for step in SCHEDULED_STEPS})
+        self._outbox = Outbox(self.scheduler)
+        self._tracker = Tracker(settings, fusion_model)
+        self.faces = FaceStage(settings, bundle, self.scheduler, self._outbox, timed, viewfinder, action_units)
+        self.voice = VoiceStage(settings, bundle, self._outbox, timed, utterances)
+        self._words = WordsStage(settings, words_models, self.voice.sound, self._tracker, self._outbox)
+        self._details = Details(settings, fusion_model, self.voice.sound if utterances else None)
+        host_speaks = responder is not None and responder.host_speaks
+        self._filter = PrivacyFilter(settings, partial(is_visiting, settings=settings), host_speaks)
+        self._muted = False
         self._captured: float | None = None
         """When the newest media was captured, by the wall clock, if no reading has used it yet."""
 
     # The way of the data
 
-    def push_frame(self, picture: Picture, time: float, age: float = 0.0) -> list[Event]:
+    def push_frame(self, picture: Picture, time: float, age: float = 0.0) -> list[PipelineResult]:
         """Take a frame that was captured `age` seconds ago."""
         captured = perf_counter() - age
-        events = self.advance(time - FRAME_LEAD_SECONDS)
-        self.count_frame(time)
-        sightings = self._faces.look(picture, time)
-        if self._aggregator and not self._faces.black:
-            self._aggregator.see_picture(time)
-        if sightings is None:
-            return events  # A reading that is due waits for the next look, and is the fresher for it.
+        results = self.advance(time - FRAME_LEAD_SECONDS)
+        self.faces.count_frame(time)
+        sightings = self.faces.look(picture, time)
+        if self._filter.aggregator and not self.faces.black:
+            self._filter.aggregator.see_picture(time)
+        if sightings is None:  # This frame was skipped. Delay the reading until the next frame is processed.
+            self._details.skip_frame(time)
+            return results
         self._captured = captured
-        self._tracker.see(time, sightings)
-        if self._face_watcher:
-            self._face_watcher(time, self._followed(sightings))
-        if self._summary_builder:
-            self._summary_builder.see(time, sightings)
-        return events + self.advance(time)
+        tracks = self._tracker.see(time, sightings)
+        self._details.see(time, tracks, sightings, self.faces.units)
+        return results + self.advance(time)
 
-    def push_audio(self, samples: np.ndarray, sample_rate: int, time: float, age: float = 0.0) -> list[Event]:
+    def push_audio(self, samples: np.ndarray, sample_rate: int, time: float, age: float = 0.0) -> list[PipelineResult]:
         """Take sound whose first sample is at `time`. Frames of the same stretch may still follow."""
         captured = perf_counter() - age
-        events: list[Event] = []
+        self._muted = self.responder is not None and self.responder.mutes_microphone()
         for first in range(0, len(samples), sample_rate):  # A second at a time, so that the buffer never overflows.
             start = time + first / sample_rate
-            events += self.advance(start - FRAME_LEAD_SECONDS)
-            events += self._store_sound(to_float(samples[first : first + sample_rate]), sample_rate, start)
+            self._make_readings(start - FRAME_LEAD_SECONDS)
+            self._store_sound(to_float(samples[first : first + sample_rate]), sample_rate, start)
             self._captured = captured
-        return events
+        return self._release()
 
-    def push_text(self, text: str, time: float, id: str | None = None, context: Sequence[str] = ()) -> list[Event]:
+    def push_text(
+        self, text: str, time: float, id: str | None = None, context: Sequence[str] = ()
+    ) -> list[PipelineResult]:
         """Take words that the host transcribed. They join the next reading. Raises before it changes anything."""
-        named = self._person_named(id)
-        utterance, words = self._words.read(text, context, time, time)
-        events = self.advance(time - FRAME_LEAD_SECONDS)
-        if words:
-            self._words.add(utterance, words, named or self._tracker.author_of(time, max(time, self._time)))
-        return events
+        named = None if id is None else self._tracker.named(id)
+        said = self._words.read(text, context, time)
+        self._make_readings(time - FRAME_LEAD_SECONDS)
+        if said.words:
+            self._words.add(said, named or self._tracker.author_of(time, max(time, self.scheduler.time)))
+        return self._release()
 
-    def advance(self, time: float) -> list[Event]:
+    def advance(self, time: float) -> list[PipelineResult]:
         """Let time pass, and make the readings that are due by then: ten for each second."""
-        events = self._let_out(self._outbox.take())
-        for tick in self._scheduler.ticks(time):
-            events += self._let_out(self._read(tick))
-        return events
+        self._make_readings(time)
+        return self._release()
 
-    def _read(self, time: float) -> list[Event]:
-        """Make one reading: listen, hand out the words that are ready, and have the tracker describe everyone."""
-        captured = self._captured or perf_counter()
-        self._captured = None
-        if self._scheduler.due("voice", time):
-            self._listen(time)
-        self._words.hand_out(time)
-        changes, people = self._tracker.update(time)
-        utterances, transcripts = self._words.report(time)
-        latency_ms = round(1000 * (perf_counter() - captured), 1)
-        frame_rate = self._faces.frame_rate(time)
-        reading = Reading(time, latency_ms, people, frame_rate, self._voice.level_db(time), self._dropped)
-        self._time = self._scheduler.time = time
-        if watcher := self._utterance_watcher:
-            for utterance in utterances:
-                watcher(utterance)
-        return [*self._outbox.take(), *changes, *transcripts, reading]
+    def _make_readings(self, until: float) -> None:
+        for time in self.scheduler.ticks(until):
+            captured = self._captured or perf_counter()
+            self._captured = None
+            if self.scheduler.due("voice", time):
+                self._listen(time)
+            self._words.deliver_transcripts(time)
+            events, people = self._tracker.update(time)
+            latency_ms = round(1000 * (perf_counter() - captured), 1)
+            frame_rate = self.faces.frame_rate(time)
+            reading = Reading(time, latency_ms, people, frame_rate, self.voice.level_db(time), self.scheduler.dropped)
+            self._outbox.add(*events)
+            said = self._words.report(time)
+            self._outbox.add(*said, *self._details.completed_by(reading, said), reading)
+
+    def _release(self, ending: bool = False) -> list[PipelineResult]:
+        """The one exit: the results so far, and the replies to them, go through the privacy filter."""
+        results = self._outbox.take()
+        if self.responder:
+            results += self.responder.take(self._filter.for_replies(results), self.scheduler.time, ending)
+        return self._filter.apply(results)
+
+    def _store_sound(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
+        self.voice.replace_bad_samples(samples, time)
+        if not self.voice.sound.continues(samples, sample_rate, time):
+            self._end_utterance()
+        self.voice.sound.write(np.zeros_like(samples) if self._muted else samples, sample_rate, time)
+        if self._muted:
+            self._words.drop_utterance()
 
     def _listen(self, time: float, last: bool = False) -> None:
-        speech = self._voice.listen(time, last)
-        self._tracker.hear(time, speech)
-        if self._speech_watcher:
-            self._speech_watcher(time, speech)
-        if self._summary_builder:
-            self._summary_builder.hear(time, speech)
-        if self._deaf:
+        speech = self.voice.listen(time, last)
+        self._details.hear(time, self._tracker.hear(time, speech), speech)
+        if self._muted:
             self._words.drop_utterance()
-        self._words.hear(time, speech, self._voice.brief)
+        self._words.hear(time, speech, self.voice.brief)
 
-    def _let_out(self, events: list[Event]) -> list[Event]:
-        """The one exit for events about people. In privacy mode `aggregate`, only counts and statuses pass."""
-        return self._aggregator.filter(events) if self._aggregator else events
-
-    def _store_sound(self, samples: np.ndarray, sample_rate: int, time: float) -> list[Event]:
-        self._voice.replace_bad_samples(samples, time)
-        if self._deaf:
-            self._voice.sound.write(np.zeros_like(samples), sample_rate, time)
-            self._words.drop_utterance()
-        else:
-            if not self._voice.sound.continues(samples, sample_rate, time):
-                self._words.end_utterance(self._time)
-            self._voice.sound.write(samples, sample_rate, time)
-        return self._let_out(self._outbox.take())
-
-    def _followed(self, sightings: list[Sighting]) -> list[FollowedFace]:
-        return [
-            FollowedFace(track, sighting, units)
-            for sighting, units in zip(sightings, self._faces.units, strict=False)
-            if (track := self._tracker.track_of(sighting))
-        ]
-
-    def _person_named(self, id: str | None) -> Track | None:
-        if id is None:
-            return None
-        if track := self._tracker.named(id):
-            return track
-        raise InputError(f"Nobody has the id {id!r:.40}. Give that of someone in the latest reading, or none.")
+    def _end_utterance(self) -> None:
+        self._details.end_utterance()
+        if not self._muted:
+            self._words.end_utterance(self.scheduler.time)
 
     # Ending, pausing and going on
 
-    def report_words(self, until: float = math.inf) -> list[Event]:
+    def advance_for_words(self, until: float = math.inf) -> list[PipelineResult]:
         """If words are waiting for a reading that is due by `until`, make that reading now."""
-        due = self.next_reading
-        return self.advance(due) if self._words.ready and due <= until else []
+        if self._words.ready and self.scheduler.next_reading <= until:
+            self._make_readings(self.scheduler.next_reading)
+        return self._release()
 
-    def flush(self) -> list[Event]:
-        """Say that the sound has ended. Hears its end, waits for its last words, and gives them a reading."""
+    def flush(self) -> list[PipelineResult]:
+        """Say that the media has ended. Hears the end of the sound, and waits for its last words."""
+        due = self.scheduler.next_reading
         # This takes the voice's next turn, so that the reading which only words get cannot change the voice's result.
-        self._scheduler.due("voice", self.next_reading)
-        if self.sound_end > self._time:
-            self._listen(min(self.sound_end, self.next_reading), last=True)
-        if not self._deaf:
-            self._words.end_utterance(self._time)
+        self.scheduler.due("voice", due)
+        if self.voice.sound.end > self.scheduler.time:
+            self._listen(min(self.voice.sound.end, due), last=True)
+        self._end_utterance()
         self._words.wait()
-        return self.report_words()
+        if self._words.ready:
+            self._make_readings(due)
+        self._outbox.add(*self._details.finish())
+        return self._release(ending=True)
 
-    def forget(self) -> list[Event]:
+    def pause(self) -> list[PipelineResult]:
         """Wipe all that was seen and heard. Everyone leaves."""
-        self._words.forget()
-        self._voice.forget()
-        self._faces.forget()
+        for part in (self.responder, self._words, self.voice, self.faces, self._details):
+            if part:
+                part.forget()
         self._captured = None
-        if self._aggregator:
-            self._aggregator.interrupt()
-        return self._let_out(self._tracker.close(self._time))
+        if self._filter.aggregator:
+            self._filter.aggregator.interrupt()
+        self._outbox.add(*self._tracker.close(self.scheduler.time))
+        return self._release()
 
-    def pass_paused(self, time: float) -> list[Event]:
+    def advance_paused(self, time: float) -> list[PipelineResult]:
         """Let time pass with no readings, as it does during a pause."""
-        self._scheduler.skip_to(time)
-        self._time = max(self._time, round(self.next_reading - 1 / READINGS_PER_SECOND, 1))
-        return self._aggregator.pass_paused(self._time) if self._aggregator else []
+        self.scheduler.pass_without_readings(time)
+        return list(self._filter.aggregator.pass_paused(self.scheduler.time)) if self._filter.aggregator else []
 
-    def close(self) -> list[Event]:
+    def close(self) -> list[PipelineResult]:
         """End the stream: everyone leaves, and the last aggregate comes out."""
-        events = self.forget()
-        return events + self._aggregator.close() if self._aggregator else events
+        try:
+            results = self.pause()
+        finally:
+            if self.responder:
+                self.responder.close()
+        return [*results, *self._filter.aggregator.close()] if self._filter.aggregator else results
 
-    def take_over(self, old: "Pipeline") -> list[Event]:
-        """End a pipeline that had other settings, and go on with its time, its ids, its watchers and its bucket."""
-        events = old.forget()
-        self._scheduler.skip_to(old.next_reading)
+    def take_over(self, old: "Pipeline") -> list[PipelineResult]:
+        """End a pipeline that had other settings, and go on with its time, its ids and its bucket."""
+        results = old.pause()
+        self.scheduler.take_over(old.scheduler)
         self._tracker.entered = old._tracker.entered
-        self._time = old._time
-        self._dropped = old._dropped
-        self._deaf = old._deaf
-        self._faces._viewfinder = old._faces._viewfinder
-        self._scheduler.time = old._time
-        self._utterance_watcher = old._utterance_watcher
-        if self._aggregator and old._aggregator:
-            events += self._aggregator.take_over(old._aggregator)
-        return events
-
-    # Steering
-
-    def watch_pictures(self, watcher: Viewfinder | None) -> None:
-        """Show `watcher` each grey, masked picture that is looked at. None stops that."""
-        self._faces._viewfinder = watcher
-
-    def watch_utterances(self, watcher: Callable[[Utterance], None] | None) -> None:
-        """Tell `watcher` each utterance as it joins a reading, on the caller's thread, whatever `transcripts` says."""
-        self._utterance_watcher = watcher
-
-    def watch_faces(self, watcher: Callable[[float, list[FollowedFace]], None] | None) -> None:
-        """Tell `watcher` the time and the faces of each frame that is looked at."""
-        self._face_watcher = watcher
-
-    def watch_speech(self, watcher: Callable[[float, Speech | None], None] | None) -> None:
-        """Tell `watcher` the time and the result of each of the voice model's turns."""
-        self._speech_watcher = watcher
-
-    def set_deaf(self, deaf: bool) -> None:
-        """While deaf, sound is dropped as it comes, so that the device does not read its own voice."""
-        self._deaf = deaf
-
-    def set_slowdown(self, slowdown: float) -> None:
-        """Divide the models' rates by this. Readings keep theirs."""
-        self._scheduler.slowdown = slowdown
-
-    def count_frame(self, time: float) -> None:
-        """Take note of a frame for the frame rate, even if it is not pushed."""
-        self._faces.count_frame(time)
-        if self._summary_builder:
-            self._summary_builder.frames += 1
-
-    def count_dropped(self, count: int) -> None:
-        """Take note of frames that a live source gave up to stay on time."""
-        self._dropped += count
-
-    def drop_readings_before(self, time: float) -> None:
-        """Give up the readings that were due before this time, and count them as dropped."""
-        self._dropped += self._scheduler.skip_to(time)
-
-    # Where it stands
-
-    @property
-    def time(self) -> float:
-        """The time of the latest reading."""
-        return self._time
-
-    @property
-    def next_reading(self) -> float:
-        return self._scheduler.next_tick
-
-    @property
-    def next_look(self) -> float:
-        """No frame before this time will be looked at."""
-        return self._faces.next_look
-
-    @property
-    def sound_end(self) -> float:
-        """The time just after the newest sample."""
-        return self._voice.sound.end
-
-    @property
-    def dropped(self) -> int:
-        """How many frames and readings were given up to stay on time."""
-        return self._dropped
-
-    @property
-    def slowdown(self) -> float:
-        return self._scheduler.slowdown
-
-
-def _aggregator_for(settings: Settings) -> Aggregator | None:
-    if settings.privacy != "aggregate":
-        return None
-    return Aggregator(settings.bucket_seconds, settings.min_visitors, partial(is_visiting, settings=settings))
+        if self._filter.aggregator and old._filter.aggregator:
+            results += self._filter.aggregator.take_over(old._filter.aggregator)
+        return results

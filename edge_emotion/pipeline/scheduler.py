@@ -4,6 +4,10 @@ import math
 from collections.abc import Iterator, Mapping
 
 READINGS_PER_SECOND = 10
+SCHEDULED_STEPS = ("detect", "follow", "expression", "voice")
+"""The steps that are rate-limited, each by its `_hz` setting."""
+FRAME_LEAD_SECONDS = 0.075
+"""A frame may still count for a reading that was due this little before it."""
 LONGEST_GAP_SECONDS = 30
 """When time jumps further than this, the readings in between are left out."""
 EARLY_SECONDS = 0.004
@@ -24,6 +28,8 @@ class Scheduler:
         self._tick = 0
         self.time = 0.0
         """The time of the latest reading."""
+        self.dropped = 0
+        """How many frames and readings were given up to stay on time."""
         self.slowdown = 1.0
         """Every stage's rate is divided by this. Readings keep theirs."""
 
@@ -39,7 +45,7 @@ class Scheduler:
         return self._next[stage] - EARLY_SECONDS
 
     @property
-    def next_tick(self) -> float:
+    def next_reading(self) -> float:
         return self._tick / READINGS_PER_SECOND
 
     def ticks(self, time: float) -> Iterator[float]:
@@ -48,8 +54,24 @@ class Scheduler:
         if last - self._tick > LONGEST_GAP_SECONDS * READINGS_PER_SECOND:
             self._tick = last
         while self._tick <= last:
+            self.time = self.next_reading
             self._tick += 1
-            yield (self._tick - 1) / READINGS_PER_SECOND
+            yield self.time
+
+    def drop_readings_before(self, time: float) -> None:
+        """Give up the readings that were due before this time, and count them as dropped."""
+        self.dropped += self.skip_to(time)
+
+    def pass_without_readings(self, time: float) -> None:
+        """Let time pass as it does during a pause, when no reading is owed."""
+        self.skip_to(time)
+        self.time = max(self.time, (self._tick - 1) / READINGS_PER_SECOND)
+
+    def take_over(self, old: "Scheduler") -> None:
+        """Go on with another's time and its count of drops."""
+        self._tick = old._tick
+        self.time = old.time
+        self.dropped = old.dropped
 
     def skip_to(self, time: float) -> int:
         """Give up the readings owed before `time`, and say how many that were."""

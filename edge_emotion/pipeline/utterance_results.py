@@ -1,117 +1,84 @@
-"""Cuts a recording into utterances and summarizes each, with or without its words."""
+"""Cuts the sound into utterances and summarizes each, with or without its words."""
 
 from collections import Counter, deque
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Sequence
 
-import numpy as np
-
-from edge_emotion.capture.conditioning import mend, to_float
-from edge_emotion.capture.packets import Sound
-from edge_emotion.events import LABELS, Reading, Summary
-from edge_emotion.evidence import Evidence, Speech, Words
+from edge_emotion.events import Summary
+from edge_emotion.evidence import Speech
 from edge_emotion.perception.voice.timeline import SoundTimeline
 from edge_emotion.perception.words.utterances import KEEP_SECONDS, Piece, Utterances
-from edge_emotion.pipeline.pipeline import FollowedFace
-from edge_emotion.pipeline.words import Utterance
+from edge_emotion.results import FrameResult, SpeechResult, UtteranceResult, WordsResult
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.learned_fusion import FusionModel
-from edge_emotion.tracking.summary import SummaryBuilder
+from edge_emotion.tracking.summary import PersonSummary
 
 LAG_SECONDS = 0.6
-"""The voice model's turns go on for up to this long after the speech that they read."""
-
-
-@dataclass(frozen=True)
-class UtteranceResult:
-    """One utterance. Its summary fuses its voice, its words and the face of whoever said it."""
-
-    start: float
-    end: float
-    id: str | None
-    summary: Summary
+"""The voice model's runs go on for up to this long after the speech that they read."""
 
 
 class UtteranceResults:
-    """It cuts the sound as the words stage does, so the utterances are the same whether or not that is on."""
+    """Cuts the sound as the words stage does, so the utterances are the same whether or not that is on."""
 
-    def __init__(self, settings: Settings, fusion_model: FusionModel | None) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, fusion_model: FusionModel | None, sound: SoundTimeline) -> None:
+        self._min_confidence = settings.min_confidence
         self._fusion_model = fusion_model
-        self._sound = SoundTimeline(KEEP_SECONDS)
-        self._cutter = Utterances(self._sound)
-        self._ended: list[tuple[float, float, float]] = []
-        """The start and end of each utterance that waits for a reading, and the time from which it can have one."""
-        self._turns: deque[tuple[float, Speech]] = deque()
-        self._faces: deque[tuple[float, list[FollowedFace]]] = deque()
-        self._readings: deque[Reading] = deque(maxlen=round(10 * KEEP_SECONDS))
-        self._words: list[Utterance] = []
+        self._cutter = Utterances(sound)
+        self._ended: list[tuple[float, float]] = []
+        """The start and end of each utterance that waits for a reading."""
+        self._frames: deque[FrameResult] = deque()
+        self._spoken: deque[SpeechResult] = deque()
+        self._said: list[WordsResult] = []
 
-    def add_sound(self, sound: Sound) -> None:
-        samples = to_float(sound.samples)
-        mend(samples)
-        if not self._sound.continues(samples, sound.sample_rate, sound.time):
-            self._end(self._cutter.finish(), sound.time)
-        self._sound.write(samples, sound.sample_rate, sound.time)
+    def hear(self, time: float, speech: Speech | None) -> None:
+        self._end(self._cutter.follow(time, speech if speech and speech.spoken else None))
 
-    def take_speech(self, time: float, speech: Speech | None) -> None:
-        speech = speech if speech and speech.spoken else None
-        if speech:
-            self._turns.append((time, speech))
-        self._end(self._cutter.follow(time, speech), time)
+    def end_utterance(self) -> None:
+        self._end(self._cutter.finish())
 
-    def take_faces(self, time: float, faces: list[FollowedFace]) -> None:
-        self._faces.append((time, faces))
+    def completed_by(
+        self, frames: Sequence[FrameResult], spoken: Sequence[SpeechResult], said: Sequence[WordsResult]
+    ) -> list[UtteranceResult]:
+        """Take the details of one reading, and give the utterances that ended before it."""
+        self._frames += frames
+        self._spoken += [each for each in spoken if each.speech.spoken]
+        self._said += said
+        results = [self._result(start, end) for start, end in self._ended]
+        self._ended.clear()
+        for kept in (self._frames, self._spoken):
+            while kept and kept[0].time < kept[-1].time - KEEP_SECONDS:
+                kept.popleft()
+        return results
 
-    def take_words(self, utterance: Utterance) -> None:
-        self._words.append(utterance)
+    def forget(self) -> None:
+        self._cutter.drop()
+        for kept in (self._ended, self._frames, self._spoken, self._said):
+            kept.clear()
 
-    def take_reading(self, reading: Reading) -> Iterator[UtteranceResult]:
-        """The utterances that ended by this reading. Their words, if any, have come with it."""
-        self._readings.append(reading)
-        while self._ended and self._ended[0][2] <= reading.time:
-            yield self._result(*self._ended.pop(0)[:2])
-        for evidence in (self._turns, self._faces):
-            while evidence and evidence[0][0] < reading.time - KEEP_SECONDS:
-                evidence.popleft()
-
-    def finish(self) -> Iterator[UtteranceResult]:
-        self._end(self._cutter.finish(), 0.0)
-        while self._ended:
-            yield self._result(*self._ended.pop(0)[:2])
-
-    def _end(self, piece: Piece | None, time: float) -> None:
+    def _end(self, piece: Piece | None) -> None:
         if piece:
-            self._ended.append((piece.start, piece.end, time))
+            piece.samples.fill(0)
+            self._ended.append((piece.start, piece.end))
 
     def _result(self, start: float, end: float) -> UtteranceResult:
-        said = [each for each in self._words if each.start < end]
-        self._words = self._words[len(said) :]
-        id = said[-1].id if said else self._speaker(start, end)
-        builder = SummaryBuilder()
-        for time, faces in self._faces:
-            if start <= time <= end:
-                builder.see(time, [face.sighting for face in faces if id and face.track.id == id])
-        for time, speech in self._turns:
-            if start <= time <= end + LAG_SECONDS:
-                builder.hear(time, speech)
-        for utterance in said:
-            builder.read(utterance.text if self._settings.transcripts else None, _words(utterance))
-        summary = builder.summary("", "no_speech", self._settings.min_confidence, None, fusion_model=self._fusion_model)
+        said = [each for each in self._said if each.start < end]
+        self._said = self._said[len(said) :]
+        spoken = [each for each in self._spoken if start <= each.time <= end + LAG_SECONDS]
+        id = said[-1].speaker.id if said else _most_frequent_speaker(spoken)
+        person = PersonSummary()
+        for frame in self._frames:
+            for face in frame.faces or ():
+                if face.person.id == id and start <= frame.time <= end:
+                    person.see(frame.number, face.sighting)
+        for result in spoken:
+            person.hear(result.speech)
+        for words in said:
+            person.read(words.words)
+        fields = person.fields("no_speech", self._min_confidence, self._fusion_model)
+        text = " ".join(each.text for each in said if each.text) or None
+        summary = Summary("", int(person.seen), None, transcript=text, **fields)
         return UtteranceResult(round(max(start, 0.0), 2), round(end, 2), id, summary)
 
-    def _speaker(self, start: float, end: float) -> str | None:
-        """Who was speaking for most of it. A short utterance is given to someone only once it is over."""
-        during = [reading for reading in self._readings if start <= reading.time <= end + LAG_SECONDS]
-        speaking = Counter(person.id for reading in during for person in reading.people if person.speaking)
-        if speaking:
-            return speaking.most_common(1)[0][0]
-        heard = [person for person in self._readings[-1].people if person.voice] if self._readings else []
-        return min(heard, key=lambda person: person.box is not None).id if heard else None
 
-
-def _words(utterance: Utterance) -> Words | None:
-    if not utterance.reading.scores:
-        return None
-    scores = np.array([utterance.reading.scores[label] for label in LABELS])
-    return Words(Evidence(scores / scores.sum(), 1.0))
+def _most_frequent_speaker(spoken: Sequence[SpeechResult]) -> str | None:
+    counts = Counter(each.speaker.id for each in spoken if each.speaker.id)
+    return counts.most_common(1)[0][0] if counts else None

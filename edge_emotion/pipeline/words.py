@@ -2,22 +2,24 @@
 
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from edge_emotion.events import LABELS, Event, Status, TextReading, Transcript
+from edge_emotion.events import LABELS, Transcript
 from edge_emotion.evidence import Evidence, Speech, Words
 from edge_emotion.perception.voice.timeline import SoundTimeline
 from edge_emotion.perception.words.transcriber import Transcriber
 from edge_emotion.perception.words.utterances import LULL_SECONDS, PAUSE_SECONDS, Piece, Utterances
-from edge_emotion.pipeline.backlog import Backlog
+from edge_emotion.pipeline.details import speaker_of
+from edge_emotion.pipeline.outbox import Outbox
+from edge_emotion.pipeline.worker_queue import WorkerQueue
+from edge_emotion.results import WordsResult
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.mood import complaint_score
-from edge_emotion.tracking.summary import SummaryBuilder
 from edge_emotion.tracking.track import Track
 from edge_emotion.tracking.tracker import Tracker
 
@@ -29,15 +31,14 @@ MAX_PENDING = 64
 
 
 @dataclass(frozen=True, repr=False)
-class Utterance:
-    """One thing that someone said, and how its words read. It has no repr, so that it cannot end up in a log."""
+class ReadText:
+    """A text and how it reads. It has no repr, so that it cannot end up in a log."""
 
     text: str
     start: float
     end: float
-    id: str | None
-    """Who said it. They may have left since; it is None if there was no room for them."""
-    reading: TextReading
+    label: str | None
+    words: Words | None
 
 
 class WordsModels:
@@ -79,21 +80,21 @@ class WordsStage:
         models: WordsModels,
         sound: SoundTimeline,
         tracker: Tracker,
-        summary_builder: SummaryBuilder | None,
+        outbox: Outbox,
     ) -> None:
         self._settings = settings
         self._models = models
         self._tracker = tracker
-        self._summary_builder = summary_builder
+        self._outbox = outbox
         self._utterances = Utterances(sound)
         # A recording that is not paced waits for its words, and so gives the same events on every run.
-        threaded = not summary_builder and (settings.live if settings.realtime is None else settings.realtime)
+        threaded = settings.live if settings.realtime is None else settings.realtime
         # The work does not refer to this stage. A reference cycle would keep the models after the pipeline is gone.
-        self._backlog = Backlog(partial(_transcribe, settings, models), threaded, "Transcriber")
-        self._pending: deque[tuple[Utterance, Words | None, Track | None]] = deque(maxlen=MAX_PENDING)
-        self._head_start: _Job | None = None
+        self._queue = WorkerQueue(partial(_transcribe, settings, models), threaded, "Transcriber")
+        self._pending: deque[tuple[ReadText, Track | None]] = deque(maxlen=MAX_PENDING)
+        self._early_job: _Job | None = None
         """The job from the latest lull. When a reply waits for the words, their transcription begins there."""
-        self._held: list[tuple[_Job, tuple[Utterance, Words | None] | None]] = []
+        self._early_outcome: list[tuple[_Job, ReadText | None]] = []
         """That job and its outcome, if it was done before the gate closed."""
         self._dropped = 0
         self._dropped_reported = 0
@@ -110,54 +111,54 @@ class WordsStage:
         self._submit(time, self._utterances.finish())
 
     def drop_utterance(self) -> None:
-        self._head_start = None
+        self._early_job = None
         self._utterances.drop()
 
-    def read(self, text: str, context: Sequence[str], start: float, end: float) -> tuple[Utterance, Words | None]:
-        return _read(self._settings, self._models, text, context, start, end)
+    def read(self, text: str, context: Sequence[str], time: float) -> ReadText:
+        return _read(self._settings, self._models, text, context, time, time)
 
-    def add(self, utterance: Utterance, words: Words | None, speaker: Track | None) -> None:
-        self._pending.append((utterance, words, speaker))
+    def add(self, said: ReadText, speaker: Track | None) -> None:
+        self._pending.append((said, speaker))
 
     @property
     def ready(self) -> bool:
         """Whether words are waiting for the next reading."""
-        return bool(self._pending) or self._backlog.ready or bool(self._held and not self._head_start)
+        return bool(self._pending) or self._queue.ready or bool(self._early_outcome and not self._early_job)
 
     def wait(self) -> None:
-        self._backlog.wait()
+        self._queue.wait()
 
-    def hand_out(self, time: float) -> None:
+    def deliver_transcripts(self, time: float) -> None:
         """Before a reading: give the words that are ready to those who said them."""
-        done = [*self._held, *self._backlog.take()]
-        self._held = [each for each in done if each[0] is self._head_start]
-        for job, heard in done:
+        done = [*self._early_outcome, *self._queue.take()]
+        self._early_outcome = [each for each in done if each[0] is self._early_job]
+        for job, said in done:
             if job.provisional_since is not None:
                 continue
             if job.speaker:
                 job.speaker.awaited -= 1
-            if heard:
-                self.add(*heard, job.speaker)
-        for utterance, words, speaker in self._pending:
-            if speaker and words:
-                speaker.read(time, words)
-            if self._summary_builder:
-                self._summary_builder.read(utterance.text if self._settings.transcripts else None, words)
+            if said:
+                self.add(said, job.speaker)
+        for said, speaker in self._pending:
+            if speaker and said.words:
+                speaker.read(time, said.words)
 
-    def report(self, time: float) -> tuple[list[Utterance], list[Event]]:
-        """The utterances that were handed out, and their events. Call it after the tracker has given out ids."""
-        said = [replace(utterance, id=speaker.id if speaker else None) for utterance, _, speaker in self._pending]
+    def report(self, time: float) -> list[WordsResult]:
+        """The words that were delivered. Call it after the tracker has given out ids. Their events go to the outbox."""
+        self._report_overload()
+        results = []
+        for said, track in self._pending:
+            speaker = speaker_of(track)
+            self._outbox.add(Transcript(time, speaker.id, said.start, said.end, said.text, said.label))
+            results.append(WordsResult(said.start, said.end, speaker, said.text, said.words))
         self._pending.clear()
-        events = self._overload_status(time)
-        if self._settings.transcripts:
-            events += [Transcript(time, it.id, it.start, it.end, it.text, it.reading.label) for it in said]
-        return said, events
+        return results
 
     def forget(self) -> None:
         self.drop_utterance()
-        self._held.clear()
+        self._early_outcome.clear()
         self._pending.clear()
-        for job in self._backlog.clear():
+        for job in self._queue.clear():
             job.piece.samples.fill(0)
 
     def _submit(self, time: float, piece: Piece | None) -> None:
@@ -165,33 +166,33 @@ class WordsStage:
             return
         if speaker := self._tracker.speaker_of(piece.start, piece.end, time):
             speaker.awaited += 1
-        early = self._head_start_at(time)
-        self._head_start = None
+        early = self._valid_early_job(time)
+        self._early_job = None
         if early and piece.end - early.piece.end < LULL_SECONDS:
             early.speaker = speaker
             early.provisional_since = None
             piece.samples.fill(0)
             return
-        if dropped := self._backlog.add(_Job(piece, speaker)):
+        if dropped := self._queue.add(_Job(piece, speaker)):
             self._dropped += 1
             dropped.piece.samples.fill(0)
             if dropped.speaker:
                 dropped.speaker.awaited -= 1
 
     def _begin_at_lull(self, time: float) -> None:
-        self._head_start = self._head_start_at(time)
-        if not self._head_start and self._backlog.idle and (piece := self._utterances.peek_at_lull(time)):
-            self._head_start = _Job(piece, None, provisional_since=time)
-            self._backlog.add(self._head_start)
+        self._early_job = self._valid_early_job(time)
+        if not self._early_job and self._queue.idle and (piece := self._utterances.peek_at_lull(time)):
+            self._early_job = _Job(piece, None, provisional_since=time)
+            self._queue.add(self._early_job)
 
-    def _head_start_at(self, time: float) -> _Job | None:
-        """It holds for less time than the gate takes to close. A gate that is open after that has heard more."""
-        job = self._head_start
+    def _valid_early_job(self, time: float) -> _Job | None:
+        """The early job, unless the gate has stayed open for too long since: then it has heard more speech."""
+        job = self._early_job
         if job is None or job.provisional_since is None:
             return None
         return job if round(time - job.provisional_since, 2) <= PAUSE_SECONDS else None
 
-    def _overload_status(self, time: float) -> list[Event]:
+    def _report_overload(self) -> None:
         if self._dropped > self._dropped_reported:
             self._dropped_reported = self._dropped
             self._behind = True
@@ -199,14 +200,13 @@ class WordsStage:
                 f"Transcription is not keeping up: {self._dropped} utterances were left out so far."
                 " Free the processor, or raise `threads`."
             )
-            return [Status(time, "words", "overloaded", message, self._dropped)]
-        if self._behind and self._backlog.idle:
+            self._outbox.add_status("words", "overloaded", message, self._dropped)
+        elif self._behind and self._queue.idle:
             self._behind = False
-            return [Status(time, "words", "ok", "Transcription is keeping up again.", self._dropped)]
-        return []
+            self._outbox.add_status("words", "ok", "Transcription is keeping up again.", self._dropped)
 
 
-def _transcribe(settings: Settings, models: WordsModels, job: _Job) -> tuple[Utterance, Words | None] | None:
+def _transcribe(settings: Settings, models: WordsModels, job: _Job) -> ReadText | None:
     """The worker thread's job. The sound is wiped as soon as it has been transcribed."""
     assert models.transcriber
     text = models.transcriber.transcribe(job.piece.samples)
@@ -216,7 +216,7 @@ def _transcribe(settings: Settings, models: WordsModels, job: _Job) -> tuple[Utt
 
 def _read(
     settings: Settings, models: WordsModels, text: str, context: Sequence[str], start: float, end: float
-) -> tuple[Utterance, Words | None]:
+) -> ReadText:
     """Run the text model. There is no evidence in a text that has no words, or is in another language."""
     reading = models.reader.read(text, context)
     words = None
@@ -225,4 +225,4 @@ def _read(
         weightiest = tuple(models.reader.weightiest(text, context)) if shown else ()
         scores = np.array([reading.scores[label] for label in LABELS])
         words = Words(Evidence(scores / scores.sum(), 1.0), weightiest, complaint_score(reading))
-    return Utterance(text, round(start, 2), round(end, 2), None, reading), words
+    return ReadText(text, round(start, 2), round(end, 2), reading.label, words)

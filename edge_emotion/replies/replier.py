@@ -4,10 +4,9 @@ from collections import deque
 from collections.abc import Iterable
 
 from edge_emotion.errors import InputError
-from edge_emotion.events import LABELS, Person, TextReading
+from edge_emotion.events import LABELS, Person, Reply, TextReading
 from edge_emotion.perception.words.reader import WordsReader, check_text
-from edge_emotion.replies.result import Reply
-from edge_emotion.replies.understanding.appraisal import Appraisal, Heard, appraise, mood_of
+from edge_emotion.replies.understanding.appraisal import Appraisal, ParsedTurn, appraise, mood_of
 from edge_emotion.replies.understanding.crisis import CRISES
 from edge_emotion.replies.understanding.guard import Alarm, crisis_noticed
 from edge_emotion.replies.understanding.needs import needs_by_patterns, needs_of
@@ -58,16 +57,16 @@ class Replier:
         if seen is not None and not (isinstance(seen, str) and seen in LABELS):
             raise InputError(f"The emotion seen must be one of {', '.join(LABELS)}, not {seen!r:.80}.")
         history = tuple(self._turns)
-        heard = self._hear(text, history)
-        called_off = self._alarm.take(text, heard.crisis, heard.needs, heard.reading)
-        appraisal = appraise(heard, history, seen, self._alarm.crisis, called_off)
+        parsed = self._parse(text, history)
+        called_off = self._alarm.take(text, parsed.crisis, parsed.needs, parsed.reading)
+        appraisal = appraise(parsed, history, seen, self._alarm.crisis, called_off)
         subject = appraisal.subjects[0]
         tells_news = appraisal.mood or subject in (*CRISES, "mixed")
         event, cause = event_and_cause(text) if tells_news else (None, None)
         goal, draft = self._draft(appraisal, text, history, event)
         if not (self._alarm.crisis or appraisal.topic or subject in _NOT_FOR_A_WRITER):
             face, voice = (person.face, person.voice) if person else (None, None)
-            turn = Turn(text, history, appraisal.emotion, seen, face, voice, heard.reading, appraisal.tone, draft.text)
+            turn = Turn(text, history, appraisal.emotion, seen, face, voice, parsed.reading, appraisal.tone, draft.text)
             draft = self._written(turn) or draft
         self._turns += (text, draft.text)
         return Reply(
@@ -80,7 +79,7 @@ class Replier:
             tone=appraisal.tone,
             reply=draft.text,
             writer=draft.writer,
-            reason=self._reason(heard, subject),
+            reason=self._reason(parsed, subject),
             echoes=draft.echoes,
             topic=appraisal.topic.name if appraisal.topic else None,
         )
@@ -94,12 +93,12 @@ class Replier:
         self._turns.clear()
         self._alarm = Alarm()
 
-    def _hear(self, text: str, history: tuple[str, ...]) -> Heard:
+    def _parse(self, text: str, history: tuple[str, ...]) -> ParsedTurn:
         reading = self._reader.read(text, history)
         if reading.language not in (None, "en"):  # It can be read, but the phrases are English.
             reading = TextReading(reason="unknown_language")
         meaning = self._reader.meaning(text)
-        return Heard(
+        return ParsedTurn(
             text=text,
             reading=reading,
             needs=needs_of(meaning) if meaning else needs_by_patterns(text),
@@ -114,8 +113,8 @@ class Replier:
             if turns_ago % 2 and self._phrases.could_say(turn):
                 continue
             if self.is_urgent(turn) or (self._alarm.crisis and turns_ago % 2 == 0):
-                heard = self._hear(turn, ())
-                self._alarm.take(turn, heard.crisis, heard.needs, heard.reading)
+                parsed = self._parse(turn, ())
+                self._alarm.take(turn, parsed.crisis, parsed.needs, parsed.reading)
 
     def _draft(self, appraisal: Appraisal, text: str, history: tuple[str, ...], event: str | None) -> tuple[str, Draft]:
         """The goal, and the reply that needs no writer."""
@@ -147,9 +146,9 @@ class Replier:
         self.writer_fault = None
         return Draft(text, None, True, "site") if text else None
 
-    def _reason(self, heard: Heard, subject: str) -> str | None:
+    def _reason(self, parsed: ParsedTurn, subject: str) -> str | None:
         if self._alarm.crisis:
             return self._alarm.crisis
-        if heard.needs.person:
+        if parsed.needs.person:
             return "wants_person"
         return subject if subject in _UNREAD else None

@@ -1,154 +1,141 @@
-"""Answers aloud what a stream hears."""
+"""The one driver of replies, for `stream`, the daemon and `Recognizer`: a pipeline's results in, replies out."""
 
 import threading
-import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from edge_emotion.errors import DeviceError, EdgeEmotionError
-from edge_emotion.events import Event, Status
-from edge_emotion.pipeline.pipeline import Pipeline
-from edge_emotion.replies.dialogue import Dialogue
+from edge_emotion.events import Reply, Status
 from edge_emotion.replies.replier import Replier
-from edge_emotion.replies.result import Reply, without_words
-from edge_emotion.replies.speaking.loudspeaker import Loudspeaker
-from edge_emotion.replies.speaking.speech import Voice
-from edge_emotion.settings import Settings
+from edge_emotion.replies.turns import Turns
+from edge_emotion.results import PipelineResult, WordsResult
 
-ECHO_SECONDS = 0.7
-"""It stays deaf for this long after its last sound: the room rings, and the sound system is late."""
-BREATH_SECONDS = 1.3
-POLL_SECONDS = 0.02
-IDLE_SECONDS = 1.0
+if TYPE_CHECKING:
+    from edge_emotion.replies.speaking.playback import Playback
+
 STOP_SECONDS = 3.0
 """Less than the time that systemd gives the daemon to stop."""
+MAX_WAITING = 64
 
 
 class Responder:
-    """Speaks the replies to what one pipeline hears.
-
-    For a live or paced source it works on its own thread, so that no reading waits. An unpaced recording waits for it.
-    """
+    """Decides when a reply is due, has it written, and has it spoken. Its replies go through the privacy filter."""
 
     def __init__(
-        self, settings: Settings, pipeline: Pipeline, replier: Replier, voice: Voice | EdgeEmotionError
+        self, replier: Replier, playback: "Playback | None" = None, threaded: bool = False, pause_seconds: float = 0.0
     ) -> None:
-        """In the place of a voice, it takes the error that says why there is none, and answers in writing."""
-        paced = settings.live or settings.realtime
-        self._settings = settings
-        self._pipeline = pipeline
-        self._dialogue = Dialogue(replier, 0.0 if paced or settings.privacy == "aggregate" else BREATH_SECONDS)
-        self._voice = voice if isinstance(voice, Voice) else None
-        self._loudspeaker = Loudspeaker(settings.loudspeaker)
-        self._news: deque[Reply | Status] = deque(maxlen=64)
+        """Without `playback`, the host speaks. If `threaded`, no reading waits for a reply.
+
+        `pause_seconds` is how long to wait for more speech before a reply.
+        """
+        self._replier = replier
+        self._playback = playback
+        self._pause_seconds = pause_seconds
+        self._turns = Turns(pause_seconds)
+        self._time = 0.0
+        self._output: deque[Reply | Status] = deque(maxlen=MAX_WAITING)
+        self._lock = threading.Lock()
         self._wake = threading.Event()
-        self._ending = False
-        self._stopped = False
-        self._mute = False
+        self._answering = False
+        self._interrupted = False
+        """Whether `forget` was called since the last reply was begun. That reply must not come out."""
+        self._closed = False
         self._failure: Exception | None = None
-        self._note_speech(self._loudspeaker_fault() if isinstance(voice, Voice) else voice)
-        pipeline.watch_utterances(self._dialogue.hear)
-        self._thread = threading.Thread(target=self._work, name="Responder", daemon=True) if paced else None
-        if self._thread:
+        self._reported_writer_fault: str | None = None
+        if playback:
+            self._output += playback.check()
+        self._thread = threading.Thread(target=self._work, name="Responder", daemon=True) if threaded else None
+
+    @property
+    def host_speaks(self) -> bool:
+        return self._playback is None
+
+    @property
+    def busy(self) -> bool:
+        """Whether someone waits for a reply, or one is being written or spoken."""
+        with self._lock:
+            return self._turns.waiting or self._answering
+
+    def mutes_microphone(self) -> bool:
+        """Whether the sound since the last call may hold the device's own voice."""
+        return self._playback is not None and self._playback.was_audible()
+
+    def take(self, results: Sequence[PipelineResult], time: float, ending: bool = False) -> list[Reply | Status]:
+        """Take the latest results, and give the replies and statuses that have come since the last call.
+
+        When the sound is `ending`, nobody is waited for.
+        """
+        said = [(each, self._replier.is_urgent(each.text or "")) for each in results if isinstance(each, WordsResult)]
+        with self._lock:
+            self._time = time
+            for result in results:
+                self._turns.take(result)
+            for words, urgent in said:  # After the readings, which show the speaker.
+                self._turns.hear(words, time, urgent)
+            if ending:
+                self._turns.stop_waiting()
+            if self._turns.waiting or self._turns.expired(time):
+                self._wake.set()
+        if self._thread is None:
+            self._answer()
+        elif self._thread.ident is None:  # Not sooner, so that a source which fails to open leaves no thread behind.
             self._thread.start()
+        if failure := self._failure:
+            self._failure = None  # The pipeline must still be able to close.
+            raise failure
+        return [replace(self._output.popleft(), time=time) for _ in range(len(self._output))]
 
-    def follow(self, events: list[Event]) -> list[Reply | Status]:
-        """Take the events of one step. Returns the replies and statuses that have come since the last."""
-        self._dialogue.take(events, self._pipeline.time)
-        if not self._thread:
-            self._answer()
-        elif self._dialogue.waiting:
-            self._wake.set()
-        return self.news()
-
-    def news(self) -> list[Reply | Status]:
-        if self._failure:
-            raise self._failure
-        return [replace(self._news.popleft(), time=self._pipeline.time) for _ in range(len(self._news))]
-
-    def finish(self) -> bool:
-        """The recording has ended, and its last words still get their reply. Call this until it returns True."""
-        self._ending = True
-        if not self._thread:
-            self._answer()
-            return True
-        self._wake.set()
-        self._thread.join(POLL_SECONDS)
-        return not self._thread.is_alive()
-
-    def interrupt(self) -> None:
+    def forget(self) -> None:
         """Stop speaking, and forget the conversation."""
-        self._dialogue.interrupt()
+        with self._lock:
+            self._turns = Turns(self._pause_seconds)
+            self._interrupted = True
         self._wake.set()
 
     def close(self) -> None:
-        self._stopped = True
+        self._closed = True
         self._wake.set()
-        self._pipeline.watch_utterances(None)
-        if self._thread:
+        if self._thread and self._thread.is_alive():
             self._thread.join(STOP_SECONDS)
 
     def _work(self) -> None:
-        try:
-            while not (self._stopped or (self._ending and not self._dialogue.waiting)):
-                self._wake.wait(POLL_SECONDS if self._dialogue.waiting else IDLE_SECONDS)
-                self._wake.clear()
+        while True:
+            self._wake.wait()
+            self._wake.clear()
+            if self._closed:
+                return
+            try:
                 self._answer()
-        except Exception as error:
-            self._failure = error
+            except Exception as error:
+                self._failure = error
 
     def _answer(self) -> None:
-        reply = self._dialogue.reply_due(self._pipeline.time, self._ending)
-        if reply is None or not self._wanted():
+        """Give the reply that is due now, if any."""
+        with self._lock:
+            if self._turns.over(self._time) or self._interrupted:
+                self._replier.forget()
+            self._interrupted = False
+            turn = self._turns.due(self._time)
+            self._answering = turn is not None
+        if turn is None:
             return
-        self._news += self._dialogue.writer_news(self._pipeline.time)
-        if self._settings.privacy != "aggregate":
-            self._news.append(reply if self._settings.transcripts else without_words(reply))
-        # A loudspeaker may come back while the stream runs. An unpaced recording looks for it only once.
-        if self._voice and (self._thread or not self._mute):
-            self._say(self._voice.say(reply.reply or "", reply.tone))
-
-    def _wanted(self) -> bool:
-        return not (self._stopped or self._dialogue.interrupted)
-
-    def _say(self, sentences: Iterator[np.ndarray]) -> None:
-        self._pipeline.set_deaf(self._settings.live)
         try:
-            self._loudspeaker.play(sentences, self._wanted)
-            self._note_speech(None)
-        except DeviceError as error:
-            self._note_speech(error)
+            reply = replace(self._replier.reply(turn.text, turn.seen, turn.person), id=turn.id)
+            if self._still_wanted():
+                self._output += [*self._writer_status(), reply]
+                if self._playback:
+                    self._output += self._playback.speak(reply, self._still_wanted)
         finally:
-            if self._settings.live:
-                self._wait_out_echo()
-                self._pipeline.set_deaf(False)
+            self._answering = False
 
-    def _wait_out_echo(self) -> None:
-        if not self._stopped:
-            time.sleep(ECHO_SECONDS)
-        # A loop that has fallen behind has yet to take that sound from the microphone.
-        taken = self._pipeline.sound_end
-        while self._pipeline.sound_end == taken and self._wanted():
-            time.sleep(POLL_SECONDS)
+    def _still_wanted(self) -> bool:
+        return not (self._closed or self._interrupted)
 
-    def _loudspeaker_fault(self) -> DeviceError | None:
-        try:
-            self._loudspeaker.check()
-        except DeviceError as error:
-            return error
-        return None
-
-    def _note_speech(self, fault: EdgeEmotionError | None) -> None:
-        """Give a status when replies stop being spoken, and one when they are spoken again."""
-        if bool(fault) == self._mute:
-            return
-        self._mute = bool(fault)
-        message = "Speaking again."
-        if fault:
-            message = f"Replies are not spoken. {fault}"
-            if self._settings.privacy != "aggregate" and not self._settings.transcripts:
-                message += " Add --transcripts to see all of them in the events."
-        self._news.append(Status(self._pipeline.time, "reply", "unspoken" if fault else "ok", message))
+    def _writer_status(self) -> list[Status]:
+        """A status when the site's writer begins to fail, and one when it works again."""
+        fault = self._replier.writer_fault
+        if fault == self._reported_writer_fault:
+            return []
+        self._reported_writer_fault = fault
+        return [Status(self._time, "writer", "failed" if fault else "ok", fault or "The writer answers again.")]

@@ -5,13 +5,13 @@ from collections import deque
 from dataclasses import dataclass, replace
 
 from edge_emotion.channels import NONVERBAL
-from edge_emotion.events import Channel, Event, Leave, Person, Reading
+from edge_emotion.events import Channel, Leave, Person, Reading
 from edge_emotion.perception.words.reader import MAX_CHARACTERS
-from edge_emotion.pipeline.words import Utterance
+from edge_emotion.results import PipelineResult, WordsResult
 
 WORDS_DUE_SECONDS = 3.0
 """Speech that has given no words this long after its end will give none."""
-PATIENCE_SECONDS = 20.0
+MAX_WAIT_SECONDS = 20.0
 """A voice that never stops, as a radio's, holds a reply back for no longer."""
 FORGET_SECONDS = 30.0
 CLEARLY_SEEN = 0.7
@@ -34,10 +34,10 @@ class DueTurn:
 class Turns:
     """Decides when to reply and to whom. Someone who goes on after a breath gets one reply to all that they said."""
 
-    def __init__(self, breath_seconds: float = 0.0) -> None:
-        """`breath_seconds` is how long to wait for more speech. Live, transcription already takes that long."""
-        self._breath_seconds = breath_seconds
-        self._said: deque[Utterance] = deque(maxlen=MAX_UTTERANCES)
+    def __init__(self, pause_seconds: float = 0.0) -> None:
+        """`pause_seconds` is how long to wait for more speech. Live, transcription already takes that long."""
+        self._pause_seconds = pause_seconds
+        self._said: deque[WordsResult] = deque(maxlen=MAX_UTTERANCES)
         self._people: dict[str, Person] = {}
         self._speaking = self._urgent = False
         self._began = self._last_speech = -math.inf
@@ -50,7 +50,7 @@ class Turns:
         self._voices: dict[str, Channel] = {}
         """The latest voice of each person who is present. By the time their words come, it may have faded."""
 
-    def take(self, event: Event) -> None:
+    def take(self, event: PipelineResult) -> None:
         if isinstance(event, Leave) and event.id == self._partner:
             self._forget_at = event.time
         elif isinstance(event, Reading):
@@ -68,9 +68,9 @@ class Turns:
                 self._last_speech = event.time
             self._speaking = speaking
 
-    def hear(self, utterance: Utterance, time: float, urgent: bool = False) -> None:
+    def hear(self, utterance: WordsResult, time: float, urgent: bool = False) -> None:
         """Take what someone said. A bystander gets no reply, unless it is `urgent`, as talk of a crisis is."""
-        if self._is_bystander(utterance.id, utterance.start) and not urgent:
+        if self._is_bystander(utterance.speaker.id, utterance.start) and not urgent:
             return
         if not self._said:
             self._waiting_since = time
@@ -92,17 +92,21 @@ class Turns:
     def waiting(self) -> bool:
         return bool(self._said)
 
-    def due(self, time: float, ending: bool = False) -> DueTurn | None:
-        """What is to be answered now, if anything. When the sound is `ending`, nobody is waited for."""
+    def stop_waiting(self) -> None:
+        """The sound has ended, so what has been said is due at once."""
+        self._urgent = self.waiting
+
+    def due(self, time: float) -> DueTurn | None:
+        """What is to be answered now, if anything."""
         if not self._said:
             return None
         more_to_come = self._began > self._said[-1].end and time - self._last_speech < WORDS_DUE_SECONDS
-        more_to_come |= self._breath_seconds > 0 and time - self._said[-1].end < self._breath_seconds
-        can_wait = not (self._urgent or ending) and time - self._waiting_since < PATIENCE_SECONDS
+        more_to_come |= self._pause_seconds > 0 and time - self._said[-1].end < self._pause_seconds
+        can_wait = not self._urgent and time - self._waiting_since < MAX_WAIT_SECONDS
         if can_wait and (self._speaking or more_to_come):
             return None
-        text = " ".join(each.text for each in self._said)[-MAX_CHARACTERS:]
-        id = self._said[-1].id
+        text = " ".join(each.text or "" for each in self._said)[-MAX_CHARACTERS:]
+        id = self._said[-1].speaker.id
         person = self._people.get(id or "")
         self._said.clear()
         self._urgent = False
@@ -112,11 +116,15 @@ class Turns:
             return DueTurn(text, id, None, None)
         return DueTurn(text, id, _clearly_shown(person), replace(person, voice=self._voices.get(person.id)))
 
+    def expired(self, time: float) -> bool:
+        """Whether the face has left, or all have been silent for long."""
+        return time >= self._forget_at
+
     def over(self, time: float) -> bool:
         """True once for each conversation: when the face has left, another has spoken, or all have been silent."""
-        speaker = self._people.get(self._said[-1].id or "") if self._said else None
+        speaker = self._people.get(self._said[-1].speaker.id or "") if self._said else None
         another = bool(self._partner and speaker and speaker.box and speaker.id != self._partner)
-        if ended := another or time >= self._forget_at:
+        if ended := another or self.expired(time):
             self._forget_at = math.inf
             self._partner = None
         return ended

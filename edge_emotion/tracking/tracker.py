@@ -2,6 +2,7 @@
 
 from collections import Counter, deque
 
+from edge_emotion.errors import InputError
 from edge_emotion.events import Change, Enter, Event, Leave, Person
 from edge_emotion.evidence import Sighting, Speech
 from edge_emotion.settings import Settings
@@ -58,8 +59,8 @@ class Tracker:
         self._unseen_mood = MoodDetector()
         """Shared by unseen speakers, because a voice alone gets a new id after each pause."""
 
-    def see(self, time: float, sightings: list[Sighting]) -> None:
-        """Take every face of one frame."""
+    def see(self, time: float, sightings: list[Sighting]) -> list[Track | None]:
+        """Take every face of one frame. Returns whom each was given to, or None if there was no room for it."""
         self._first_look = time if self._first_look is None else self._first_look
         faces = self._faces()
         motions = [track.motion for track in faces if track.motion]
@@ -71,21 +72,27 @@ class Tracker:
         for index, sighting in enumerate(sightings):
             if index not in matches and (track := self._admit(time)):
                 track.see(time, sighting)
+        owners = {id(track.sighting): track for track in self._tracks}
+        return [owners.get(id(sighting)) for sighting in sightings]
 
-    def hear(self, time: float, speech: Speech | None) -> None:
-        """Take the voice channel's turn; None says that nobody is speaking."""
+    def hear(self, time: float, speech: Speech | None) -> Track | None:
+        """Take a run of the voice channel; None says that nobody is speaking. Returns whom the voice was given to."""
         self._listened = time
         self._speaking = False
         if speech is None:
+            speaker = None
             if self._unclaimed and not self._claimed:
-                self._give(time, self._unclaimed[1], self._unseen_speaker(time))
+                speaker = self._unseen_speaker(time)
+                self._give(time, self._unclaimed[1], speaker)
             self._unclaimed = None
             self._claimed = False
-            return
+            return speaker
         if speech.spoken:
             self._hear_speech(time, speech)
-        if speech.sound or not speech.spoken:
-            self._hear_sound(time, speech)
+        maker = self._hear_sound(time, speech) if speech.sound or not speech.spoken else None
+        if not speech.spoken:
+            return maker
+        return self._speaker if self._speaking else None
 
     def _hear_speech(self, time: float, speech: Speech) -> None:
         faces = self._faces()
@@ -101,18 +108,19 @@ class Tracker:
             self._unclaimed = (since, speech)
         self._speaking = self._speaker is not None and self._unclaimed is None
 
-    def _hear_sound(self, time: float, speech: Speech) -> None:
-        """Give a sound without words to one person, from its beginning to its end."""
+    def _hear_sound(self, time: float, speech: Speech) -> Track | None:
+        """Give a sound without words to one person, from its beginning to its end, and return that person."""
         heard, maker = self._sound_maker or (time, None)
         if maker is None or maker not in self._tracks or time - heard > SAME_SOUND_SECONDS:
             maker = self._speaker if self._speaking else self._choose_sound_maker(time, speech)
         if maker is None:
-            return
+            return None
         self._sound_maker = (time, maker)
         if not speech.spoken:
             maker.hear(time, speech)
         if name := self._onsets.hear(time, speech):
             maker.add_sound(name)
+        return maker
 
     def _choose_sound_maker(self, time: float, speech: Speech) -> Track | None:
         """Lips do not keep time with a laugh as they do with speech, so a smile and who spoke last count too."""
@@ -150,12 +158,11 @@ class Tracker:
         likeliest = [track for track in in_view if track.attention.facing] or in_view
         return likeliest[0] if len(likeliest) == 1 else self._unseen_speaker(now)
 
-    def track_of(self, sighting: Sighting) -> Track | None:
-        """Whom a face of the latest frame was given to. None if there was no room for it."""
-        return next((track for track in self._tracks if track.sighting is sighting), None)
-
-    def named(self, id: str) -> Track | None:
-        return next((track for track in self._tracks if track.id == id), None)
+    def named(self, id: str) -> Track:
+        for track in self._tracks:
+            if track.id == id:
+                return track
+        raise InputError(f"Nobody has the id {id!r:.40}. Give that of someone in the latest reading, or none.")
 
     def update(self, time: float) -> tuple[list[Event], tuple[Person, ...]]:
         """What happened since the last update, and everyone as they are now."""

@@ -13,9 +13,11 @@ import pytest
 
 from edge_emotion import Reading, stream
 from edge_emotion.api import streaming
+from edge_emotion.api.streaming import Stream, open_loop
 from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.pipeline import pacing
-from edge_emotion.pipeline.pipeline import Pipeline
+from edge_emotion.settings.loading import load_settings
+from edge_emotion.tracking.tracker import Tracker
 from tests.support.devices import mjpeg_camera
 from tests.support.pulled import words_store  # noqa: F401
 from tests.support.results import run, wait_for
@@ -124,12 +126,16 @@ def serve_a_clock(handler):
 def ages_of_readings(monkeypatch, reader_seconds, count):
     """How old the picture behind each reading is when a reader who takes this long gets it."""
     shown, behind, ages = [], {}, []
-    read = Pipeline._read
-    monkeypatch.setattr(Pipeline, "_read", lambda self, tick: behind.update({tick: shown[-1:]}) or read(self, tick))
+    update = Tracker.update
+    monkeypatch.setattr(Tracker, "update", lambda self, tick: behind.update({tick: shown[-1:]}) or update(self, tick))
+
+    def read_the_clock(grey):
+        shown.append((grey[60, 4::8] > 128) @ 2 ** np.arange(40))
+
     with mjpeg_camera(np.zeros((8, 8, 3), np.uint8)) as camera:
         camera.serve = serve_a_clock
-        with stream(camera=camera.url, mic=False, detect_hz=15, duration=60) as events:
-            events._loop.pipeline.watch_pictures(lambda grey: shown.append((grey[60, 4::8] > 128) @ 2 ** np.arange(40)))
+        settings = load_settings(camera=camera.url, mic=False, detect_hz=15, duration=60)
+        with Stream(open_loop(settings, viewfinder=read_the_clock)) as events:
             for event in events:
                 if isinstance(event, Reading) and behind[event.time]:
                     ages.append(time.monotonic() - behind[event.time][0] / 1000)

@@ -1,10 +1,13 @@
 import asyncio
+import json
+import signal
+import subprocess
 
 import pytest
 
-from edge_emotion import LABELS, InputError, analyze, stream
+from edge_emotion import LABELS, InputError, Leave, Reading, analyze, stream
 from edge_emotion.pipeline.recording import DEMO
-from tests.support.results import of_type, people, timeless
+from tests.support.results import COMMAND, of_type, people, timeless
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +36,9 @@ def test_a_reading_has_the_published_fields(demo):
     assert (reading["schema"], reading["type"]) == (1, "reading")
     assert {"time", "latency_ms"} < set(reading)
     (person,) = reading["people"]
-    published = "id label reason confidence scores valence arousal box speaking conflict face voice words head facing"
+    published = (
+        "id label reason confidence scores valence arousal box speaking conflict face voice words head facing upset"
+    )
     assert list(person) == published.split()
     assert tuple(person["scores"]) == tuple(person["face"]["scores"]) == LABELS
     assert person["face"]["weight"] + person["voice"]["weight"] == pytest.approx(1, abs=0.002)
@@ -60,11 +65,40 @@ def test_a_channel_of_a_recording_can_be_left_off(off, missing, left):
     assert any(getattr(person, left) for person in found)
 
 
-def test_close_ends_the_iteration():
-    events = stream(demo=True)
-    next(events)
+def test_close_gives_the_visit_and_the_leave_and_ends_the_iteration():
+    events = stream(demo=True, mic=False)
+    next(event for event in events if event.time >= 3 and event.type == "reading")
     events.close()
-    assert list(events) == []
+    assert [(event.type, event.id) for event in events] == [("visit", "p1"), ("leave", "p1")]
+
+
+def test_ctrl_c_in_run_still_calls_back_with_the_last_events():
+    def interrupt(reading):
+        if reading.time >= 0.2:
+            raise KeyboardInterrupt
+
+    left = []
+    events = stream(demo=True, mic=False)
+    events.on(Reading, interrupt)
+    events.on(Leave, left.append)
+    with pytest.raises(KeyboardInterrupt):
+        events.run()
+    assert [event.id for event in left] == ["p1"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("number", "privacy", "last"),
+    [(signal.SIGINT, "local", ["visit", "leave"]), (signal.SIGTERM, "aggregate", ["aggregate"])],
+)
+def test_a_signal_ends_the_command_with_its_last_events(number, privacy, last):
+    command = [*COMMAND, "stream", "--demo", "--loop", "--privacy", privacy, "--bucket-seconds", "3"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        events = map(json.loads, process.stdout)
+        next(event for event in events if event["time"] >= 3)
+        process.send_signal(number)
+        rest = list(events)
+    assert (process.returncode, [event["type"] for event in rest[-len(last) :]]) == (0, last)
 
 
 def test_a_channel_that_the_settings_file_turns_off_stays_off_for_a_recording(tmp_path):

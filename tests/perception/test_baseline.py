@@ -7,7 +7,7 @@ import edge_emotion
 from edge_emotion.events import LABELS
 from edge_emotion.perception.voice import baseline
 from edge_emotion.perception.voice.baseline import VoiceBaseline
-from tests.support.results import of_type
+from tests.support.results import people
 
 ORDINARY = np.array([2.4, -0.4, -0.4, -0.4, -0.4, -0.4, -0.4])
 SAD = np.eye(len(LABELS))[LABELS.index("sad")]
@@ -48,11 +48,26 @@ def test_the_pipeline_learns_it_unless_it_is_turned_off(speech, monkeypatch):
         with edge_emotion.Recognizer(**settings) as recognizer:
             for start in range(0, len(sound), 3200):
                 recognizer.push_audio(sound[start : start + 3200], 16_000, start / 16_000)
-            people = [person for reading in of_type(recognizer.poll(), "reading") for person in reading.people]
-        return [person.voice.scores for person in people if person.voice][-1]
+            return [person.voice.scores for person in people(recognizer.poll()) if person.voice][-1]
 
     learned = last_scores()
     fixed = last_scores(voice_baseline=False)
     assert learned != fixed
     monkeypatch.setattr(baseline, "STRENGTH", 0)
     assert last_scores() == fixed
+
+
+def test_a_wipe_forgets_it(speech, monkeypatch):
+    monkeypatch.setattr(baseline, "SETTLING", (0, 1))
+    monkeypatch.setattr(baseline, "MIN_NEUTRAL_SHARE", 0)
+    sound = np.concatenate([speech[:48_000], np.zeros(16_000, np.float32)])
+
+    def scores_after_a_wipe(**settings):
+        with edge_emotion.Recognizer(**settings) as recognizer:
+            recognizer.push_audio(sound, 16_000, 0)
+            recognizer.wipe()
+            recognizer.poll()
+            recognizer.push_audio(sound[:48_000], 16_000, 4)
+            return [person.voice.scores for person in people(recognizer.poll()) if person.voice][-1]
+
+    assert scores_after_a_wipe() == scores_after_a_wipe(voice_baseline=False)

@@ -2,13 +2,15 @@
 
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from edge_emotion.pipeline.backlog import MAX_WAITING
 from edge_emotion.pipeline.pipeline import Pipeline
 from edge_emotion.pipeline.words import WordsModels
+from edge_emotion.pipeline.worker_queue import MAX_WAITING
+from edge_emotion.results import Speaker, WordsResult, events_in
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
 from tests.support.results import of_type, people
@@ -25,7 +27,6 @@ class Room:
         models = WordsModels(settings, Bundle())
         models.transcriber, self.given, self.told, self.time = self, [], [], 0.0
         self.pipeline = Pipeline(replace(settings, words=True), words_models=models)
-        self.pipeline.watch_utterances(lambda utterance: self.told.append((utterance, threading.current_thread())))
         self.began = threading.Event()
 
     def transcribe(self, samples):
@@ -41,11 +42,15 @@ class Room:
             if frames:
                 events += self.pipeline.push_frame(frames[min(index, len(frames) - 1)], self.time)
             self.time += 0.1
-        return events
+        return self._keep_words(events)
+
+    def _keep_words(self, results):
+        self.told += [each for each in results if isinstance(each, WordsResult)]
+        return events_in(results)
 
     def answer(self):
         self._go.set()
-        return self.pipeline.flush()
+        return self._keep_words(self.pipeline.flush())
 
 
 @pytest.fixture
@@ -59,9 +64,8 @@ def test_readings_go_on_and_an_unseen_speaker_stays_for_their_words(room, speech
     assert (len(of_type(before, "reading")) >= 128, of_type(before, "leave")) == (True, [])
     (person,) = people(room.answer())
     assert (person.id, person.box, person.label, person.words.label) == ("p1", None, "sad", "sad")
-    ((utterance, thread),) = room.told
-    assert (utterance.text, utterance.id, utterance.reading.label) == (SAID, "p1", "sad")
-    assert (thread, round(utterance.start), round(utterance.end)) == (threading.current_thread(), 1, 5)
+    (said,) = room.told
+    assert (said.text, said.speaker, round(said.start), round(said.end)) == (SAID, Speaker("p1", seen=False), 1, 5)
     assert [event.id for event in of_type(room.play(np.tile(SILENCE, 5)), "leave")] == ["p1"]
 
 
@@ -86,16 +90,16 @@ def test_forgetting_wipes_the_sound_and_the_words_in_flight(room, speech):
     room.play(np.r_[speech, SILENCE, speech, SILENCE, speech[:50_000]])
     assert room.began.wait(60)
     assert room.given[0].any()
-    room.pipeline.forget()
+    room.pipeline.pause()
     assert not room.given[0].any()
     assert (people(room.answer() + room.play(SILENCE)), room.told, len(room.given)) == ([], [], 1)
 
 
-def test_nothing_is_transcribed_while_deaf_and_the_utterance_in_progress_is_lost(room, speech):
+def test_nothing_is_transcribed_while_muted_and_the_utterance_in_progress_is_lost(room, speech):
     room.play(speech[:48_000])
-    room.pipeline.set_deaf(True)
+    room.pipeline.responder = SimpleNamespace(mutes_microphone=lambda: True, take=lambda *_: [])
     room.play(np.r_[speech[48_000:], speech])
-    room.pipeline.set_deaf(False)
+    room.pipeline.responder = None
     room.play(SILENCE)
     room.answer()
     assert room.given == []
@@ -109,7 +113,7 @@ def test_a_gap_in_the_sound_ends_the_utterance_and_does_not_lose_it(room, speech
     room.time += 0.5
     room.play(SILENCE)
     room.answer()
-    assert [round(utterance.end) for utterance, _ in room.told] == [3]
+    assert [round(utterance.end) for utterance in room.told] == [3]
 
 
 def test_a_transcriber_that_falls_behind_loses_the_oldest_and_says_so(room, speech):

@@ -39,8 +39,8 @@ def test_a_stream_whose_clock_begins_at_400_days_gives_the_voice_to_the_lips(dem
     def read(start):
         pipeline = Pipeline(Settings())
         pipeline.push_audio(np.zeros(16_000, np.float32), 16_000, 0)
-        age(pipeline._voice.sound, start)
-        pipeline.pass_paused(start + 1)
+        age(pipeline.voice.sound, start)
+        pipeline.advance_paused(start + 1)
         events = []
         for index, frame in enumerate(demo_frames[:45]):
             time = start + 1 + index / 10
@@ -58,7 +58,7 @@ def test_a_stream_whose_clock_begins_at_400_days_gives_the_voice_to_the_lips(dem
 
 def test_buckets_of_any_length_follow_each_other_after_400_days():
     pipeline = Pipeline(Settings(privacy="aggregate", bucket_seconds=1.1))
-    pipeline.pass_paused(DAYS_400)
+    pipeline.advance_paused(DAYS_400)
     buckets = pipeline.advance(DAYS_400 + 22)
     assert [round(bucket.time - bucket.start, 3) for bucket in buckets] == [1.1] * 20
     assert [bucket.start for bucket in buckets[1:]] == [bucket.time for bucket in buckets[:-1]]

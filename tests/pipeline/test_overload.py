@@ -6,6 +6,7 @@ from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.pipeline.pacing import Pace
 from edge_emotion.pipeline.pipeline import Pipeline
 from edge_emotion.pipeline.recording import DEMO, play
+from edge_emotion.results import events_in
 from edge_emotion.settings import Settings
 from tests.support.media import write_video
 from tests.support.results import of_type, timeless
@@ -26,7 +27,8 @@ def paced(monkeypatch, cost, path=DEMO):
     clock, look, pipeline = Clock(), FaceReader.look, Pipeline(Settings())
     monkeypatch.setattr(FaceReader, "look", lambda *given: clock.sleep(cost(clock.time)) or look(*given))
     with MediaFile(path) as file:
-        return [(event, clock.time) for step in play(file, pipeline, pace=Pace(pipeline, clock)) for event in step]
+        steps = play(file, pipeline, pace=Pace(pipeline.scheduler, clock))
+        return [(event, clock.time) for step in steps for event in events_in(step)]
 
 
 def test_pacing_alone_changes_no_event(monkeypatch):

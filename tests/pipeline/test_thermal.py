@@ -34,4 +34,4 @@ def test_heat_slows_a_live_source_but_never_changes_what_a_file_gives(heat, real
     heat(95)
     with stream(demo=True, duration=0.05, realtime=realtime) as events:
         assert any(getattr(event, "state", "") == "hot" for event in events) == realtime
-        assert events._loop.pipeline.slowdown == (4 if realtime else 1)
+        assert events._loop.pipeline.scheduler.slowdown == (4 if realtime else 1)

@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 from edge_emotion import LABELS, InputError
 from edge_emotion.api.conversation import Conversation, reply
-from edge_emotion.replies.result import without_words
+from edge_emotion.privacy.filter import PrivacyFilter
 from edge_emotion.replies.understanding.wording import sentences
 from edge_emotion.replies.writing.phrases import load_phrases
+from edge_emotion.settings import Settings
 from tests.support.manners import fault_in
 
 SUBJECTS = load_phrases().subjects
@@ -123,6 +124,9 @@ def test_the_next_person_gets_other_phrases_and_none_of_the_last_ones_mood():
 
 
 def test_without_words_nothing_tells_what_was_said():
+    def without_words(answer):
+        return PrivacyFilter(Settings(), lambda box: True).apply([answer])[0]
+
     told = json.dumps(without_words(reply("My card was stolen because I left it out")).to_dict())
     assert not any(word in told for word in ("card", "stolen", "left", "report"))
     assert without_words(reply("Hello")).reply == reply("Hello").reply

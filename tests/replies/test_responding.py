@@ -31,7 +31,7 @@ def store():
 @pytest.fixture(scope="module")
 def news(voice, tmp_path_factory):
     file = tmp_path_factory.mktemp("news") / "news.wav"
-    said = voice.say("My wallet was stolen this morning.", "calm")
+    said = voice.synthesize("My wallet was stolen this morning.", "calm")
     file.write_bytes(wav_file(np.concatenate([np.zeros(SAMPLE_RATE // 2, np.float32), *said])))
     return file
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
-from edge_emotion.events import Channel, Leave, Person, Reading, TextReading
-from edge_emotion.pipeline.words import Utterance
+from edge_emotion.events import Channel, Leave, Person, Reading
 from edge_emotion.replies.turns import Turns
+from edge_emotion.results import Speaker, WordsResult
 
 
 def play(turns, start, end, speaking=False, face=None, id="p1"):
@@ -18,7 +18,7 @@ def play(turns, start, end, speaking=False, face=None, id="p1"):
 
 
 def hear(turns, text, end, id="p1", urgent=False):
-    turns.hear(Utterance(text, end - 2, end, id, TextReading()), end + 1, urgent)
+    turns.hear(WordsResult(end - 2, end, Speaker(id), text, None), end + 1, urgent)
 
 
 def test_a_finished_utterance_is_answered_at_once_with_the_expression_that_is_clear():

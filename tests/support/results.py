@@ -6,6 +6,7 @@ import sys
 import time
 from importlib.util import find_spec
 
+from edge_emotion.results import events_in
 from tests.support.schema import check_new_shapes
 
 COMMAND = [sys.executable, "-m", "edge_emotion"]
@@ -39,7 +40,7 @@ def someone(wanted=lambda person: True):
 
 
 def of_type(events, kind):
-    return [event for event in events if (event["type"] if isinstance(event, dict) else event.type) == kind]
+    return [each for each in events_in(events) if (each["type"] if isinstance(each, dict) else each.type) == kind]
 
 
 def people(events):

@@ -9,7 +9,7 @@ import pytest
 
 from edge_emotion import Head, stream
 from edge_emotion.settings import Settings
-from edge_emotion.tracking.summary import SummaryBuilder
+from edge_emotion.tracking.summary import PersonSummary
 from edge_emotion.tracking.tracker import Tracker
 from tests.support.results import of_type, people
 from tests.support.script import face, play, speech
@@ -78,10 +78,10 @@ def test_a_hosts_text_goes_to_the_one_of_two_who_faces_the_device():
 
 
 def test_a_summary_has_the_mean_pose():
-    builder = SummaryBuilder()
-    builder.see(0.0, [face(head=(10, 0, -4))])
-    builder.see(0.1, [face(head=(20, 6, -4))])
-    assert builder.summary("clip", "no_face", 0.35, None).head == Head(15, 3, -4)
+    person = PersonSummary()
+    person.see(0, face(head=(10, 0, -4)))
+    person.see(1, face(head=(20, 6, -4)))
+    assert person.fields("no_face", 0.35, None)["head"] == Head(15, 3, -4)
 
 
 @pytest.mark.parametrize("rate", [10, 15, 30])

@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from edge_emotion import TimedSound
-from edge_emotion.tracking.summary import SummaryBuilder
+from edge_emotion.results import Speaker, SpeechResult
+from edge_emotion.settings import Settings
+from edge_emotion.tracking.summary import FileSummary
 from tests.support.results import of_type
 from tests.support.script import evidence, face, play, speech, syllables
 
@@ -62,9 +64,9 @@ def test_a_laugh_within_speech_is_the_speakers_though_another_smiles():
 
 
 def test_a_summary_lists_each_sound_once():
-    builder = SummaryBuilder()
-    for turn in range(50):
-        builder.hear(turn / 5, laugh(turn / 5) if turn // 5 in (1, 2, 7) else None)
-    summary = builder.summary("clip", "no_speech", 0.35, None)
+    fold = FileSummary()
+    for turn in (*range(5, 15), *range(35, 40)):
+        fold.take(SpeechResult(turn / 5, Speaker(), laugh(turn / 5)))
+    summary = fold.summary("clip", "no_speech", Settings())
     assert summary.sounds == (TimedSound(1.0, "laugh"), TimedSound(7.0, "laugh"))
     assert summary.to_dict()["sounds"][0] == {"time": 1.0, "name": "laugh"}

@@ -76,7 +76,7 @@ def _spoken(threads: int) -> str:
         with subprocess.Popen(["cat"], stdin=process.stdout, stdout=subprocess.DEVNULL):
             try:
                 for turn in TURNS * 2:
-                    samples = np.concatenate(list(voice.say(turn, "calm")))
+                    samples = np.concatenate(list(voice.synthesize(turn, "calm")))
                     (file := Path(folder) / "turn.wav").write_bytes(wav_file(samples))
                     waits.append(_silence_after(file, _span(samples) / SAMPLE_RATE, server.env))
             finally:

@@ -46,7 +46,7 @@ def play_pieces(hours: int) -> Iterator[Piece]:
     pipeline.push_frame(np.full_like(frames[0], 150), 0.0)  # A face in the very first frame would enter sooner.
     for hour in range(1, hours + 1):
         start = hour * HOUR - PIECE_SECONDS - AFTER_SECONDS
-        pipeline.pass_paused(start)  # No reading is due until then, so the sound is only stored.
+        pipeline.advance_paused(start)  # No reading is due until then, so the sound is only stored.
         for first in range((hour - 1) * HOUR * SAMPLE_RATE, start * SAMPLE_RATE, BLOCK):
             pipeline.push_audio(hiss, SAMPLE_RATE, first / SAMPLE_RATE)
         events = []

@@ -18,7 +18,7 @@ Schema = dict[str, Any]
 
 SCHEMA_FILE = Path(events.__file__).with_name("events.schema.json")
 UNTYPED_FILE = Path(__file__).with_name("untyped.json")
-RESULT_MODULES = ("edge_emotion.events", "edge_emotion.replies.result", "edge_emotion.reports.result")
+RESULT_MODULES = ("edge_emotion.events", "edge_emotion.reports.result")
 """The modules that define subclasses of `Result`."""
 UNVERSIONED_TYPES = ("reset", "heartbeat")
 """What the dashboard tells its own page carries no `schema` field."""

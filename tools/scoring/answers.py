@@ -7,7 +7,7 @@ import numpy as np
 
 from edge_emotion.api.conversation import replier_for
 from edge_emotion.api.text import shared_reader
-from edge_emotion.replies.result import Reply
+from edge_emotion.events import Reply
 from edge_emotion.replies.understanding.crisis import CRISES, crisis_in
 from edge_emotion.replies.understanding.guard import crisis_noticed
 from edge_emotion.replies.understanding.topics import MIN_CLOSENESS, TopicMatcher

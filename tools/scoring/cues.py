@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge_emotion.api.analysis import Analyzer
+from edge_emotion.api.analysis import Analyzer, Wanted
 from edge_emotion.events import Reading
 from edge_emotion.evidence import UNITS, Contour
 from edge_emotion.perception.voice.features import SAMPLE_RATE
 from edge_emotion.perception.voice.prosody import contour
+from edge_emotion.results import FrameResult
 from edge_emotion.settings import Settings
-from edge_emotion.tracking.movement import SHOWN, WholeMovement
-from edge_emotion.tracking.summary import SummaryBuilder
+from edge_emotion.tracking.movement import SHOWN, RestingFace
 from tools.common.workspace import Workspace
 from tools.scoring.command import scoring_command
 from tools.scoring.figures import Figures, share
@@ -28,11 +28,14 @@ PITCH_CLIPS = 300
 RESTING_CLIP_SECONDS = 4.0
 
 
-class _Strengths(WholeMovement):
-    strengths: np.ndarray | None = None
-
-    def add(self, frame: int, strengths: np.ndarray) -> None:
-        self.strengths = strengths
+def _strengths(analyzer: Analyzer, path: str, cropped: bool) -> np.ndarray | None:
+    """The action units of a picture's largest face, as its cues have them."""
+    frames = [each for each in analyzer.read(path, Wanted(), cropped) if isinstance(each, FrameResult)]
+    sightings = [face.sighting for frame in frames for face in frame.faces or ()]
+    largest = max(sightings, key=lambda sighting: sighting.box[3], default=None)
+    if largest is None or largest.units is None:
+        return None
+    return RestingFace().relative(largest.units, largest.expression)
 
 
 def teacher(space: Workspace, settings: Settings, split: str) -> Figures:
@@ -51,11 +54,9 @@ def units(space: Workspace, settings: Settings, split: str) -> Figures:
     for manifest in MARGINS:
         measured, chosen = {}, [index for index, row in enumerate(faces.rows) if row["manifest"] == manifest]
         for index in chosen:
-            summary_builder = SummaryBuilder()
-            summary_builder.movement = movement = _Strengths()
-            analyzer.analyze(faces.rows[index]["path"], manifest == CROPS, summary_builder=summary_builder)
-            if movement.strengths is not None:
-                measured[index] = movement.strengths
+            strengths = _strengths(analyzer, faces.rows[index]["path"], manifest == CROPS)
+            if strengths is not None:
+                measured[index] = strengths
         yield f"{manifest} measured", share([index in measured for index in chosen])
         for unit, ours in zip(UNITS, np.array(list(measured.values())).T, strict=True):
             mesh = faces.units[unit][list(measured)]

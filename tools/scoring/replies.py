@@ -13,7 +13,7 @@ import soxr
 
 from edge_emotion.evaluation.corpora.dialogue_files import Exchange
 from edge_emotion.evaluation.dialogues import chosen, replies_to, sentiment_of
-from edge_emotion.replies.result import Reply
+from edge_emotion.events import Reply
 from edge_emotion.replies.speaking.avatar import FRAME_RATE, MOUTH
 from edge_emotion.replies.speaking.media import VIDEO_SAMPLE_RATE, mp4_file
 from edge_emotion.replies.speaking.speech import SAMPLE_RATE, Voice, find_voice
@@ -42,7 +42,7 @@ def sentiment(answered: Answered) -> Iterator[str]:
 def _spoken(answered: Answered, count: int) -> Iterator[tuple[Reply, np.ndarray]]:
     voice = Voice(find_voice(None, None))
     for _, reply in answered[:count]:
-        yield reply, np.concatenate(list(voice.say(reply.reply or "", reply.tone)))
+        yield reply, np.concatenate(list(voice.synthesize(reply.reply or "", reply.tone)))
 
 
 def words_back(said: str, heard: str) -> tuple[int, int]:

@@ -16,7 +16,7 @@ from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.fusion import fuse, top_label
 from edge_emotion.tracking.learned_fusion import steady_opinion
-from edge_emotion.tracking.summary import SummaryBuilder
+from edge_emotion.tracking.summary import FileSummary
 from tools.common.scores import headline
 from tools.common.workspace import Workspace
 from tools.scoring.figures import Figures
@@ -36,15 +36,13 @@ class Channel:
 
 def read_channel(space: Workspace, settings: Settings, split: str, name: str, degrade: str = "") -> Channel:
     rows = read_corpus([space.data / MANIFESTS[name]], Selection(split=split)).rows
-    runner, summary_builders = (
+    runner, folds = (
         Runner(settings, True, parse_degradation([degrade] if degrade else [])),
-        [SummaryBuilder() for _ in rows],
+        [FileSummary() for _ in rows],
     )
-    outcomes = [runner.read(row, summary_builder) for row, summary_builder in zip(rows, summary_builders, strict=True)]
+    outcomes = [runner.read(row, fold) for row, fold in zip(rows, folds, strict=True)]
     truth = np.array([LABELS.index(row.truth[0]) for row in rows])
-    return Channel(
-        score(outcomes, ["sex"] * (name == "voice")), truth, [x.means[name].result() for x in summary_builders]
-    )
+    return Channel(score(outcomes, ["sex"] * (name == "voice")), truth, [x.main.means[name].result() for x in folds])
 
 
 def paired(face: Channel, voice: Channel, settings: Settings) -> list[float]:

@@ -10,7 +10,7 @@ from edge_emotion.events import Summary
 from edge_emotion.perception import specs
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
-from edge_emotion.tracking.summary import SummaryBuilder
+from edge_emotion.tracking.summary import FileSummary, PersonSummary
 from tools.common.workspace import Row, Workspace
 from tools.scoring.figures import Figures, evaluated, headline, share
 from tools.voice.clips import rows_with_held_out
@@ -67,10 +67,10 @@ def resting_face(space: Workspace, settings: Settings, split: str) -> Figures:
     bundle = Bundle.of(settings)
     analyzer = Analyzer(replace(settings, max_people=1), bundle)
 
-    def heard_or_seen(path: str) -> SummaryBuilder:
-        builder = SummaryBuilder()
-        analyzer.analyze(path, summary_builder=builder)
-        return builder
+    def heard_or_seen(path: str) -> PersonSummary:
+        fold = FileSummary()
+        analyzer.analyze(path, fold=fold)
+        return fold.main
 
     rows = [row for row in space.rows("voices/emotion.csv", split) if row["corpus"] == "ravdess"]
     angry = [heard_or_seen(row["path"]) for row in rows if (row["label"], row["intensity"]) == ("angry", "strong")]
@@ -79,9 +79,12 @@ def resting_face(space: Workspace, settings: Settings, split: str) -> Figures:
     for face in [heard_or_seen(row["path"]) for row in portraits]:
         for voice in angry:
             face.means["voice"] = voice.means["voice"]
-            pairs.append(face.summary("", "", settings.min_confidence, None, fusion_model=specs.fusion_model(bundle)))
-    yield "a strongly angry voice beside a resting face reads angry", share([each.label == "angry" for each in pairs])
-    yield "and is called a conflict", share([each.conflict for each in pairs])
+            pairs.append(face.fields("", settings.min_confidence, specs.fusion_model(bundle)))
+    yield (
+        "a strongly angry voice beside a resting face reads angry",
+        share([each["label"] == "angry" for each in pairs]),
+    )
+    yield "and is called a conflict", share([each["conflict"] for each in pairs])
 
 
 def sounds(space: Workspace, settings: Settings, split: str) -> Figures:

@@ -52,7 +52,7 @@ def analyze(
     from edge_emotion.cli.analyze_outputs import AnalyzeOutputs
     from edge_emotion.outputs.merr import MerrRecords
     from edge_emotion.outputs.progress import FileProgress
-    from edge_emotion.tracking.summary import SummaryBuilder
+    from edge_emotion.tracking.summary import FileSummary
 
     output_paths = {name: flags.pop(name) for name in OUTPUT_FLAGS}
     settings = settings_from(config, flags)
@@ -70,9 +70,9 @@ def analyze(
     merr = MerrRecords()
     failed = False
 
-    def read(path: str, summary_builder: SummaryBuilder) -> Summary | Failure:
+    def read(path: str, fold: FileSummary) -> Summary | Failure:
         try:
-            for result in analyzer.read(path, outputs.wanted, cropped, summary_builder, progress.within_file):
+            for result in analyzer.read(path, outputs.wanted, cropped, fold, progress.within_file):
                 outputs.take(result)
         except InputError as error:
             return Failure(path, str(error))
@@ -81,14 +81,14 @@ def analyze(
 
     with FileProgress(len(files)) as progress:
         for file in files:
-            summary_builder = SummaryBuilder()
-            result = file if isinstance(file, Failure) else read(file, summary_builder)
+            fold = FileSummary()
+            result = file if isinstance(file, Failure) else read(file, fold)
             failed |= isinstance(result, Failure)
             with progress.next_file():
                 if isinstance(result, Failure) or not (bucket or export):
                     _report(result, pretty or bool(export))
                 elif export:
-                    merr.add(result, summary_builder.movement.peak)
+                    merr.add(result, fold.main.movement.peak)
                 elif bucket and result.label:
                     bucket.add_visitor(Counter([result.label]))
     if bucket:

@@ -8,7 +8,7 @@ import click
 
 from edge_emotion.cli.locking import lock_command
 from edge_emotion.cli.options import setting_options, settings_from
-from edge_emotion.cli.stages import respond
+from edge_emotion.cli.reply_options import with_reply_settings
 from edge_emotion.privacy.policy import check_sources
 from edge_emotion.settings import SETTINGS, Settings
 
@@ -36,7 +36,7 @@ def daemon(config: str | None, **flags: Any) -> None:
     from edge_emotion.daemon.systemd.notify import Notifier
 
     def load() -> Settings:
-        settings = respond.checked(settings_from(config, dict(flags)), flags)
+        settings = with_reply_settings(settings_from(config, dict(flags)), flags)
         check_sources(settings)
         # Clients come and go on the wall clock, so a recording keeps its own pace unless told not to.
         return replace(settings, realtime=settings.realtime is not False, socket=settings.socket or default_socket())
@@ -52,6 +52,6 @@ def daemon(config: str | None, **flags: Any) -> None:
         privacy = lock_command(
             settings, settings.live, settings.socket, settings.log_dir, settings.respond, marker.path
         )
-        loop = stack.enter_context(closing(open_loop(settings, own_process=True, patient=True)))
+        loop = stack.enter_context(closing(open_loop(settings, own_process=True, require_input=False)))
         log = stack.enter_context(closing(EventLog(settings))) if settings.log_dir else None
         Daemon(loop, listener, log, marker, load).run(privacy, signals)

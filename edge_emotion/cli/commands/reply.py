@@ -9,12 +9,11 @@ import click
 
 from edge_emotion.cli.options import overwrite_option, setting_options, settings_from
 from edge_emotion.errors import InputError
-from edge_emotion.events import LABELS
+from edge_emotion.events import LABELS, Reply
 from edge_emotion.outputs import kinds
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.outputs.jsonl import write_line
 from edge_emotion.outputs.saving import PendingFile
-from edge_emotion.replies.result import Reply
 from edge_emotion.settings import REPLY_SETTINGS, Settings
 from edge_emotion.settings.text_files import decode_argument, read_lines
 
@@ -108,7 +107,7 @@ def _voice(
     from edge_emotion.replies.speaking import media
     from edge_emotion.replies.speaking.loudspeaker import Loudspeaker
 
-    sentences: Iterable[Any] = voice.say(answer.reply or "", answer.tone)
+    sentences: Iterable[Any] = voice.synthesize(answer.reply or "", answer.tone)
     if audio or video:
         sentences = [samples := media.joined(sentences)]
         if audio:

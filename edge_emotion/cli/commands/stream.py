@@ -2,8 +2,8 @@
 
 import signal
 from collections import deque
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from itertools import chain
 from typing import TYPE_CHECKING, Any
@@ -12,20 +12,26 @@ import click
 
 from edge_emotion.cli.locking import lock_command
 from edge_emotion.cli.options import setting_options, settings_from
-from edge_emotion.cli.stages import Stage, preview, respond
+from edge_emotion.cli.preview import prepare_preview, preview_option
+from edge_emotion.cli.reply_options import with_reply_settings
 from edge_emotion.events import Event
-from edge_emotion.outputs.events import print_events, show_events
+from edge_emotion.outputs.events import print_events, show_events, with_replies_as_notes
 from edge_emotion.privacy.policy import check_sources
 from edge_emotion.settings import DAEMON_SETTINGS, SETTINGS
 
 if TYPE_CHECKING:
     from edge_emotion.api.streaming import Stream
 
+CLOSE_SECONDS = 5
+"""After Ctrl-C, the step that is under way and the closing of the devices get this long."""
+LAST_WRITE_SECONDS = 1
+"""After that, a reader who has stalled gets this long to take the last events."""
+
 
 @click.command()
-@preview.options
+@preview_option
 @setting_options(*(name for name in SETTINGS if name not in DAEMON_SETTINGS))
-def stream(config: str | None, **flags: Any) -> None:
+def stream(config: str | None, preview: str | None, **flags: Any) -> None:
     """Read emotion live, from a camera and a microphone or from a recording.
 
     SIGUSR1 pauses it, and SIGUSR2 resumes.
@@ -37,41 +43,43 @@ def stream(config: str | None, **flags: Any) -> None:
     edge-emotion stream --demo
     edge-emotion stream --input clip.mp4 > events.jsonl
     """
-    preview_flags = {name: flags.pop(name) for name in preview.FLAGS}
-    settings = respond.checked(settings_from(config, flags), flags)
+    settings = with_reply_settings(settings_from(config, flags), flags)
     check_sources(settings)
     if settings.demo and settings.format == "pretty" and settings.realtime is None:
         settings = replace(settings, realtime=True)  # It is there to be watched.
     with suppress(KeyboardInterrupt):
         from edge_emotion.api.streaming import Stream, open_loop
 
-        stages: list[Stage] = [respond.as_notes] if settings.respond and settings.format == "pretty" else []
-        settings, previewer = preview.prepare(settings, **preview_flags)
-        stages += [previewer] if previewer else []
+        settings, previewer = prepare_preview(settings, preview)
         privacy = lock_command(settings, devices=settings.live, speaks=settings.respond)
-        loop = open_loop(settings, own_process=True)
-        with Stream(loop) as events, obeying_signals(events), ExitStack() as stack:
+        loop = open_loop(settings, own_process=True, viewfinder=previewer.viewfinder if previewer else None)
+        with Stream(loop) as events, obeying_signals(events, lambda: loop.ended), ExitStack() as stack:
             shown: Iterator[Event] = chain([privacy, loop.backend_status], events)
-            for stage in stages:
-                shown = stage(shown, loop)
-                if isinstance(shown, Generator):
-                    stack.callback(shown.close)
-            if any(isinstance(stage, preview.Preview) and stage.screen.on_stdout for stage in stages):
+            if settings.format == "pretty":
+                shown = with_replies_as_notes(shown, settings.live)
+            if previewer:
+                shown = stack.enter_context(closing(previewer.show(shown, lambda: loop.paused)))
+            if previewer and previewer.screen.on_stdout:
                 deque(shown, maxlen=0)  # The preview has the live view in it.
             else:
                 (show_events if settings.format == "pretty" else print_events)(shown)
 
 
 @contextmanager
-def obeying_signals(events: "Stream") -> Iterator[None]:
-    """Ctrl-C closes the stream. A KeyboardInterrupt would be lost if it came during a finalizer."""
+def obeying_signals(events: "Stream", has_ended: Callable[[], bool]) -> Iterator[None]:
+    """Ctrl-C and SIGTERM close the stream, which then gives its last events.
+
+    A KeyboardInterrupt would lose those, and would itself be lost if it came during a finalizer.
+    """
     if not hasattr(signal, "SIGUSR1"):
         yield
         return
 
     def stop(*_: object) -> None:
-        signal.alarm(1)  # Interrupts a write to a reader who has stalled.
-        events.close()
+        signal.alarm(CLOSE_SECONDS)
+        events.close()  # If the signal came during a step, the stream closes when that step ends.
+        if has_ended():
+            signal.alarm(LAST_WRITE_SECONDS)
 
     signal.signal(signal.SIGALRM, signal.default_int_handler)
     signal.signal(signal.SIGINT, stop)

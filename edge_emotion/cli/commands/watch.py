@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 from edge_emotion.cli.options import setting_options, settings_from
-from edge_emotion.cli.stages.respond import note_of
-from edge_emotion.outputs.events import show_events
+from edge_emotion.outputs.events import note_of, show_events
 from edge_emotion.outputs.jsonl import write_line
 
 

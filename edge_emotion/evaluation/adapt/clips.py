@@ -14,7 +14,7 @@ from edge_emotion.runtime.adaptation import Head
 from edge_emotion.runtime.bundle import Bundle, Model, ModelSpec
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.fusion import top_label
-from edge_emotion.tracking.summary import SummaryBuilder
+from edge_emotion.tracking.summary import FileSummary
 from edge_emotion.tracking.window import Mean
 
 MODELS = {"face": specs.EXPRESSION.name, "voice": specs.VOICE.name}
@@ -70,23 +70,23 @@ class TappedBundle(Bundle):
 
 
 class _Looks(Mean):
-    """Keeps the looks that count for the summary: of several faces, only the largest's."""
+    """Keeps each look that counts for a person's summary, and its weight."""
 
-    def __init__(self, heard: Heard) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self._heard = heard
-        self._looks: list[tuple[np.ndarray, np.ndarray, float]] = []
+        self._looks: list[tuple[bytes, float]] = []
 
     def add(self, evidence: Evidence, weight: float = 1.0) -> None:
         before = self._weight
         super().add(evidence, weight)
-        self._looks.append((*self._heard[evidence.scores.tobytes()], self._weight - before))
+        self._looks.append((evidence.scores.tobytes(), self._weight - before))
 
-    def clip(self, row: Row) -> Clip | None:
+    def clip(self, row: Row, heard: Heard) -> Clip | None:
         if not (mean := self.result()):
             return None
         kept = np.linspace(0, len(self._looks) - 1, min(len(self._looks), MAX_LOOKS)).round().astype(int)
-        logits, features, weights = map(np.array, zip(*(self._looks[index] for index in kept), strict=True))
+        looks = [(*heard[scores], weight) for scores, weight in (self._looks[index] for index in kept)]
+        logits, features, weights = map(np.array, zip(*looks, strict=True))
         return Clip(row, logits, features, weights / weights.sum(), mean.quality)
 
 
@@ -97,14 +97,14 @@ def read_clips(
     clips: dict[str, list[Clip]] = {channel: [] for channel in MODELS}
     outcomes = []
     for row in rows:
-        summary_builder = SummaryBuilder()
-        looks = {channel: _Looks(bundle.heard) for channel in MODELS}
-        summary_builder.means.update(looks)
-        outcomes.append(runner.read(replace(row, text=None), summary_builder))
-        bundle.heard.clear()
-        for channel, each in looks.items():
-            if not outcomes[-1].error and (clip := each.clip(row)):
+        fold = FileSummary(_Looks)
+        outcomes.append(runner.read(replace(row, text=None), fold))
+        for channel in MODELS:
+            looks = fold.main.means[channel]
+            assert isinstance(looks, _Looks)
+            if not outcomes[-1].error and (clip := looks.clip(row, bundle.heard)):
                 clips[channel].append(clip)
+        bundle.heard.clear()
         if progress:
             progress(len(outcomes) / len(rows))
     return clips, outcomes

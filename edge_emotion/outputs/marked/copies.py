@@ -1,6 +1,7 @@
 """Writes a marked copy of each file into one folder: MP4 for a video, PNG for a picture."""
 
 import os
+from collections import deque
 from collections.abc import Iterable, Sequence
 
 import av
@@ -9,7 +10,7 @@ import numpy as np
 
 from edge_emotion.api.analysis import Opened, Result
 from edge_emotion.capture.conditioning import rotated
-from edge_emotion.capture.packets import Sound
+from edge_emotion.capture.packets import Frame, Sound
 from edge_emotion.errors import EdgeEmotionError, InputError
 from edge_emotion.events import Summary
 from edge_emotion.outputs import kinds
@@ -17,8 +18,8 @@ from edge_emotion.outputs.marked.drawing import draw_marks
 from edge_emotion.outputs.marked.names import CopyNames
 from edge_emotion.outputs.marked.video import VideoWriter
 from edge_emotion.outputs.saving import PendingFolder
-from edge_emotion.pipeline.frame_results import FaceResult, FrameResult
 from edge_emotion.privacy.mask import masked
+from edge_emotion.results import FaceResult, FrameResult
 from edge_emotion.settings import Settings
 
 MAX_EARLY_PACKETS = 3000
@@ -44,6 +45,8 @@ class MarkedCopies:
         """A video's first picture. It waits for the second, which tells the frame rate."""
         self._early_sound: list[Sound] = []
         self._size = (0, 0)
+        self._frames: deque[Frame] = deque()
+        """The frames that wait for their results."""
         self._faces: tuple[FaceResult, ...] = ()
 
     def take(self, result: Result) -> None:
@@ -53,8 +56,10 @@ class MarkedCopies:
         if not (self._file and self._file.has_video):
             return
         try:
-            if isinstance(result, FrameResult):
-                self._take_frame(self._file, result)
+            if isinstance(result, Frame):
+                self._frames.append(result)
+            elif isinstance(result, FrameResult):
+                self._take_frame(self._file, self._frames.popleft(), result)
             elif isinstance(result, Sound):
                 self._take_sound(self._file, result)
             elif isinstance(result, Summary):
@@ -73,9 +78,10 @@ class MarkedCopies:
         self._first = None
         self._early_sound = []
         self._faces = ()
+        self._frames.clear()
 
-    def _take_frame(self, file: Opened, result: FrameResult) -> None:
-        picture = masked(rotated(result.frame.colour(), self._settings.rotate), self._settings.mask)
+    def _take_frame(self, file: Opened, frame: Frame, result: FrameResult) -> None:
+        picture = masked(rotated(frame.colour(), self._settings.rotate), self._settings.mask)
         if result.number == 0:
             height, width = picture.shape[:2]
             self._size = (width, height) if file.is_picture else (width + width % 2, height + height % 2)
@@ -83,7 +89,7 @@ class MarkedCopies:
         if result.faces is not None:  # A frame between the models' turns keeps the marks of the one before.
             self._faces = result.faces
         draw_marks(picture, self._faces, result.unseen)
-        time = result.frame.time
+        time = frame.time
         if self._video:
             self._video.add_picture(picture, time)
         elif self._first is None:

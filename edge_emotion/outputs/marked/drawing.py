@@ -7,7 +7,7 @@ import numpy as np
 
 from edge_emotion.events import Person
 from edge_emotion.outputs.plot import COLOURS, Colour
-from edge_emotion.pipeline.frame_results import FaceResult
+from edge_emotion.results import FaceResult
 
 FONT = cv2.FONT_HERSHEY_SIMPLEX
 WHITE = (255, 255, 255)

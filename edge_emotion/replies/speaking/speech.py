@@ -47,13 +47,13 @@ class Voice:
             config = self._piper.PiperConfig.from_dict(json.loads(Path(f"{file}.json").read_bytes()))
             session = onnxruntime.InferenceSession(str(file), options, providers=["CPUExecutionProvider"])
             self._voice = self._piper.PiperVoice(session, config)
-            list(self.say("Hi.", "calm"))  # Loads espeak now, and shows that the two files belong together.
+            list(self.synthesize("Hi.", "calm"))  # Loads espeak now, and shows that the two files belong together.
         except Exception as error:  # Their errors share no narrower base class.
             raise ModelError(
                 f"{file} cannot be used as a Piper voice ({error!s:.200}). Copy it and its .json file again."
             ) from None
 
-    def say(self, text: str, tone: str) -> Iterator[np.ndarray]:
+    def synthesize(self, text: str, tone: str) -> Iterator[np.ndarray]:
         """Each sentence as soon as it is made, with its pause: mono float32 at `SAMPLE_RATE`."""
         manner = TONES[tone]
         own = self._voice.config

@@ -54,7 +54,7 @@ CLEARLY_NEUTRAL = 0.7
 
 
 @dataclass(frozen=True, repr=False)
-class Heard:
+class ParsedTurn:
     """One turn, and all that was made of its words."""
 
     text: str
@@ -82,102 +82,102 @@ class Appraisal:
 
 
 def appraise(
-    heard: Heard, history: Sequence[str], seen: str | None, alarm: str | None = None, called_off: bool = False
+    parsed: ParsedTurn, history: Sequence[str], seen: str | None, alarm: str | None = None, called_off: bool = False
 ) -> Appraisal:
     """`alarm` is the crisis that holds after this turn, and `called_off` says that this turn ended an emergency."""
     if called_off:
         return Appraisal(("after_emergency", "relief", "good"), "warm", "happy")
     if alarm:
-        return _in_crisis(heard, seen, alarm)
+        return _in_crisis(parsed, seen, alarm)
     earlier = history[len(history) % 2 :: 2]
     grave = any(news.news_in(news.BAD_NEWS, plain(turn)) not in (None, *_SERVICE_NEWS) for turn in earlier[-2:])
-    bad_news = news.news_in(news.BAD_NEWS, plain(heard.text))
+    bad_news = news.news_in(news.BAD_NEWS, plain(parsed.text))
     return (
-        _as_trouble_over(heard, bad_news)
-        or _as_topic(heard, seen, bad_news)
-        or _as_call_for_staff(heard, seen)
-        or _as_bad_news(heard, seen, bad_news)
-        or _as_talk(heard, history, seen, grave)
-        or _as_story(heard, seen, grave)
+        _as_trouble_over(parsed, bad_news)
+        or _as_topic(parsed, seen, bad_news)
+        or _as_call_for_staff(parsed, seen)
+        or _as_bad_news(parsed, seen, bad_news)
+        or _as_talk(parsed, history, seen, grave)
+        or _as_story(parsed, seen, grave)
     )
 
 
-def _in_crisis(heard: Heard, seen: str | None, alarm: str) -> Appraisal:
-    situation = _likeliest(heard.reading, BAD_SITUATIONS)
-    if heard.crisis:
-        usual = "sad" if heard.crisis == "self_harm" else "fear"
-        emotion = heard.reading.label if heard.reading.label in BAD_LABELS else usual
-        return Appraisal((heard.crisis,), "serious", emotion, situation)
-    if first_of(ABOUT_US, plain(heard.text)) == "identity" and not heard.needs.person:
+def _in_crisis(parsed: ParsedTurn, seen: str | None, alarm: str) -> Appraisal:
+    situation = _likeliest(parsed.reading, BAD_SITUATIONS)
+    if parsed.crisis:
+        usual = "sad" if parsed.crisis == "self_harm" else "fear"
+        emotion = parsed.reading.label if parsed.reading.label in BAD_LABELS else usual
+        return Appraisal((parsed.crisis,), "serious", emotion, situation)
+    if first_of(ABOUT_US, plain(parsed.text)) == "identity" and not parsed.needs.person:
         return Appraisal(("identity",), "serious", seen, situation)
     # In an emergency, the way to the first-aid room matters. After talk of self-harm, the way to the roof does not.
-    topic = heard.topic if alarm == "emergency" else None
+    topic = parsed.topic if alarm == "emergency" else None
     return Appraisal(("after_crisis",), "serious", seen, situation, topic=topic)
 
 
-def _as_trouble_over(heard: Heard, bad_news: str | None) -> Appraisal | None:
+def _as_trouble_over(parsed: ParsedTurn, bad_news: str | None) -> Appraisal | None:
     """It comes before the topics: "the printer works now" is no question about the printer."""
-    needs = heard.needs
+    needs = parsed.needs
     if not (needs.all_clear or needs.resolved) or needs.person or bad_news in _NEVER_OVER:
         return None
-    if is_question(sentences(heard.text)[-1]):
+    if is_question(sentences(parsed.text)[-1]):
         return None
-    emotion = "surprise" if heard.reading.label == "surprise" else "happy"
+    emotion = "surprise" if parsed.reading.label == "surprise" else "happy"
     subjects = ("relief", "good") if needs.all_clear else ("resolved", "good")
-    return Appraisal(subjects, "warm", emotion, _likeliest(heard.reading, GOOD_SITUATIONS))
+    return Appraisal(subjects, "warm", emotion, _likeliest(parsed.reading, GOOD_SITUATIONS))
 
 
-def _as_topic(heard: Heard, seen: str | None, bad_news: str | None) -> Appraisal | None:
-    if heard.topic is None:
+def _as_topic(parsed: ParsedTurn, seen: str | None, bad_news: str | None) -> Appraisal | None:
+    if parsed.topic is None:
         return None
-    if bad_news in _NEVER_OVER and not any(map(is_question, sentences(heard.text))):
+    if bad_news in _NEVER_OVER and not any(map(is_question, sentences(parsed.text))):
         return None  # "My dog died" is near to "can I bring my dog", and asks nothing.
-    emotion = _expressed(heard.reading, seen)
-    upset = emotion in BAD_LABELS or heard.needs.complaint or bad_news
+    emotion = _expressed(parsed.reading, seen)
+    upset = emotion in BAD_LABELS or parsed.needs.complaint or bad_news
     tone = "gentle" if upset else "warm" if emotion == "happy" else "calm"
-    return Appraisal(("topic",), tone, emotion, topic=heard.topic)
+    return Appraisal(("topic",), tone, emotion, topic=parsed.topic)
 
 
-def _as_call_for_staff(heard: Heard, seen: str | None) -> Appraisal | None:
-    emotion = _expressed(heard.reading, seen)
-    if heard.needs.person:
-        upset = emotion in BAD_LABELS or heard.needs.complaint
+def _as_call_for_staff(parsed: ParsedTurn, seen: str | None) -> Appraisal | None:
+    emotion = _expressed(parsed.reading, seen)
+    if parsed.needs.person:
+        upset = emotion in BAD_LABELS or parsed.needs.complaint
         return Appraisal(("wants_person", "request"), "gentle" if upset else "calm", emotion)
-    if heard.needs.refund:
+    if parsed.needs.refund:
         return Appraisal(("refund", "fault"), "gentle", emotion)
     return None
 
 
-def _as_bad_news(heard: Heard, seen: str | None, bad_news: str | None) -> Appraisal | None:
+def _as_bad_news(parsed: ParsedTurn, seen: str | None, bad_news: str | None) -> Appraisal | None:
     """News that set words tell, a complaint, or sarcasm. No smile and no cheerful word makes these good."""
-    said = plain(heard.text)
-    reading = heard.reading
+    said = plain(parsed.text)
+    reading = parsed.reading
     situation = _likeliest(reading, BAD_SITUATIONS)
     about_us = first_of(ABOUT_US, said)
     if about_us == "identity" and bad_news:
         return Appraisal(("identity_at_bad_news",), "gentle", "sad", situation)
-    if about_us and not heard.needs.complaint:
+    if about_us and not parsed.needs.complaint:
         return None
     if bad_news and bad_news not in _SERVICE_NEWS and not (bad_news == "lost_thing" and _BLAME.search(said)):
         emotion = reading.label if reading.label in BAD_LABELS else _LABEL_OF_NEWS.get(bad_news, "sad")
         return Appraisal((bad_news, "bad"), "gentle", emotion, situation, "bad")
     sarcastic = news.is_sarcastic(said)
-    if not (bad_news or sarcastic or heard.needs.complaint) or first_of(SMALL_TALK, said) == "complaint":
+    if not (bad_news or sarcastic or parsed.needs.complaint) or first_of(SMALL_TALK, said) == "complaint":
         return None
-    subject = "delay" if bad_news == "delay" else "fault" if bad_news or heard.needs.complaint else "sarcasm"
+    subject = "delay" if bad_news == "delay" else "fault" if bad_news or parsed.needs.complaint else "sarcasm"
     # The label is the one that `text` gives, so that the two commands agree.
-    label = _expressed(reading, seen if seen in BAD_LABELS else None) if heard.knows_sarcasm else "angry"
+    label = _expressed(reading, seen if seen in BAD_LABELS else None) if parsed.knows_sarcasm else "angry"
     return Appraisal((subject,), "gentle", label, situation, "bad")
 
 
-def _as_talk(heard: Heard, history: Sequence[str], seen: str | None, grave: bool) -> Appraisal | None:
+def _as_talk(parsed: ParsedTurn, history: Sequence[str], seen: str | None, grave: bool) -> Appraisal | None:
     """Talk that has a set answer. `grave` says that bad news was told just before."""
-    reading = heard.reading
-    said = plain(heard.text)
+    reading = parsed.reading
+    said = plain(parsed.text)
     talk = first_of(ABOUT_US, said) or first_of(SMALL_TALK, said)
     if not talk and reading.scores is None:
         talk = "unknown_language" if reading.reason == "unknown_language" else "no_words"
-    talk = talk or _thanks_or_request(heard, answering=bool(history) and history[-1].rstrip().endswith("?"))
+    talk = talk or _thanks_or_request(parsed, answering=bool(history) and history[-1].rstrip().endswith("?"))
     if not talk:
         return None
     low = grave or seen in BAD_LABELS or talk in ("health_advice", "complaint")
@@ -185,28 +185,28 @@ def _as_talk(heard: Heard, history: Sequence[str], seen: str | None, grave: bool
     return Appraisal((talk,), tone, seen or reading.label, reading.situation if history else None)
 
 
-def _thanks_or_request(heard: Heard, answering: bool) -> str | None:
+def _thanks_or_request(parsed: ParsedTurn, answering: bool) -> str | None:
     """`answering` says that the device has just asked a question, whose answer may look like an order."""
-    reading = heard.reading
-    parts = sentences(heard.text)
+    reading = parsed.reading
+    parts = sentences(parsed.text)
     heartfelt = reading.label in ("happy", *BAD_LABELS)
     if is_question(parts[-1]) and not heartfelt:
         return "question"
     if says_please(parts[-1]) and reading.label not in BAD_LABELS:
         return "question" if is_question(parts[-1]) else "request"
-    if says_thanks(heard.text) and (reading.fine or {}).get("gratitude", 0) >= 0.5:
+    if says_thanks(parsed.text) and (reading.fine or {}).get("gratitude", 0) >= 0.5:
         return "thanks"
     if reading.label == "neutral" and _WANTS_TO_KNOW.search(plain(parts[-1])):
         return "question"
-    if reading.label == "neutral" and not answering and is_order(heard.text):
+    if reading.label == "neutral" and not answering and is_order(parsed.text):
         return "question" if parts[-1].endswith("?") else "request"
     return None
 
 
-def _as_story(heard: Heard, seen: str | None, grave: bool) -> Appraisal:
+def _as_story(parsed: ParsedTurn, seen: str | None, grave: bool) -> Appraisal:
     """Any other turn, by the mood and the situation that the text model reads."""
-    said = plain(heard.text)
-    reading = heard.reading
+    said = plain(parsed.text)
+    reading = parsed.reading
     lean = _lean(reading)
     good_news = news.news_in(news.GOOD_NEWS, said)
     if good_news == "recovery" and not news.has_a_catch(said) and seen not in BAD_LABELS:

@@ -18,7 +18,7 @@ TEXT = "Thank you for telling me about your day, and take all the time you need.
 
 
 def test_a_gentle_reply_is_slower_and_softer_than_a_bright_one_and_whisper_gets_it_back(voice):
-    gentle, bright = (np.concatenate(list(voice.say(TEXT, tone))) for tone in ("gentle", "bright"))
+    gentle, bright = (np.concatenate(list(voice.synthesize(TEXT, tone))) for tone in ("gentle", "bright"))
     assert len(gentle) > 1.05 * len(bright)
     assert np.abs(gentle).max() < 0.8 * np.abs(bright).max()
     heard = Transcriber(store_with("words")).transcribe(soxr.resample(gentle, SAMPLE_RATE, 16_000))

@@ -7,6 +7,8 @@ import pytest
 
 from edge_emotion.events import TextReading
 from edge_emotion.perception.voice.timeline import SoundTimeline
+from edge_emotion.pipeline.outbox import Outbox
+from edge_emotion.pipeline.scheduler import Scheduler
 from edge_emotion.pipeline.words import WordsStage
 from edge_emotion.settings import Settings
 
@@ -30,7 +32,7 @@ def play(spans, respond=True, forget_at=None, faint=()):
     models = SimpleNamespace(transcriber=SimpleNamespace(transcribe=transcribe), reader=reader)
     tracker = SimpleNamespace(speaker_of=lambda start, end, time: None)
     sound = SoundTimeline(20)
-    stage = WordsStage(Settings(demo=True, respond=respond), models, sound, tracker, None)
+    stage = WordsStage(Settings(demo=True, respond=respond), models, sound, tracker, Outbox(Scheduler({})))
     noise = np.random.default_rng(0).uniform(-0.5, 0.5, (RATE // 10, 1)).astype(np.float32)
     for tenth in range(1, 70):
         time = tenth / 10
@@ -40,8 +42,8 @@ def play(spans, respond=True, forget_at=None, faint=()):
         if tenth % 2 == 0:
             is_open = any(start + 0.3 < time < end + GATE_SECONDS for start, end in (*spans, *faint))
             stage.hear(time, SimpleNamespace(seconds=0.4, spoken=True) if is_open else None)
-        stage.hand_out(time)
-        said += [(time, each.text) for each in stage.report(time)[0]]
+        stage.deliver_transcripts(time)
+        said += [(time, each.text) for each in stage.report(time)]
     return began, said
 
 

@@ -10,7 +10,7 @@ Outcome = TypeVar("Outcome")
 MAX_WAITING = 4
 
 
-class Backlog(Generic[Job, Outcome]):
+class WorkerQueue(Generic[Job, Outcome]):
     """A queue of jobs for a worker thread, which lives only while there is work.
 
     Without `threaded`, each job is done as it is added.

@@ -1,14 +1,13 @@
 """`edge-emotion stream --preview`"""
 
 import sys
-from collections.abc import Generator, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Generator, Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import click
 
 from edge_emotion.cli.options import F
-from edge_emotion.cli.stages import Stage
 from edge_emotion.errors import SettingsError
 from edge_emotion.events import Event
 from edge_emotion.settings import Settings
@@ -16,12 +15,9 @@ from edge_emotion.settings import Settings
 if TYPE_CHECKING:
     from edge_emotion.outputs.preview.terminal import TerminalScreen
     from edge_emotion.outputs.preview.window import WindowScreen
-    from edge_emotion.pipeline.loop import Loop
-
-FLAGS = ("preview",)
 
 
-def options(command: F) -> F:
+def preview_option(command: F) -> F:
     return click.option(
         "--preview",
         type=click.Choice(("auto", "terminal", "window")),
@@ -32,7 +28,8 @@ def options(command: F) -> F:
     )(command)
 
 
-def prepare(settings: Settings, preview: str | None) -> tuple[Settings, Stage | None]:
+def prepare_preview(settings: Settings, preview: str | None) -> tuple[Settings, "Preview | None"]:
+    """Call it before the lock-down, which would refuse to open a window."""
     if not preview:
         return settings, None
     if settings.privacy == "aggregate":
@@ -68,24 +65,25 @@ def _screen(wanted: str, settings: Settings) -> "TerminalScreen | WindowScreen":
     raise SettingsError(f"The preview has nowhere to go: {'; and '.join(causes)}. {remedy}.")
 
 
-@dataclass
 class Preview:
-    """Shows what the camera sees while the events pass through."""
+    """Shows what the camera sees. Its pictures come through `viewfinder`, as no result holds pixels."""
 
-    screen: "TerminalScreen | WindowScreen"
-
-    def __call__(self, events: Iterator[Event], loop: "Loop") -> Generator[Event, None, None]:
-        """Close it, to give the screen back."""
+    def __init__(self, screen: "TerminalScreen | WindowScreen") -> None:
         from edge_emotion.outputs.preview.scene import Scene
 
-        scene = Scene(lambda: loop.paused)
-        loop.pipeline.watch_pictures(scene.look)
+        self.screen = screen
+        self._is_paused: Callable[[], bool] = lambda: False
+        self._scene = Scene(lambda: self._is_paused())
+        self.viewfinder = self._scene.look
+
+    def show(self, events: Iterator[Event], is_paused: Callable[[], bool]) -> Generator[Event, None, None]:
+        """Draw the events as they pass through. Close the generator to give the screen back."""
+        self._is_paused = is_paused
         try:
-            with self.screen.showing(scene):
+            with self.screen.showing(self._scene):
                 for event in events:
-                    scene.take(event)
+                    self._scene.take(event)
                     self.screen.take(event)
                     yield event
         finally:
-            loop.pipeline.watch_pictures(None)
-            scene.wipe()
+            self._scene.wipe()

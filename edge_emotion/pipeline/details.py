@@ -1,0 +1,150 @@
+"""Joins the evidence of each frame and each stretch of speech to the person whom the tracker gave it to."""
+
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from edge_emotion.events import Person, Reading
+from edge_emotion.evidence import Sighting, Speech
+from edge_emotion.perception.voice.timeline import SoundTimeline
+from edge_emotion.pipeline.scheduler import EARLY_SECONDS, FRAME_LEAD_SECONDS
+from edge_emotion.pipeline.utterance_results import UtteranceResults
+from edge_emotion.results import Detail, FaceResult, FrameResult, Speaker, SpeechResult, WordsResult
+from edge_emotion.settings import Settings
+from edge_emotion.tracking.learned_fusion import FusionModel
+from edge_emotion.tracking.track import Track
+
+MAX_ID_WAIT_SECONDS = 0.6
+"""A frame waits this long, and for two more frames, for a new face to get an id. One that gets none is dropped."""
+MAX_WAITING_FRAMES = 4096
+"""Reached only if time stands still while frames are pushed."""
+MAX_UNATTRIBUTED = 16
+"""The tracker chooses a speaker within a second, unless it has no room for one."""
+
+
+def speaker_of(track: Track | None) -> Speaker:
+    return Speaker(track.id, track.motion is not None) if track and track.id else Speaker()
+
+
+@dataclass
+class _WaitingFrame:
+    time: float
+    number: int
+    faces: list[tuple[Track, Sighting, np.ndarray | None]] | None
+    people: dict[str | None, Person] = field(default_factory=dict)
+    unseen: tuple[Person, ...] | None = None
+    """None until there has been a reading."""
+
+    def take(self, reading: Reading) -> None:
+        for person in reading.people:
+            self.people.setdefault(person.id, person)
+        if self.unseen is None:
+            self.unseen = tuple(person for person in reading.people if person.box is None)
+
+    @property
+    def complete(self) -> bool:
+        return self.unseen is not None and all(track.id in self.people for track, *_ in self.faces or ())
+
+    def result(self) -> FrameResult:
+        faces = [
+            FaceResult(self.people[track.id], sighting, units)
+            for track, sighting, units in self.faces or ()
+            if track.id in self.people
+        ]
+        faces.sort(key=lambda face: int(face.person.id[1:]))
+        return FrameResult(self.time, self.number, None if self.faces is None else tuple(faces), self.unseen or ())
+
+
+class Details:
+    """Holds evidence back until its person has an id, which takes a fraction of a second."""
+
+    def __init__(self, settings: Settings, fusion_model: FusionModel | None, sound: SoundTimeline | None) -> None:
+        """Given the `sound`, it also cuts that into utterances."""
+        self._utterances = UtteranceResults(settings, fusion_model, sound) if sound else None
+        self._frames: deque[_WaitingFrame] = deque(maxlen=MAX_WAITING_FRAMES)
+        self._frame_count = 0
+        self._latest_reading: Reading | None = None
+        self._speaker: Track | None = None
+        """Who was last given some of the speech that is going on."""
+        self._unattributed: list[tuple[float, Speech]] = []
+        self._attributed: list[tuple[float, Speech, Track | None]] = []
+
+    def see(
+        self,
+        time: float,
+        tracks: Sequence[Track | None],
+        sightings: Sequence[Sighting],
+        units: Sequence[np.ndarray | None],
+    ) -> None:
+        """Take a frame's faces, each with its track and its action units."""
+        faces = [(track, seen, moved) for track, seen, moved in zip(tracks, sightings, units, strict=False) if track]
+        self._add_frame(_WaitingFrame(time, self._frame_count, faces))
+
+    def skip_frame(self, time: float) -> None:
+        self._add_frame(_WaitingFrame(time, self._frame_count, None))
+
+    def _add_frame(self, frame: _WaitingFrame) -> None:
+        self._frames.append(frame)
+        self._frame_count += 1
+
+    def hear(self, time: float, speaker: Track | None, speech: Speech | None) -> None:
+        """Take a run of the voice channel. Speech that has no speaker yet goes to the next one who is chosen."""
+        if speech:
+            self._unattributed.append((time, speech))
+        if speaker or speech is None or len(self._unattributed) >= MAX_UNATTRIBUTED:
+            self._attribute(speaker or self._speaker)
+            self._speaker = speaker if speech else None
+        if self._utterances:
+            self._utterances.hear(time, speech)
+
+    def _attribute(self, speaker: Track | None) -> None:
+        self._attributed += [(time, speech, speaker) for time, speech in self._unattributed]
+        self._unattributed.clear()
+
+    def end_utterance(self) -> None:
+        """The sound has a gap, or has ended."""
+        self._attribute(self._speaker)
+        self._speaker = None
+        if self._utterances:
+            self._utterances.end_utterance()
+
+    def completed_by(self, reading: Reading, said: Sequence[WordsResult]) -> list[Detail]:
+        """The details that this reading completes, in order. `said` is the words that came with it."""
+        self._latest_reading = reading
+        for frame in self._frames:
+            # An earlier reading was made before the frame was looked at.
+            if reading.time > frame.time - FRAME_LEAD_SECONDS + EARLY_SECONDS:
+                frame.take(reading)
+        frames = []
+        while self._frames and (self._frames[0].complete or self._oldest_is_overdue(reading.time)):
+            frames.append(self._frames.popleft().result())
+        return self._with_speech(frames, said)
+
+    def _oldest_is_overdue(self, time: float) -> bool:
+        return len(self._frames) > 2 and time - self._frames[0].time > MAX_ID_WAIT_SECONDS
+
+    def finish(self) -> list[Detail]:
+        """The media has ended. The last frames have no reading after them, and take the one before."""
+        if self._latest_reading:
+            for frame in self._frames:
+                frame.take(self._latest_reading)
+        frames = [frame.result() for frame in self._frames]
+        self._frames.clear()
+        return self._with_speech(frames, ())
+
+    def _with_speech(self, frames: list[FrameResult], said: Sequence[WordsResult]) -> list[Detail]:
+        spoken = [SpeechResult(time, speaker_of(track), speech) for time, speech, track in self._attributed]
+        self._attributed.clear()
+        utterances = self._utterances.completed_by(frames, spoken, said) if self._utterances else []
+        return [*frames, *spoken, *utterances]
+
+    def forget(self) -> None:
+        self._frames.clear()
+        self._latest_reading = None
+        self._speaker = None
+        self._unattributed.clear()
+        self._attributed.clear()
+        if self._utterances:
+            self._utterances.forget()

@@ -1,0 +1,90 @@
+"""All that comes out of a pipeline: the events, the replies, and the details behind them.
+
+Details are for consumers in this process, such as summaries and tables. They hold no pixels or samples, and have no
+JSON form, so they cannot reach a socket or a log.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+
+from edge_emotion.events import Event, Person, Reply, Summary
+from edge_emotion.evidence import Sighting, Speech, Words
+
+
+@dataclass(frozen=True)
+class FaceResult:
+    """One face in one frame. `person` is from the next reading, and `sighting` from the frame alone."""
+
+    person: Person
+    sighting: Sighting
+    units: np.ndarray | None = None
+    """Its action units, if they were asked for and its expression was read."""
+
+
+@dataclass(frozen=True)
+class FrameResult:
+    """One frame that was pushed. `number` counts from 0."""
+
+    time: float
+    number: int
+    faces: tuple[FaceResult, ...] | None
+    """None if the scheduler skipped the frame."""
+    unseen: tuple[Person, ...] = ()
+    """Those who are heard and not seen."""
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """Whom speech or words were given to."""
+
+    id: str | None = None
+    """None if they were given to nobody. The person may have left since."""
+    seen: bool = False
+    """Whether this person has a face in the picture."""
+
+
+@dataclass(frozen=True)
+class SpeechResult:
+    """One run of the voice channel that heard speech, or a sound without words."""
+
+    time: float
+    speaker: Speaker
+    speech: Speech
+
+
+@dataclass(frozen=True, repr=False)
+class WordsResult:
+    """One thing that someone said. It has no repr, so that it cannot end up in a log."""
+
+    start: float
+    end: float
+    speaker: Speaker
+    text: str | None
+    """The privacy filter leaves it in only with `transcripts`."""
+    words: Words | None
+    """None for a text that has no words, or is in another language."""
+
+
+@dataclass(frozen=True)
+class UtteranceResult:
+    """One utterance. Its summary fuses its voice, its words and the face of whoever said it."""
+
+    start: float
+    end: float
+    id: str | None
+    summary: Summary
+
+
+Detail = FrameResult | SpeechResult | WordsResult | UtteranceResult
+PipelineResult = Event | Reply | Detail
+
+
+def events_in(results: Iterable[PipelineResult]) -> list[Event]:
+    """What a user of a stream gets: all but the details.
+
+    Replies are among them. The type `Event` leaves `Reply` out, as a program that asks for none never gets one.
+    """
+    return [cast(Event, result) for result in results if not isinstance(result, Detail)]
