@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from edge_emotion.capture.access import refusal
+from edge_emotion.capture.microphone.alsa import Alsa
 from edge_emotion.capture.packets import MAX_CHANNELS
 from edge_emotion.errors import DeviceError
 
@@ -18,24 +19,23 @@ MAX_SUGGESTIONS = 5
 
 
 @cache
-def _has_portaudio() -> bool:
+def _open_sound_system() -> Any:
     try:
-        import sounddevice  # noqa: F401
+        import sounddevice
     except OSError:
-        return False
-    return True
+        return None
+    except Exception as error:  # Its own error class is out of reach when the import fails.
+        with suppress(OSError):
+            return Alsa()
+        raise DeviceError(f"The sound system cannot be opened ({error}). Check that it is running.") from None
+    return sounddevice
 
 
 def sound_system() -> Any:
-    """sounddevice, imported late: the import opens the sound system, and fails without PortAudio."""
-    try:
-        if _has_portaudio():
-            import sounddevice
-
-            return sounddevice
-    except Exception as error:  # Its own error class is out of reach when the import fails.
-        raise DeviceError(f"The sound system cannot be opened ({error}). Check that it is running.") from None
-    raise DeviceError("There is no microphone without PortAudio. Run `sudo apt install libportaudio2`.")
+    """sounddevice, imported late as the import opens the sound system; or ALSA itself, if PortAudio cannot start."""
+    if (found := _open_sound_system()) is None:
+        raise DeviceError("There is no microphone without PortAudio. Run `sudo apt install libportaudio2`.")
+    return found
 
 
 def list_microphones() -> list[dict[str, Any]]:
