@@ -10,7 +10,7 @@ from edge_emotion.runtime.pulled.languages import TOKENIZER_FILE
 from edge_emotion.runtime.pulled.store import pulled
 from edge_emotion.settings.environment import require
 
-START, END = 0, 2
+START, END, UNKNOWN = 0, 2, 3
 MAX_TOKENS = 126
 """With those two, the 128 on which the encoder was trained."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -24,19 +24,25 @@ class MultilingualEncoder:
         tokenizers = require("tokenizers", "languages")
         folder = pulled("languages", store)
         self._model = load_model(runtime.Encoder, folder, threads, self)
-        self._tokenizer = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER_FILE))
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        self._tokenizer.encode_special_tokens = True  # A "</s>" that someone types is text.
+        tokenizer = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+        # With `encode_special_tokens`, a "</s>" that someone types is text.
+        if hasattr(tokenizer, "compile"):  # tokenizers 1.0 and later
+            self._tokenizer = tokenizer.compile()
+            self._options = {"truncation": None, "padding": None, "encode_special_tokens": True}
+        else:
+            tokenizer.no_truncation()
+            tokenizer.no_padding()
+            tokenizer.encode_special_tokens = True
+            self._tokenizer = tokenizer
+            self._options = {}
 
     def tokens(self, text: str) -> list[int]:
-        return self._tokenizer.encode(_SURROGATE.sub("", text), add_special_tokens=False).ids
+        return self._tokenizer.encode(_SURROGATE.sub("", text), add_special_tokens=False, **self._options).ids
 
     def letter_tokens(self, text: str) -> list[int]:
         """The tokens that tell a language: in lower case, and without numbers, punctuation or emoji."""
-        encoded = self._tokenizer.encode(_SURROGATE.sub("", text).lower(), add_special_tokens=False)
-        pairs = zip(encoded.ids, encoded.tokens, strict=True)
-        return [token for token, piece in pairs if any(map(str.isalpha, piece))]
+        known = (token for token in self.tokens(text.lower()) if token != UNKNOWN)
+        return [token for token in known if any(map(str.isalpha, self._tokenizer.id_to_token(token)))]
 
     def features(self, tokens: list[int]) -> np.ndarray:
         """The mean and the maximum of the last layer. A long text is read in even parts."""
