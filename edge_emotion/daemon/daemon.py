@@ -193,6 +193,7 @@ class Daemon:
             new = self._load_settings()
             check_reloadable(self._locked_for, old, new)
             if new != old or new.respond:  # The phrases file may have changed under the same name.
+                self._systemd.expect_loading(new.backend)
                 events = self._loop.reconfigure(new)
                 self._forget_replies()
             if new != old:

@@ -31,7 +31,7 @@ def test_merr_records_have_the_peak_frame_and_a_bad_file_stays_out_of_them(clips
 
 def test_the_plot_shows_the_labels_and_the_valence_under_the_lock_down(clips, tmp_path):
     (tmp_path / "t.png").write_bytes(bytes(1_000_000))
-    done = run("analyze", clips / "a.mp4", "--plot", tmp_path / "t.png")
+    done = run("analyze", clips / "a.mp4", "--plot", tmp_path / "t.png", "--overwrite")
     assert (done.returncode, len(done.events), (tmp_path / "t.png").read_bytes()[-8:-4]) == (0, 1, b"IEND")
     labels = cv2.imread(str(tmp_path / "t.png"))[40 + TITLE + 1]
     assert [tuple(labels[LEFT + x]) for x in (SPAN // 5, SPAN - 50)] == [COLOURS["neutral"], COLOURS["happy"]]

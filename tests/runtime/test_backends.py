@@ -1,6 +1,7 @@
 import json
 import shutil
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -103,3 +104,20 @@ def test_an_engine_is_not_reused_after_the_model_a_runtime_or_the_gpu_changes(mo
         monkeypatch.setattr(nvidia, part, lambda other=other: other)
         folders.add(nvidia.engine_folder(b"a", "1"))
     assert len(folders) == 5
+
+
+@pytest.mark.parametrize(
+    ("library", "version", "fp16"), [("libnvinfer.so.10", 100_300, True), ("libnvinfer.so.11", 110_000, False)]
+)
+def test_each_tensorrt_is_found_and_given_only_the_flags_that_it_has(library, version, fp16, monkeypatch, tmp_path):
+    def load(name):
+        if name != library:
+            raise OSError(name)
+        return SimpleNamespace(getInferLibVersion=lambda: version)
+
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: [nvidia.TensorRt.provider])
+    backend = nvidia.TensorRt()
+    monkeypatch.setattr(nvidia.ctypes, "CDLL", load)
+    (_, options), _ = backend._providers(b"model")
+    assert ("trt_fp16_enable" in options, f"trt{version}" in options["trt_engine_cache_path"]) == (fp16, True)

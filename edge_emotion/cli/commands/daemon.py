@@ -34,6 +34,7 @@ def daemon(config: str | None, **flags: Any) -> None:
     from edge_emotion.daemon.log_folder import prepare_folder
     from edge_emotion.daemon.pause_marker import PauseMarker
     from edge_emotion.daemon.systemd.notify import Notifier
+    from edge_emotion.daemon.systemd.starting import giving_up_on_lasting_faults
 
     def load() -> Settings:
         settings = with_reply_settings(settings_from(config, dict(flags)), flags)
@@ -41,17 +42,18 @@ def daemon(config: str | None, **flags: Any) -> None:
         # Clients come and go on the wall clock, so a recording keeps its own pace unless told not to.
         return replace(settings, realtime=settings.realtime is not False, socket=settings.socket or default_socket())
 
-    settings = load()
-    if settings.backend == "tensorrt":  # Its first start builds the engines, which takes minutes.
-        Notifier().send(EXTEND_TIMEOUT_USEC=900_000_000, STATUS="Loading TensorRT's engines")
+    with giving_up_on_lasting_faults():
+        settings = load()
+    Notifier().expect_loading(settings.backend)
     with ExitStack() as stack:
         listener = stack.enter_context(closing(Listener(str(settings.socket), settings.socket_group)))
         if settings.log_dir:
             prepare_folder(settings.log_dir, settings.socket_group)
         marker = PauseMarker(settings)
-        privacy = lock_command(
-            settings, settings.live, settings.socket, settings.log_dir, settings.respond, marker.path
-        )
-        loop = stack.enter_context(closing(open_loop(settings, own_process=True, require_input=False)))
+        with giving_up_on_lasting_faults():
+            privacy = lock_command(
+                settings, settings.live, settings.socket, settings.log_dir, settings.respond, marker.path
+            )
+            loop = stack.enter_context(closing(open_loop(settings, own_process=True, require_input=False)))
         log = stack.enter_context(closing(EventLog(settings))) if settings.log_dir else None
         Daemon(loop, listener, log, marker, load).run(privacy, signals)

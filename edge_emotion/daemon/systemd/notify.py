@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from edge_emotion.outputs.escaping import printable
 
+ENGINE_BUILD_SECONDS = 900
+
 
 class Notifier:
     """Tells systemd of readiness and status, and pings its watchdog."""
@@ -25,6 +27,11 @@ class Notifier:
             with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sender:
                 sender.settimeout(0.1)
                 sender.sendto(text.encode(), self._address)
+
+    def expect_loading(self, backend: str) -> None:
+        """TensorRT takes minutes to build an engine for a new model. This holds off the watchdog too."""
+        if backend == "tensorrt":
+            self.send(EXTEND_TIMEOUT_USEC=ENGINE_BUILD_SECONDS * 10**6)
 
     def still_alive(self) -> None:
         """Call from the inference loop. A timer would go on pinging for a loop that hangs."""

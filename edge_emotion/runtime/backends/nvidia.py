@@ -15,6 +15,8 @@ from edge_emotion.settings.environment import cache_folder
 
 # An exhaustive search for the fastest convolutions costs seconds at each start.
 _CUDA = ("CUDAExecutionProvider", {"cudnn_conv_algo_search": "HEURISTIC"})
+_TENSORRT_11 = 110_000
+"""From this version on there is no flag for FP16, and an engine has the precision of its model."""
 
 
 class Cuda(OnnxRuntime):
@@ -57,7 +59,9 @@ class TensorRt(Cuda):
                 f"TensorRT's engines cannot be kept in {folder}: {error.strerror}. Set XDG_CACHE_HOME to a folder"
                 " that may be written."
             ) from None
-        options = {"trt_fp16_enable": True, "trt_engine_cache_enable": True, "trt_engine_cache_path": str(folder)}
+        options = {"trt_engine_cache_enable": True, "trt_engine_cache_path": str(folder)}
+        if _tensorrt_version() < _TENSORRT_11:
+            options["trt_fp16_enable"] = True
         return [(self.provider, options), _CUDA]
 
 
@@ -68,7 +72,8 @@ def engine_folder(model: bytes, onnxruntime_version: str) -> Path:
 
 
 def _tensorrt_version() -> int:
-    for library in ("libnvinfer.so.10", "libnvinfer.so.8", "libnvinfer.so"):
+    """Of the newest one that is installed; 0 if none is found."""
+    for library in (*(f"libnvinfer.so.{major}" for major in range(20, 7, -1)), "libnvinfer.so"):
         with suppress(OSError, AttributeError):
             return ctypes.CDLL(library).getInferLibVersion()
     return 0
