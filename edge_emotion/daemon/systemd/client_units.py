@@ -132,7 +132,7 @@ class ClientInstaller(Installer):
         for flag, value in options:
             if isinstance(value, Path) and not (self._root or os.path.isfile(value)):
                 raise ServiceError(f"There is no file {value}. Check {flag}.")
-        if not (self._unit.exists() or self._dry_run):
+        if not (self._is_installed or self._dry_run):
             raise ServiceError(f"There is no {UNIT} yet. Run `edge-emotion service install{' --user' * self._user}`.")
         file = self._file(name)
         self._write(file, client_unit(name, options, self._user, variables))

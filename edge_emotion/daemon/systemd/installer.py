@@ -12,6 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from edge_emotion.errors import ServiceError
+from edge_emotion.settings.installation import packaged_as
 
 UNIT = "edge-emotion.service"
 PACKAGE = Path(__file__).resolve().parents[2]
@@ -91,6 +92,8 @@ class Installer:
         self._drop_in = self._unit.with_name(f"{UNIT}.d") / "jetson.conf"
         self._account = base / "sysusers.d/edge-emotion.conf"
         self._settings = base / "edge-emotion/settings.toml"
+        self._packaged = not user and not root and packaged_as() == "Debian package"
+        """Whether the package has put the unit and the account in place. They are then not ours to write."""
         self._systemctl = ["systemctl", "--user"] if user else ["systemctl"]
         if not dry_run and not root:
             if not user and os.geteuid() != 0:
@@ -100,14 +103,20 @@ class Installer:
                     "systemd is not running here. Start `edge-emotion daemon` another way, or use --root."
                 )
 
+    @property
+    def _is_installed(self) -> bool:
+        return self._packaged or self._unit.exists()
+
     def install(self, jetson: bool | None) -> None:
         if self._user:
             self._write(self._unit, _with_command(shipped(f"user/{UNIT}")))
-        else:
+        elif not self._packaged:
             self._write(self._unit, system_unit())
             self._write(self._account, shipped("sysusers.conf"))
-            if os.path.exists("/etc/nv_tegra_release") if jetson is None else jetson:
-                self._write(self._drop_in, jetson_drop_in())
+        if jetson is None:
+            jetson = os.path.exists("/etc/nv_tegra_release") and not self._packaged
+        if jetson and not self._user:
+            self._write(self._drop_in, jetson_drop_in())
         if self._settings.exists():
             self._say(f"Keep {self._settings}")
         else:
@@ -122,11 +131,12 @@ class Installer:
         self._say("Nothing was changed." if self._dry_run else f"{done}.{join}")
 
     def uninstall(self) -> None:
-        if not self._unit.exists():
+        if not self._is_installed:
             self._say(f"Nothing to do: there is no {self._unit}")
             return
         self._run(*self._systemctl, "disable", "--now", UNIT)
-        for file in filter(Path.exists, (self._unit, self._drop_in, self._account)):
+        written = (self._drop_in,) if self._packaged else (self._unit, self._drop_in, self._account)
+        for file in filter(Path.exists, written):
             self._say(f"Remove {file}")
             if not self._dry_run:
                 file.unlink()
