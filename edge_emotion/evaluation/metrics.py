@@ -56,7 +56,7 @@ def intervals(judged: Judged) -> dict[str, Any]:
     """Compute 95% confidence intervals by a bootstrap that draws whole speakers, as one speaker's clips are alike.
 
     Few speakers can agree by chance, and few rows can all be right. So no interval is narrower than the bootstrap
-    over rows, and those of plain shares are no narrower than Wilson's.
+    over rows, or than Wilson's for a share of that many rows.
     """
     counts = _counts(judged, labels_in(judged))
     speakers = [row.speaker for row, _ in judged]
@@ -64,7 +64,7 @@ def intervals(judged: Judged) -> dict[str, Any]:
     whole = _figures(counts.sum(0))
     by = "row"
     units = len(counts)
-    ends.append({name: _wilson(float(whole[name]), len(counts)) for name in ("war", "coverage")})
+    ends.append({name: _wilson(float(whole[name]), len(counts)) for name in HEADLINE})
     if len(set(filter(None, speakers))) >= MIN_SPEAKERS:
         names, owners = np.unique([name or f"\n{index}" for index, name in enumerate(speakers)], return_inverse=True)
         sums = np.zeros((len(names), counts.shape[1]))

@@ -20,7 +20,6 @@ from edge_emotion.reports.uptime import HEARTBEAT_SECONDS
 
 ALIVE_SECONDS = 1.25 * HEARTBEAT_SECONDS
 """A daemon whose last line is no older than this may well be running still."""
-NAMED_GAPS = 5
 
 
 def build_report(
@@ -99,9 +98,9 @@ def _gaps(hours: Hours, start: float, end: float, now: float) -> list[Stretch]:
 
 def _gap_notes(gaps: Sequence[Gap], whole: Totals) -> Iterator[str]:
     if gaps:
-        longest = sorted(gaps, key=lambda gap: -gap.seconds)[:NAMED_GAPS]
+        longest = sorted(gaps, key=lambda gap: -gap.seconds)[: wording.NAMED_GAPS]
         named = "; ".join(wording.stretch(gap.start, gap.end) for gap in gaps if gap in longest)
-        others = f"; and shorter stretches: {len(gaps) - len(longest):,}" if len(gaps) > len(longest) else ""
+        others = f"; and {len(gaps) - len(longest):,} more, none longer" if len(gaps) > len(longest) else ""
         yield (
             f"There is no data for {wording.duration(sum(gap.seconds for gap in gaps))}, in which the device was off"
             f" or its log holds nothing. Whoever came then is not counted: {named}{others}."

@@ -1,19 +1,16 @@
-"""A report as a web page for whoever runs the place. It has no script, and loads nothing."""
+"""A report as a web page for whoever runs the place. This chooses what it shows, and `body.html` arranges it."""
 
-from collections.abc import Callable, Sequence
-from datetime import date, timedelta
-from html import escape
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from edge_emotion.outputs.pages.charts import Bar, Chart, bar_chart
+from edge_emotion.outputs.pages.rendering import render
 from edge_emotion.reports import wording
-from edge_emotion.reports.charts import Bar, bar_chart, legend, share_bar
 from edge_emotion.reports.result import Period, Report
 from edge_emotion.reports.totals import Totals
 
-STYLE = Path(__file__).with_name("report.css").read_text("utf-8")
-"""The rules for `report_body`. The page around it gives the colours, as CSS variables."""
-MAX_CHART_DAYS = 400
 FEW_VISITS = 10
 """A median or a share of fewer visits than this is drawn pale."""
 CAUTION = (
@@ -33,81 +30,74 @@ class _Column(NamedTuple):
 
 def report_page(report: Report) -> str:
     """The whole page, as one file."""
-    colours = Path(__file__).with_name("page.css").read_text("utf-8")
-    return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        f"<title>Visitor report</title><style>{colours}{STYLE}</style></head>"
-        f"<body><main><h1>Visitor report</h1>{report_body(report)}</main></body></html>\n"
-    )
+    return render(Path(__file__).with_name("page.html"), **_content(report))
 
 
 def report_body(report: Report) -> str:
-    """The figures, charts, table and notes, for a page that has `STYLE`."""
-    notes = "".join(f"<li>{escape(note)}</li>" for note in report.notes)
+    """The figures, charts, table and notes, for a page that has the reports' style."""
+    return render(Path(__file__).with_name("body.html"), **_content(report))
+
+
+def _content(report: Report) -> dict[str, Any]:
     if not report.days:
-        return f'<div class="report"><p>{wording.EMPTY}</p><ul class="notes">{notes}</ul></div>'
-    one_day = len(report.days) == 1
-    columns = _hour_columns(report) if one_day else _day_columns(report)
-    each = "hour" if one_day else "day"
-    sections = [
-        _visits("How many came?", f"Visits each {each}.", columns),
-        "" if one_day else _visits("At what time of day?", "Visits in each hour, all days together.", _clock(report)),
-        _stays(columns) if report.median_seconds is not None else "",
-        _happier(columns) if report.happier_share is not None else "",
-        _labels(report.shares) if report.shares else "",
-        _uptime(columns, each),
-    ]
-    return (
-        f'<div class="report"><p class="span">{escape(wording.span(report))}</p>{_headlines(report)}'
-        f'<div class="sections">{"".join(sections)}</div>'
-        f'<section><h2>How to read this</h2><ul class="notes">{notes}<li>{CAUTION}</li></ul></section>'
-        f"{_table(report)}</div>"
-    )
+        return {"report": report, "empty": wording.EMPTY}
+    heading, periods = wording.named_periods(report)
+    each = heading.lower()
+    columns = _hour_columns(report) if each == "hour" else _day_columns(report)
+    shares = sorted((report.shares or {}).items(), key=lambda pair: -pair[1])
+    return {
+        "report": report,
+        "span": wording.span(report),
+        "headlines": _headlines(report),
+        "charts": list(_charts(report, columns, each)),
+        "shares": [(label, wording.LABEL_WORDS[label].capitalize(), share) for label, share in shares],
+        "uptime": _uptime(columns, each),
+        "gaps": [wording.stretch(gap.start, gap.end) for gap in report.gaps],
+        "caution": CAUTION,
+        "header": (heading, *wording.COLUMNS),
+        "rows": [(name, *wording.figures(period)) for name, period in periods],
+    }
 
 
 def _hour_columns(report: Report) -> list[_Column]:
-    """Every hour of the one day, with those in which nothing was logged left empty."""
+    """Every hour of the one day's range, with those in which nothing was logged left empty."""
     names = wording.hour_names(report.hours)
     logged = [_Column(name[:5], name, hour) for name, hour in zip(names, report.hours, strict=True)]
-    return _whole_clock(logged)
+    return _with_empty_hours(logged, wording.clock_hours(report))
 
 
-def _clock(report: Report) -> list[_Column]:
-    return _whole_clock([_Column(hour.start, hour.start, hour) for hour in report.hours_of_day])
+def _clock_columns(report: Report) -> list[_Column]:
+    return _with_empty_hours([_Column(hour.start, hour.start, hour) for hour in report.hours_of_day], range(24))
 
 
-def _whole_clock(columns: list[_Column]) -> list[_Column]:
-    absent = {f"{hour:02}:00" for hour in range(24)} - {column.short_name for column in columns}
+def _with_empty_hours(columns: list[_Column], hours: range) -> list[_Column]:
+    absent = {f"{hour:02}:00" for hour in hours} - {column.short_name for column in columns}
     empty = [_Column(clock, clock, Totals().period(clock)) for clock in absent]
     return sorted(columns + empty, key=lambda column: column.short_name)
 
 
 def _day_columns(report: Report) -> list[_Column]:
-    """Every day up to the last, so that one on which the device was off shows as a gap."""
-    logged = {date.fromisoformat(day.start): day for day in report.days}
-    last = max(logged)
-    first = min(day for day in logged if (last - day).days < MAX_CHART_DAYS)
-    days = [first + timedelta(days=count) for count in range((last - first).days + 1)]
-    return [
-        _Column(f"{day.day} {day:%b}", wording.day_name(str(day)), logged.get(day) or Totals().period(str(day)))
-        for day in days
-    ]
+    days = [(date.fromisoformat(period.start), period) for period in wording.all_days(report)[-wording.MAX_DAYS :]]
+    return [_Column(f"{day.day} {day:%b}", wording.day_name(period.start), period) for day, period in days]
 
 
-def _headlines(report: Report) -> str:
-    lost = [
-        f"{what} for {wording.duration(seconds)}"
-        for what, seconds in (("paused", report.paused_seconds), ("no camera", report.blind_seconds))
-        if seconds
-    ]
+def _headlines(report: Report) -> list[tuple[str, str, str]]:
+    """Each main figure's name, its value and a remark."""
+    losses = {
+        "paused": report.paused_seconds,
+        "no camera": report.blind_seconds,
+        "no data": sum(gap.seconds for gap in report.gaps),
+    }
+    lost = [f"{what} for {wording.duration(seconds)}" for what, seconds in losses.items() if seconds]
+    if report.held_back:
+        about_visits = "quiet times are left out"
+    elif report.aggregated and not report.visits:
+        about_visits = "visitors are counted only once a stretch of time has ended"
+    else:
+        about_visits = "times that someone stopped by"
     unknown = "not known from this log" if report.visits else "no visits to go by"
-    tiles = [
-        (
-            "Visits",
-            wording.visits(report),
-            "quiet times are left out" if report.held_back else "times that someone stopped by",
-        ),
+    return [
+        ("Visits", wording.visits(report), about_visits),
         (
             "Typical stay",
             wording.duration(report.median_seconds),
@@ -118,20 +108,19 @@ def _headlines(report: Report) -> str:
             wording.percent(report.happier_share),
             unknown if report.happier_share is None else "looked happier on leaving than on arriving",
         ),
-        (
-            "Device working",
-            wording.duration(wording.working_seconds(report)),
-            ", ".join(lost) or "never paused or without a camera",
-        ),
+        ("Device working", wording.duration(wording.working_seconds(report)), ", ".join(lost) or "the whole time"),
     ]
-    entries = (
-        f'<div><dt>{name}</dt><dd class="figure">{value}</dd><dd>{text}</dd></div>' for name, value, text in tiles
-    )
-    return f'<dl class="headlines">{"".join(entries)}</dl>'
 
 
-def _section(title: str, text: str, content: str) -> str:
-    return f'<section><h2>{title}</h2><p class="about">{escape(text)}</p>{content}</section>'
+def _charts(report: Report, columns: Sequence[_Column], each: str) -> Iterator[tuple[str, Chart]]:
+    """The charts about visitors, each with the question that it answers."""
+    yield "How many came?", _visits(f"Visits each {each}.", columns)
+    if each == "day":
+        yield "At what time of day?", _visits("Visits in each hour, all days together.", _clock_columns(report))
+    if report.median_seconds is not None:
+        yield "How long did they stay?", _stays(columns)
+    if report.happier_share is not None:
+        yield "Who left happier?", _happier(columns)
 
 
 def _bars(
@@ -140,7 +129,7 @@ def _bars(
     return [Bar(each.short_name, parts(each.period), f"{each.name}: {tip(each.period)}") for each in columns]
 
 
-def _visits(title: str, text: str, columns: Sequence[_Column]) -> str:
+def _visits(text: str, columns: Sequence[_Column]) -> Chart:
     busiest = max(columns, key=lambda column: column.period.visits)
     if busiest.period.visits:
         text += f" The busiest was {busiest.name}, with {wording.visits(busiest.period)}."
@@ -149,7 +138,7 @@ def _visits(title: str, text: str, columns: Sequence[_Column]) -> str:
     if any(wording.working_seconds(column.period) < column.period.up_seconds / 2 for column in columns):
         text += " Some bars are low because the device was paused or had no camera: see the last chart."
     bars = _bars(columns, lambda period: {"amount": period.visits}, wording.visits)
-    return _section(title, text, bar_chart(text, bars, lambda value: f"{value:,.0f}"))
+    return bar_chart(text, bars, lambda value: f"{value:,.0f}")
 
 
 def _pale_if_few(css_class: str, period: Period) -> str:
@@ -161,41 +150,28 @@ def _pale_note(columns: Sequence[_Column]) -> str:
     return f" A pale bar rests on fewer than {FEW_VISITS} visits." if any_pale else ""
 
 
-def _stays(columns: Sequence[_Column]) -> str:
+def _stays(columns: Sequence[_Column]) -> Chart:
     text = "The typical stay: half of the visits were longer, half shorter."
     bars = _bars(
         columns,
         lambda period: {_pale_if_few("amount", period): period.median_seconds or 0.0},
         lambda period: wording.duration(period.median_seconds),
     )
-    return _section(
-        "How long did they stay?", text + _pale_note(columns), bar_chart(text, bars, _axis_duration, seconds=True)
-    )
+    return bar_chart(text + _pale_note(columns), bars, _axis_duration, seconds=True)
 
 
-def _happier(columns: Sequence[_Column]) -> str:
+def _happier(columns: Sequence[_Column]) -> Chart:
     text = "The share who looked happier on leaving than on arriving. The rest looked the same, or less happy."
     bars = _bars(
         columns,
         lambda period: {_pale_if_few("happy", period): period.happier_share or 0.0},
         lambda period: f"{wording.percent(period.happier_share)} of {period.visits:,}",
     )
-    return _section(
-        "Who left happier?", text + _pale_note(columns), bar_chart(text, bars, wording.percent, smallest_step=0.05)
-    )
+    return bar_chart(text + _pale_note(columns), bars, wording.percent, smallest_step=0.05)
 
 
-def _labels(shares: dict[str, float]) -> str:
-    rows = (
-        f"<dt>{wording.LABEL_WORDS[label].capitalize()}</dt><dd>{share_bar(label, share)}</dd><dd>{share:.0%}</dd>"
-        for label, share in sorted(shares.items(), key=lambda pair: -pair[1])
-    )
-    text = "The share of a visit that was spent with each expression, on average."
-    return _section("How did they look?", text, f'<dl class="shares">{"".join(rows)}</dl>')
-
-
-def _uptime(columns: Sequence[_Column], each: str) -> str:
-    text = f"Time in each {each}. Where a bar is short or missing, the device was off and nobody was counted."
+def _uptime(columns: Sequence[_Column], each: str) -> Chart:
+    text = f"Time in each {each}. Where a bar is short or missing, the device was off or nothing was logged."
     bars = _bars(
         columns,
         lambda period: {
@@ -205,8 +181,8 @@ def _uptime(columns: Sequence[_Column], each: str) -> str:
         },
         lambda period: f"working for {wording.duration(wording.working_seconds(period))}",
     )
-    key = legend({"working": "Working", "paused": "Paused", "blind": "Camera not working"})
-    return _section("Was the device working?", text, bar_chart(text, bars, _axis_duration, seconds=True) + key)
+    legend = {"working": "Working", "paused": "Paused", "blind": "Camera not working"}
+    return bar_chart(text, bars, _axis_duration, seconds=True, legend=legend)
 
 
 def _axis_duration(seconds: float) -> str:
@@ -215,17 +191,3 @@ def _axis_duration(seconds: float) -> str:
         if seconds >= length and seconds % (length / 2) == 0:
             return f"{seconds / length:g} {unit}"
     return f"{seconds / 60:.0f} min" if seconds >= 600 else f"{seconds:g} s" if seconds else "0"
-
-
-def _table(report: Report) -> str:
-    heading, periods = wording.named_periods(report)
-    head = "".join(f'<th scope="col">{name}</th>' for name in (heading, *wording.COLUMNS))
-    rows = "".join(
-        f'<tr><th scope="row">{name}</th>{"".join(f"<td>{cell}</td>" for cell in wording.figures(period))}</tr>'
-        for name, period in periods
-    )
-    return (
-        f"<section><h2>{heading} by {heading.lower()}</h2>"
-        '<div class="table" tabindex="0" role="region" aria-label="All figures">'
-        f"<table><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div></section>"
-    )

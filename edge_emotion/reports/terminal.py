@@ -23,6 +23,8 @@ def report_tables(report: Report, columns: int) -> RenderableType:
         hours = [(hour.start, hour) for hour in report.hours_of_day]
         parts += [_table("Hour, all days", hours, None, wide), Text()]
     parts += [_table(heading, rows, report, wide), Text()]
+    if len(report.gaps) > wording.NAMED_GAPS:
+        parts += [Text("No data", "bold"), *(Text(wording.stretch(gap.start, gap.end)) for gap in report.gaps), Text()]
     if report.shares:
         parts.append(Text(f"Visitors looked {wording.label_shares(report, len(LABELS))}."))
     return Group(*parts, *notes)

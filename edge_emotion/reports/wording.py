@@ -10,6 +10,8 @@ from edge_emotion.reports.totals import Totals
 NOTHING = "-"
 MAX_DAYS = 400
 """A chart has no more days than this, and a longer gap gets no row for each of its days."""
+NAMED_GAPS = 5
+"""A note names this many, the longest. The list of all stands apart."""
 EMPTY = "The log holds nothing for this time."
 LABEL_WORDS = {
     "neutral": "neutral",
@@ -100,13 +102,17 @@ def stretch(start: str, end: str) -> str:
     first = datetime.fromisoformat(start)
     last = datetime.fromisoformat(end)
     first_day = day_name(start[:10], year=True)
-    if first.time() == last.time() == time() and first < last:
-        last_day = day_name(str(last.date() - timedelta(days=1)), year=True)
-        return first_day if first_day == last_day else f"{first_day} to {last_day}"
     clock = "%H:%M:%S" if last - first < timedelta(minutes=2) else "%H:%M"
-    if first.date() == last.date():
-        return f"{first_day}, {first:{clock}} to {last:{clock}}"
-    return f"{first_day}, {first:{clock}} to {day_name(end[:10], year=True)}, {last:{clock}}"
+    if last.time() == time() and first < last:  # Midnight is the end of the day before.
+        last_day = day_name(str(last.date() - timedelta(days=1)), year=True)
+        if first.time() == time():
+            return first_day if first_day == last_day else f"{first_day} to {last_day}"
+        last_clock = "24:00"
+    else:
+        last_day = day_name(end[:10], year=True)
+        last_clock = f"{last:{clock}}"
+    until = last_clock if first_day == last_day else f"{last_day}, {last_clock}"
+    return f"{first_day}, {first:{clock}} to {until}"
 
 
 def span(report: Report) -> str:
@@ -114,6 +120,14 @@ def span(report: Report) -> str:
     if not (report.start and report.end):
         return report.timezone
     return f"{stretch(report.start, report.end)}{', so far' if report.ongoing else ''} ({report.timezone})"
+
+
+def clock_hours(report: Report) -> range:
+    """The hours on the clock that a report on one day spans."""
+    if not (report.start and report.end):
+        return range(24)
+    last = datetime.fromisoformat(report.end) - timedelta(seconds=1)
+    return range(datetime.fromisoformat(report.start).hour, last.hour + 1)
 
 
 def all_days(report: Report) -> list[Period]:

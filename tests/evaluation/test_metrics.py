@@ -51,8 +51,11 @@ def test_speakers_who_differ_widen_the_interval():
     assert width(str) > 0.6 > 0.15 > width(lambda _: "")
 
 
-def test_a_few_right_answers_prove_little():
-    assert metrics.intervals([one("sad", "sad")] * 3)["war"][0] < 0.5
+@pytest.mark.parametrize("rows", [1, 3])
+@pytest.mark.parametrize("said", ["sad", "fear", None])
+def test_a_few_answers_prove_little_in_any_figure(rows, said):
+    spans = metrics.intervals([one("sad", said)] * rows)
+    assert all(np.ptp(spans[name]) > 0.5 for name in metrics.HEADLINE)
 
 
 def test_a_gap_between_groups_is_also_given_over_the_labels_that_they_share():

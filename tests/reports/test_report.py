@@ -201,6 +201,7 @@ def test_the_page_fits_a_phone_and_draws_each_day(tmp_path):
         page = browser.new_page(viewport={"width": 320, "height": 640})
         page.set_content(report_page(report(tmp_path)))
         assert page.evaluate("document.documentElement.scrollWidth") == 320
+        assert page.evaluate("[...document.querySelectorAll('.table')].every(t => t.scrollWidth <= t.clientWidth)")
         assert page.locator("section", has_text="How many came?").locator("rect").count() == 40
 
 

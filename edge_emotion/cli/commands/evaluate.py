@@ -98,7 +98,7 @@ def evaluate(
             result, outcomes = evaluate_corpus(corpus, settings, cropped, groups, strengths, selection.seed, progress)
         result |= {"manifests": list(map(str, manifests)), "options": _options(selection, settings, cropped)}
         if report:
-            pending[report].save(page(result))
+            pending[report].save(page(result, outcomes))
         if answers:
             pending[answers].save(json.dumps(scoring.answer_file(corpus, outcomes), indent=1) + "\n")
         if scores:

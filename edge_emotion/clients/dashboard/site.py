@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge_emotion.clients.dashboard.notice import notice_html
-from edge_emotion.reports.page import STYLE
+from edge_emotion.outputs.pages.rendering import STYLE
 
 PAGES = {"/": "dashboard.html", "/kiosk": "kiosk.html", "/history": "history.html", "/sign-in": "sign-in.html"}
 _STATIC = Path(__file__).with_name("static")
