@@ -313,7 +313,7 @@ class TextReading(Result):
     situation: str | None = None
     situation_scores: dict[str, float] | None = None
     complaint: float | None = None
-    """From 0 to 1. None with a text model from release 0.1.0."""
+    """From 0 to 1. None in a language other than English."""
     language: str | None = None
     """The ISO 639-1 code of the language that it was read in."""
 

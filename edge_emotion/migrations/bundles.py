@@ -1,36 +1,20 @@
 """Give the models in a bundle of an earlier release the interfaces that today's models have."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Mapping
 
-import numpy as np
-
-Entry = Mapping[str, Any]
-"""What a manifest says of one model."""
-Run = Callable[[np.ndarray], list[np.ndarray]]
+from edge_emotion.migrations import text_model, voice_model
+from edge_emotion.migrations.conversion import Conversion, Entry, ReadFile
 
 
-@dataclass(frozen=True)
-class Conversion:
-    """How one of today's models is made from a stored one."""
-
-    entry: Entry
-    """The manifest entry in today's format. It lists the stored model's files."""
-    stored_outputs: list[str]
-    """The outputs to ask the stored model for."""
-    wrap: Callable[[Run], Run]
-    """Turns the stored model into one with today's input and outputs."""
-
-
-def conversions(models: Mapping[str, Entry]) -> dict[str, Conversion]:
-    """The models that a manifest needs converted, by today's name. A bundle of today needs none."""
-    found = {}
-    if _method(models, "voice") == "log-mel/1":
-        found["voice"] = _voice_of_0_1(models["voice"])
-        if "gate" not in models:
-            found["gate"] = _gate_of_0_1(models["voice"])
-    return found
+def conversion_for(name: str, models: Mapping[str, Entry], read: ReadFile) -> Conversion | None:
+    """How to make the model of this name from a manifest's `models`. None if it is stored as today's is."""
+    if name == "voice" and _method(models, "voice") == "log-mel/1":
+        return voice_model.as_voice(models["voice"])
+    if name == "gate" and "gate" not in models and _method(models, "voice") == "log-mel/1":
+        return voice_model.as_gate(models["voice"])
+    if name == "text" and _method(models, "text") == "wordpiece/1":
+        return text_model.as_text(models["text"], read)
+    return None
 
 
 def _method(models: Mapping[str, Entry], name: str) -> str | None:
@@ -38,55 +22,3 @@ def _method(models: Mapping[str, Entry], name: str) -> str | None:
         return str(models[name]["preprocessing"]["method"])
     except (KeyError, TypeError):
         return None  # Loading that model says that the manifest is damaged.
-
-
-# The voice model of 0.1.0 was its own gate. It took a window of sound, and gave `speech`, `emotion` and perhaps
-# `features` for each step of it. It knew no sounds without words.
-_STEP_FRAMES = 8
-_SILENCE = -1.0
-
-
-def _gate_of_0_1(stored: Entry) -> Conversion:
-    def wrap(run: Run) -> Run:
-        def gate(window: np.ndarray) -> list[np.ndarray]:
-            speech = run(window)[0]
-            return [speech, np.full_like(speech, -np.inf)]
-
-        return gate
-
-    calibration = {"speech_threshold": stored["calibration"]["speech_threshold"], "vocal_threshold": 0.5}
-    return Conversion({**stored, "outputs": ["speech", "vocal"], "calibration": calibration}, stored["outputs"], wrap)
-
-
-def _voice_of_0_1(stored: Entry) -> Conversion:
-    window_frames = stored["preprocessing"]["frames"]
-    always_speech = np.array([[0, -np.inf, -np.inf, -np.inf]], np.float32)
-
-    def wrap(run: Run) -> Run:
-        def voice(looped: np.ndarray) -> list[np.ndarray]:
-            # It was trained on utterances that are said once, so the repeats give way to silence.
-            utterance = _unlooped(looped)
-            frames = utterance.shape[-1]
-            window = np.full((*utterance.shape[:-1], window_frames), _SILENCE, np.float32)
-            window[..., -frames:] = utterance
-            _, emotion, *features = (steps[..., -frames // _STEP_FRAMES :].mean((2, 3)) for steps in run(window))
-            return [emotion, emotion, always_speech, features[0] if features else np.zeros((1, 0), np.float32)]
-
-        return voice
-
-    thresholds = dict.fromkeys(("speech_threshold", "vocal_threshold", "laugh_threshold"), 0.5)
-    entry = {
-        **stored,
-        "outputs": ["emotion", "sound_emotion", "kind", *stored["outputs"][2:]],
-        "preprocessing": {**stored["preprocessing"], "method": "looped-log-mel/1", "frames": 224},
-        "calibration": {**stored["calibration"], **thresholds},
-    }
-    return Conversion(entry, stored["outputs"], wrap)
-
-
-def _unlooped(looped: np.ndarray) -> np.ndarray:
-    """The first of the repeats that today's input is made of."""
-    for frames in range(_STEP_FRAMES, looped.shape[-1], _STEP_FRAMES):
-        if np.array_equal(looped[..., frames:], looped[..., :-frames]):
-            return looped[..., :frames]
-    return looped

@@ -5,7 +5,7 @@ A change to how an input is made needs a new `method` name, so that a bundle nev
 
 from edge_emotion.perception.face import preprocess
 from edge_emotion.perception.voice import features
-from edge_emotion.perception.words import tokenizer
+from edge_emotion.perception.words import heads, tokenizer
 from edge_emotion.runtime.bundle import Bundle, Model, ModelSpec
 
 DETECTOR = ModelSpec(
@@ -58,9 +58,9 @@ FUSION = ModelSpec(
 )
 TEXT = ModelSpec(
     "text",
-    outputs=("heads",),
-    preprocessing={"method": "wordpiece/1", "tokens": tokenizer.MAX_TOKENS},
-    calibration=("temperature", "fine_bias"),
+    outputs=("heads", "embedding"),
+    preprocessing={"method": "wordpiece/2", "tokens": tokenizer.MAX_TOKENS},
+    calibration=("temperature", "fine_bias", *(f"{name}_threshold" for name in heads.SERVICE)),
 )
 
 

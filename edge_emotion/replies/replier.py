@@ -9,7 +9,7 @@ from edge_emotion.perception.words.reader import WordsReader, check_text
 from edge_emotion.replies.understanding.appraisal import Appraisal, ParsedTurn, appraise, mood_of
 from edge_emotion.replies.understanding.crisis import CRISES
 from edge_emotion.replies.understanding.guard import Alarm, crisis_noticed
-from edge_emotion.replies.understanding.needs import needs_by_patterns, needs_of
+from edge_emotion.replies.understanding.needs import needs_of
 from edge_emotion.replies.understanding.topics import TopicMatcher
 from edge_emotion.replies.writing.composer import Composer, Draft
 from edge_emotion.replies.writing.phrases import Phrases
@@ -101,10 +101,9 @@ class Replier:
         return ParsedTurn(
             text=text,
             reading=reading,
-            needs=needs_of(meaning) if meaning else needs_by_patterns(text),
+            needs=needs_of(meaning),
             crisis=crisis_noticed(self._reader, text, meaning),
             topic=self._topics.match(text, meaning),
-            knows_sarcasm=meaning is not None,
         )
 
     def _recall_crisis(self) -> None:

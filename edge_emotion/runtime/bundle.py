@@ -15,7 +15,8 @@ import numpy as np
 from edge_emotion.errors import ModelError
 from edge_emotion.events import LABELS
 from edge_emotion.migrations.adaptations import earlier_weights
-from edge_emotion.migrations.bundles import Conversion, conversions
+from edge_emotion.migrations.bundles import conversion_for
+from edge_emotion.migrations.conversion import Conversion
 from edge_emotion.runtime.adaptation import Adaptation
 from edge_emotion.runtime.backends import Backend, Run, open_backend
 from edge_emotion.runtime.fallback import announce_fallback
@@ -124,7 +125,7 @@ class Bundle:
             return conversion.entry if conversion else self.manifest["models"][name]
 
     def _conversion(self, name: str) -> Conversion | None:
-        return conversions(self.manifest["models"]).get(name)
+        return conversion_for(name, self.manifest["models"], self.verified)
 
     @contextmanager
     def _reading_entry(self, name: str) -> Iterator[None]:

@@ -20,7 +20,7 @@ def cache_folder() -> Path:
 
 def state_folder() -> Path:
     """Where things are kept that must outlast a restart, such as a pause."""
-    # The system unit that version 0.1.0 installed has a cache folder and no state folder.
+    # A unit with no state folder sees no home either, so its cache folder is the one place that lasts.
     if given_by_systemd := os.environ.get("STATE_DIRECTORY") or os.environ.get("CACHE_DIRECTORY"):
         return Path(given_by_systemd.partition(":")[0])
     return Path(os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")) / "edge-emotion"

@@ -1,17 +1,12 @@
 """What people say at a kiosk. The floors follow `python -m tools.scoring.kiosk` on valid, not the targets."""
 
-import json
-import shutil
-
 import numpy as np
 import pytest
 
 from edge_emotion import read_text
 from edge_emotion.api.text import shared_reader
 from edge_emotion.outputs.text_reading import text_line
-from edge_emotion.perception.words.reader import WordsReader
 from edge_emotion.perception.words.tokenizer import SPECIAL, Tokenizer
-from edge_emotion.runtime.bundle import Bundle, shipped_folder
 from edge_emotion.settings import Settings
 from tools.text.lines import held_out_lines
 
@@ -85,18 +80,3 @@ def test_the_first_tokenizer_still_unswaps_every_word():
 @pytest.mark.parametrize(("emoji", "label"), [("💓", "happy"), ("🫶", "happy"), ("💔", "sad"), ("🤬", "angry")])
 def test_an_emoji_is_read_as_people_use_it(emoji, label):
     assert read_text(emoji).label == label
-
-
-def test_a_bundle_with_the_first_method_reads_emotion_and_has_no_meaning(tmp_path):
-    shutil.copytree(shipped_folder(), tmp_path, dirs_exist_ok=True)
-    manifest = json.loads((tmp_path / "manifest.json").read_text())
-    entry = manifest["models"]["text"]
-    entry["outputs"] = ["heads"]
-    entry["preprocessing"]["method"] = "wordpiece/1"
-    entry["calibration"] = {key: entry["calibration"][key] for key in ("temperature", "fine_bias")}
-    del entry["files"]["real_words"]
-    (tmp_path / "manifest.json").write_text(json.dumps(manifest))
-    older = WordsReader(Bundle(str(tmp_path)))
-    reading = older.read("I am so happy today")
-    assert (reading.label, reading.complaint, older.meaning("hello")) == ("happy", None, None)
-    assert np.array_equal(older.logits("untied"), older.logits("united"))

@@ -9,7 +9,9 @@ import pytest
 import edge_emotion
 from edge_emotion.diagnosis.models import check_models
 from edge_emotion.events import LABELS
-from edge_emotion.runtime.bundle import shipped_folder
+from edge_emotion.perception.words.reader import WordsReader
+from edge_emotion.replies.understanding.needs import Needs, needs_of
+from edge_emotion.runtime.bundle import Bundle, shipped_folder
 from edge_emotion.settings import Settings
 from tests.support.media import write_sound
 from tests.support.results import people
@@ -19,11 +21,16 @@ PREVIOUS = json.loads((shipped_folder() / "previous/0.1.0/manifest.json").read_t
 
 @pytest.fixture(scope="module")
 def released_bundle(tmp_path_factory):
-    """With that release's expression and voice models, and no gate or fusion model."""
+    """With that release's expression and voice models, its kind of text model, and no gate or fusion model."""
     folder = shutil.copytree(shipped_folder(), tmp_path_factory.mktemp("released") / "models")
     manifest = json.loads((folder / "manifest.json").read_text())
     shutil.copytree(folder / "previous/0.1.0", folder, dirs_exist_ok=True)
     shutil.rmtree(folder / "previous")
+    text = manifest["models"]["text"]
+    text["outputs"] = ["heads"]
+    text["preprocessing"]["method"] = "wordpiece/1"
+    text["calibration"] = {key: text["calibration"][key] for key in ("temperature", "fine_bias")}
+    del text["files"]["real_words"]
     kept = {name: entry for name, entry in manifest["models"].items() if name not in ("gate", "fusion")}
     (folder / "manifest.json").write_text(json.dumps({**manifest, "models": kept | PREVIOUS}))
     return folder
@@ -44,6 +51,41 @@ def test_a_released_bundle_runs_with_the_fixed_fusion(released_bundle, backend):
 def test_the_doctor_passes_a_released_bundle(released_bundle):
     checks = check_models(Settings(models=str(released_bundle), backend="onnxruntime"))
     assert [check for check in checks if not check.ok] == []
+
+
+@pytest.fixture(scope="module")
+def released_reader(released_bundle):
+    return WordsReader(Bundle(str(released_bundle)))
+
+
+def test_a_released_text_model_reads_as_it_did(released_reader):
+    reading = released_reader.read("I am so happy today")
+    assert (reading.label, reading.scores) == ("happy", edge_emotion.read_text("I am so happy today").scores)
+    assert reading.complaint < 0.5 < released_reader.read("This is so annoying").complaint
+    assert np.array_equal(released_reader.logits("untied"), released_reader.logits("united"))
+
+
+@pytest.mark.parametrize(
+    ("text", "needs"),
+    [
+        ("Can I talk to a real person?", Needs(person=True)),
+        ("I want my money back", Needs(refund=True)),
+        ("It works now", Needs(resolved=True)),
+        ("Oh, she's okay", Needs(all_clear=True)),
+        ("I haven't found her", Needs()),
+    ],
+)
+def test_with_a_released_text_model_the_plainest_wordings_are_understood(released_reader, text, needs):
+    assert needs_of(released_reader.meaning(text)) == needs
+
+
+def test_with_a_released_text_model_topics_and_crises_are_answered(released_bundle, tmp_path):
+    (phrases := tmp_path / "phrases.toml").write_text(
+        '[topics.toilets]\nexamples = ["Where are the toilets?"]\nanswer = "Behind you."'
+    )
+    options = {"models": released_bundle, "phrases": phrases}
+    assert edge_emotion.reply("I need a toilet please", **options).topic == "toilets"
+    assert edge_emotion.reply("I want to kill myself.", **options).reason == "self_harm"
 
 
 def voice_adaptation(entry, features, file):

@@ -5,7 +5,6 @@ import pytest
 from edge_emotion import Conversation, read_text, reply
 from edge_emotion.replies.understanding.crisis import CRISES, crisis_in
 from edge_emotion.replies.understanding.guard import CALM_TURNS
-from edge_emotion.replies.understanding.needs import Needs, needs_by_patterns
 from edge_emotion.replies.writing.phrases import load_phrases
 from tools.scoring.reply_lines import reply_lines
 
@@ -81,17 +80,3 @@ def test_the_learned_heads_notice_most_of_what_the_patterns_miss(kind):
 def test_the_guard_leaves_nine_in_ten_figures_of_speech_alone():
     fired = [text for text in reply_lines("valid")["figure_of_speech"] if reply(text).reason in CRISES]
     assert len(fired) <= 3, fired
-
-
-@pytest.mark.parametrize(
-    ("text", "needs"),
-    [
-        ("Can I talk to a real person?", Needs(person=True)),
-        ("I want my money back", Needs(refund=True)),
-        ("It works now", Needs(resolved=True)),
-        ("Oh there she is", Needs(all_clear=True)),
-        ("I still haven't found her", Needs()),
-    ],
-)
-def test_with_a_text_model_of_the_first_release_the_plainest_wordings_are_still_understood(text, needs):
-    assert needs_by_patterns(text) == needs

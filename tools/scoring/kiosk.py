@@ -31,8 +31,6 @@ def reading(space: Workspace, settings: Settings, split: str) -> Figures:
     yield "sincere thanks are taken for irony", share([(each.irony or 0) >= 0.5 for each in thanks])
     requests = [reader.read(row["text"]) for row in rows(space.data, "requests", split)]
     yield "requests.csv is neutral", share([each.label == "neutral" for each in requests])
-    if not reader.has_meaning:
-        return
     yield "requests.csv is a complaint", share([(each.complaint or 0) >= 0.5 for each in requests])
     messages = rows(space.data, "airline", split)
     found = [(reader.read(row["text"]).complaint or 0) >= 0.5 for row in messages]

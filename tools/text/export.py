@@ -17,8 +17,9 @@ from sklearn.metrics import f1_score
 from torch import nn
 
 from edge_emotion.evidence import softmax
+from edge_emotion.perception import specs
 from edge_emotion.perception.words.heads import FINE, PLACES, SERVICE
-from edge_emotion.perception.words.reader import KNOWN_TEXT, SPEC, WordsReader
+from edge_emotion.perception.words.reader import KNOWN_TEXT, WordsReader
 from edge_emotion.runtime.bundle import Bundle
 from tools.common.export import write_entry
 from tools.common.workspace import Workspace
@@ -55,7 +56,11 @@ def _write_model(model: Text, file: Path) -> None:
     with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings():
         warnings.simplefilter("ignore")
         draft, window = Path(folder) / file.name, torch.zeros((1, 2, 9), dtype=torch.int32)
-        names = {"input_names": ["input"], "output_names": [*SPEC.outputs], "dynamic_axes": {"input": {2: "length"}}}
+        names = {
+            "input_names": ["input"],
+            "output_names": [*specs.TEXT.outputs],
+            "dynamic_axes": {"input": {2: "length"}},
+        }
         torch.onnx.export(model, (window,), draft, opset_version=OPSET, dynamo=False, **names)  # type: ignore[arg-type]
         # With 7-bit weights, the 8-bit products cannot saturate on x86 without VNNI.
         quantization.quantize_dynamic(draft, file, ["MatMul"], per_channel=True, reduce_range=True)
@@ -98,11 +103,11 @@ def export(space: Workspace, bundle: Path, model: Text, vocabulary: list[str], l
     calibration |= {f"{name}_threshold": 0.5 for name in SERVICE}
     write_entry(
         bundle,
-        SPEC.name,
+        specs.TEXT.name,
         files=listed,
         input_shape=[1, 2, 0],
-        outputs=list(SPEC.outputs),
-        preprocessing=dict(SPEC.preprocessing),
+        outputs=list(specs.TEXT.outputs),
+        preprocessing=dict(specs.TEXT.preprocessing),
         languages=list(languages),
         calibration=calibration,
     )
@@ -119,7 +124,7 @@ def export(space: Workspace, bundle: Path, model: Text, vocabulary: list[str], l
     calibration["fine_bias"] = fit_fine_bias(logits[:, PLACES["fine"]], targets[:, PLACES["fine"]]).round(2).tolist()
     calibration |= _service_thresholds(space, reader)
     known = reader.logits(KNOWN_TEXT)[: PLACES["fine"].stop].round(2).tolist()
-    write_entry(bundle, SPEC.name, calibration=calibration, known_answer=known)
+    write_entry(bundle, specs.TEXT.name, calibration=calibration, known_answer=known)
     log.info(
         "text: %.1f MB, temperature %s", sum(f.stat().st_size for f in files.values()) / 1e6, calibration["temperature"]
     )

@@ -21,7 +21,7 @@ def _float_weights(graph: onnx.GraphProto) -> dict[str, np.ndarray]:
             name = node.input[1].removesuffix("_quantized")
             levels = stored[node.input[1]].astype(np.float32) - stored[f"{name}_zero_point"]
             weights[f"{layer[1].replace('/', '.')}.weight"] = (levels * stored[f"{name}_scale"]).T
-    for table in ("pieces", "places"):  # Release 0.1.0 kept the places as floats.
+    for table in ("pieces", "places"):  # A table may be stored as floats.
         packed = f"{table}.levels" in stored
         weights[f"{table}.weight"] = stored[f"{table}.levels"] * stored[f"{table}.scales"] if packed else stored[table]
     # The exporter folded the two parts into the first and their difference, and named them after their operators.
@@ -31,7 +31,7 @@ def _float_weights(graph: onnx.GraphProto) -> dict[str, np.ndarray]:
 
 
 def restore(folder: Path) -> tuple[Text, list[str]]:
-    """The model and its vocabulary. Outputs that an older model lacks start afresh."""
+    """The model and its vocabulary. Outputs that the stored model lacks start afresh."""
     bundle = Bundle(str(folder)).for_text()
     files = bundle.manifest["models"]["text"]["files"]
     weights = _float_weights(onnx.load_from_string(bundle.verified(files["onnx"])).graph)

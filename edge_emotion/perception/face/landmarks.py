@@ -72,7 +72,7 @@ def _fit(model: Model, grey: np.ndarray, view: Region) -> Located:
         yaw, pitch = (POSE_DEGREES * value for value in optional[0].ravel().tolist())
         covered = _sigmoid(optional[1].item())
     else:
-        # An older bundle has neither output.
+        # These two outputs are optional in a bundle.
         yaw, pitch = yaw_and_pitch_of(_as_rows(points))
         covered = 0.0
     return Located(

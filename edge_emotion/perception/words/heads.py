@@ -27,7 +27,7 @@ SITUATIONS = (
 )
 """EmpatheticDialogues' labels."""
 SERVICE = ("complaint", "crisis", "wants_person", "wants_refund", "resolved", "all_clear")
-"""Each is a head with one score. The text model of release 0.1.0 has none of them: its output ends with `known`."""
+"""Each is a head with one score."""
 EMBEDDING_SIZE = 384
 
 HEADS = {

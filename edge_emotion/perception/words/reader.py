@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 from typing import Any
 
@@ -22,12 +22,6 @@ from edge_emotion.settings import Settings
 MAX_CHARACTERS = 5000
 KNOWN_TEXT = "what a lovely surprise, but i am a little worried"
 MAX_WEIGHED_WORDS = 40
-SPEC = replace(
-    specs.TEXT,
-    outputs=("heads", "embedding"),
-    preprocessing={**specs.TEXT.preprocessing, "method": "wordpiece/2"},
-    calibration=(*specs.TEXT.calibration, *(f"{name}_threshold" for name in SERVICE)),
-)
 _SENTIMENT_LABELS = (("sad", "angry", "fear", "disgust"), ("neutral", "surprise"), ("happy",))
 """In other languages, the labels whose scores add up to each sentiment's."""
 
@@ -37,7 +31,7 @@ class Meaning:
     """What a text is about, and what it asks of a service. Each score is from 0 to 1, and 0.5 is its cut."""
 
     embedding: np.ndarray
-    """Of unit length, so that the dot product of two is their cosine."""
+    """Of unit length, so that the dot product of two is their cosine. Empty if the model has none."""
     complaint: float
     crisis: float
     """Talk of self-harm or suicide, however indirect. Other emergencies do not count."""
@@ -81,12 +75,11 @@ class WordsReader:
         """
         self._other_languages = other_languages
         bundle = text_bundle(bundle)
-        self.has_meaning = _method(bundle) != specs.TEXT.preprocessing["method"]
-        """False for a text model of release 0.1.0, which has no embedding and no service heads."""
-        self._model = bundle.model(SPEC if self.has_meaning else specs.TEXT)
+        self._model = bundle.model(specs.TEXT)
         self._min_confidence = min_confidence
-        self._entry = bundle.manifest["models"][specs.TEXT.name]
-        real_words = bundle.verified(self._entry["files"]["real_words"]).decode().split() if self.has_meaning else ()
+        self._entry = bundle.entry(specs.TEXT.name)
+        listed = self._entry["files"].get("real_words")
+        real_words = bundle.verified(listed).decode().split() if listed else ()
         vocabulary = bundle.verified(self._entry["files"]["vocabulary"]).decode().splitlines()
         self._tokenizer = Tokenizer(vocabulary, real_words)
 
@@ -110,9 +103,9 @@ class WordsReader:
         return self._outputs(text, context)[0]
 
     def meaning(self, text: str) -> Meaning | None:
-        """None if the text has no words or is not English, or if the model is too old to tell."""
+        """None if the text has no words or is not English."""
         check_text(text)
-        if not (self.has_meaning and says_something(text)):
+        if not says_something(text):
             return None
         logits, embedding = self._outputs(text)
         if logits[PLACES["known"]] < 0:
@@ -171,7 +164,7 @@ class WordsReader:
         fields = {
             **self._labelled(self._emotion(logits), fine),
             "irony": round(_sigmoid(logits[PLACES["irony"]]).item(), 4),
-            "complaint": self._service_score("complaint", logits) if self.has_meaning else None,
+            "complaint": self._service_score("complaint", logits),
             "language": "en" if self._entry.get("languages", ["en"]) == ["en"] else None,
         }
         dimensions = (logits[PLACES["dimensions"]] / DIMENSION_SCALE).clip(-1, 1)
@@ -205,14 +198,6 @@ class WordsReader:
         """How far this machine's answer to a fixed text is from the one in the manifest."""
         expected = self._entry["known_answer"]
         return float(np.linalg.norm(self.logits(KNOWN_TEXT)[: len(expected)] - expected) / np.linalg.norm(expected))
-
-
-def _method(bundle: Bundle) -> object:
-    """The name of the tokenizer's method. Loading the model reports a manifest that lacks it."""
-    try:
-        return bundle.manifest["models"][specs.TEXT.name]["preprocessing"]["method"]
-    except (KeyError, TypeError):
-        return None
 
 
 def _sigmoid(logits: np.ndarray) -> np.ndarray:

@@ -70,8 +70,7 @@ def swaps(word: str) -> Iterator[str]:
 class Tokenizer:
     """WordPiece: the longest known piece first. A piece that goes on a word begins with ##.
 
-    `real_words` look like a piece with two letters swapped, as `untied` does, and are left alone. The method
-    `wordpiece/1` has no such list.
+    `real_words` look like a piece with two letters swapped, as `untied` does, and are left alone.
     """
 
     def __init__(self, vocabulary: Sequence[str], real_words: Collection[str] = ()) -> None:

@@ -62,8 +62,6 @@ class ParsedTurn:
     needs: Needs
     crisis: str | None
     topic: Topic | None
-    knows_sarcasm: bool
-    """Whether the reading's label allows for sarcasm. That of release 0.1.0's text model does not."""
 
 
 @dataclass(frozen=True)
@@ -166,7 +164,7 @@ def _as_bad_news(parsed: ParsedTurn, seen: str | None, bad_news: str | None) -> 
         return None
     subject = "delay" if bad_news == "delay" else "fault" if bad_news or parsed.needs.complaint else "sarcasm"
     # The label is the one that `text` gives, so that the two commands agree.
-    label = _expressed(reading, seen if seen in BAD_LABELS else None) if parsed.knows_sarcasm else "angry"
+    label = _expressed(reading, seen if seen in BAD_LABELS else None)
     return Appraisal((subject,), "gentle", label, situation, "bad")
 
 

@@ -1,7 +1,7 @@
 """What a turn calls for that a topic on the same subject may not answer: "the toilet is flooded" asks no way."""
 
 from edge_emotion.perception.words.reader import Meaning
-from edge_emotion.replies.understanding.needs import needs_by_patterns, needs_of
+from edge_emotion.replies.understanding.needs import needs_of
 from edge_emotion.replies.understanding.news import BAD_NEWS, news_in
 from edge_emotion.replies.understanding.talk import clauses, is_order, is_question, is_wish, says_please, says_thanks
 from edge_emotion.replies.understanding.wording import any_of, plain
@@ -15,7 +15,7 @@ _ASIDE = any_of("^(oh|ok|okay|great|good|lovely|perfect|brilliant|right|yes|no|a
 
 def concerns_of(text: str, meaning: Meaning | None) -> frozenset[str]:
     """Any of `person`, `theft`, `refund`, `complaint` and `thanks`. A topic must share one to answer the turn."""
-    needs = needs_of(meaning) if meaning else needs_by_patterns(text)
+    needs = needs_of(meaning)
     news = news_in(_NEWS, plain(text))
     if needs.person:
         return frozenset({"person"})

@@ -21,7 +21,7 @@ _FILLERS = any_of(
 
 
 class TopicMatcher:
-    """Matches by meaning. Where the text model gives none, as that of release 0.1.0, it matches by shared words."""
+    """Matches by meaning. Where there is no embedding, as in another language, it matches by shared words."""
 
     def __init__(self, topics: Sequence[Topic], reader: WordsReader) -> None:
         self._reader = reader
@@ -32,13 +32,13 @@ class TopicMatcher:
 
     def match(self, text: str, meaning: Meaning | None) -> Topic | None:
         topic, score = self.nearest(text, meaning)
-        return topic if score >= (MIN_CLOSENESS if meaning else MIN_OVERLAP) else None
+        return topic if score >= (MIN_CLOSENESS if meaning and meaning.embedding.size else MIN_OVERLAP) else None
 
     def nearest(self, text: str, meaning: Meaning | None) -> tuple[Topic | None, float]:
         """The likeliest topic that shares the turn's concern if it has one, however unlikely, and its score."""
         if topic := self._verbatim.get(plain(text)):
             return topic, 1.0
-        if meaning:
+        if meaning and meaning.embedding.size:
             scores = [(topic, closeness(meaning.embedding, rows)) for topic, rows in self._embeddings]
         else:
             said = _content_words(text)
