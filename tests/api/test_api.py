@@ -35,7 +35,7 @@ def test_a_callback_that_raises_ends_the_run():
     events.on(Reading, lambda _: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         events.run()
-    assert list(events) == []
+    assert [event.type for event in events] == ["visit", "leave"]
 
 
 @pytest.mark.parametrize(("kind", "callback"), [("change", print), (Enter, None), (Enter, asyncio.sleep)])

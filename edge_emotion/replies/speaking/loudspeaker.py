@@ -39,7 +39,7 @@ class Loudspeaker:
         self.play(())
 
     def play(self, sentences: Iterable[np.ndarray], wanted: Callable[[], bool] = lambda: True) -> None:
-        """Returns when all the sentences have been parsed, or as soon as they are no longer `wanted`.
+        """Returns when all the sentences have been heard, or as soon as they are no longer `wanted`.
 
         Each is taken from the iterable while the one before it plays. Raises `DeviceError`.
         """

@@ -42,12 +42,14 @@ class Composer:
         names = self.subjects(appraisal)
         tables = [self._phrases.subjects[name] for name in names]
         chance = random.Random(zlib.crc32("\n".join(turns).encode(errors="replace")))
-        parsed = [f" {plain(turn)} " for turn in turns[:-1]]
+        earlier_turns = [f" {plain(turn)} " for turn in turns[:-1]]
         intent = self._intent(names[0], turns, chance)
-        openings, closings = (self._ranked(tables, part, slots, parsed, chance) for part in ("opening", intent or ""))
+        openings, closings = (
+            self._ranked(tables, part, slots, earlier_turns, chance) for part in ("opening", intent or "")
+        )
         pairs = [(first, second) for first in openings for second in closings or [""]]
         pairs.sort(key=_stutters)
-        fresh = (pair for pair in pairs if f" {plain(_filled(' '.join(pair), slots))} " not in parsed)
+        fresh = (pair for pair in pairs if f" {plain(_filled(' '.join(pair), slots))} " not in earlier_turns)
         pair = next(fresh, pairs[0])
         self._used.extend(filter(None, pair))
         sorry = appraisal.tone == "gentle" and intent is None
@@ -71,7 +73,7 @@ class Composer:
         tables: Sequence[Mapping[str, tuple[str, ...]]],
         part: str,
         slots: Mapping[str, str],
-        parsed: Sequence[str],
+        earlier_turns: Sequence[str],
         chance: random.Random,
     ) -> list[str]:
         """The longest unused first; then those of the nearest subject; then those that say something back."""
@@ -81,7 +83,7 @@ class Composer:
             for phrase in table.get(part, ()):
                 if set(wanted := SLOT.findall(phrase)) <= slots.keys():
                     words = f" {plain(_filled(phrase, slots))} "
-                    last_heard = max((place for place, turn in enumerate(parsed) if words in turn), default=-1)
+                    last_heard = max((place for place, turn in enumerate(earlier_turns) if words in turn), default=-1)
                     ranks[phrase] = (last_heard, last_used.get(phrase, -1), distance, not wanted, chance.random())
         return sorted(ranks, key=ranks.__getitem__)
 
