@@ -13,7 +13,7 @@ from edge_emotion.replies.understanding.needs import needs_of
 from edge_emotion.replies.understanding.topics import TopicMatcher
 from edge_emotion.replies.writing.composer import Composer, Draft
 from edge_emotion.replies.writing.phrases import Phrases
-from edge_emotion.replies.writing.reflection import event_and_cause, named, said_back
+from edge_emotion.replies.writing.reflection import event_and_cause, named, reflected
 from edge_emotion.replies.writing.writer import TimedWriter, Turn, WriterError
 
 REMEMBERED_TURNS = 40
@@ -50,7 +50,7 @@ class Replier:
         self._alarm = Alarm()
         self.writer_fault: str | None = None
         """Why the phrases answered in the writer's place when it was last asked, or None if it did not fail."""
-        self._recall_crisis()
+        self._replay_history()
 
     def reply(self, text: str, seen: str | None = None, person: Person | None = None) -> Reply:
         """`seen` is the label that the face or the voice clearly showed, and `person` is the speaker."""
@@ -67,7 +67,7 @@ class Replier:
         if not (self._alarm.crisis or appraisal.topic or subject in _NOT_FOR_A_WRITER):
             face, voice = (person.face, person.voice) if person else (None, None)
             turn = Turn(text, history, appraisal.emotion, seen, face, voice, parsed.reading, appraisal.tone, draft.text)
-            draft = self._written(turn) or draft
+            draft = self._ask_writer(turn) or draft
         self._turns += (text, draft.text)
         return Reply(
             emotion=appraisal.emotion,
@@ -106,7 +106,7 @@ class Replier:
             topic=self._topics.match(text, meaning),
         )
 
-    def _recall_crisis(self) -> None:
+    def _replay_history(self) -> None:
         """Follow the history. The listener's turns count too, as a host may give the speaker's alone."""
         for turns_ago, turn in zip(range(len(self._turns), 0, -1), self._turns, strict=True):
             if turns_ago % 2 and self._phrases.could_say(turn):
@@ -125,16 +125,16 @@ class Replier:
             return _TOPIC_GOAL, Draft(answer, "suggesting", False, "topic")
         slots = {}
         if self._quoting:
-            slots = named(text, subject in ("bereavement", "illness")) | self._echo(event, appraisal.mood)
+            slots = named(text, subject in ("bereavement", "illness")) | self._event_slot(event, appraisal.mood)
         goal = self._phrases.goals[self._composer.subjects(appraisal)[0]]
         return goal, self._composer.compose(appraisal, slots, [*history, text])
 
-    def _echo(self, event: str | None, mood: str | None) -> dict[str, str]:
+    def _event_slot(self, event: str | None, mood: str | None) -> dict[str, str]:
         """The event alone must have the turn's mood: "My car broke. Luckily it's cheap" is no joy at a break."""
-        echo = said_back(event or "")
+        echo = reflected(event or "")
         return {"event": echo} if event and echo and mood_of(self._reader.read(event)) == mood else {}
 
-    def _written(self, turn: Turn) -> Draft | None:
+    def _ask_writer(self, turn: Turn) -> Draft | None:
         if self._writer is None:
             return None
         try:

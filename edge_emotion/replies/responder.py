@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from edge_emotion.events import Reply, Status
 from edge_emotion.replies.replier import Replier
-from edge_emotion.replies.turns import Turns
+from edge_emotion.replies.turns import TurnTaker
 from edge_emotion.results import PipelineResult, WordsResult
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ class Responder:
         self._replier = replier
         self._playback = playback
         self._pause_seconds = pause_seconds
-        self._turns = Turns(pause_seconds)
+        self._turns = TurnTaker(pause_seconds)
         self._time = 0.0
         self._output: deque[Reply | Status] = deque(maxlen=MAX_WAITING)
         self._lock = threading.Lock()
@@ -72,7 +72,7 @@ class Responder:
             for result in results:
                 self._turns.take(result)
             for words, urgent in said:  # After the readings, which show the speaker.
-                self._turns.hear(words, time, urgent)
+                self._turns.add_words(words, time, urgent)
             if ending:
                 self._turns.stop_waiting()
             if self._turns.waiting or self._turns.expired(time):
@@ -89,7 +89,7 @@ class Responder:
     def forget(self) -> None:
         """Stop speaking, and forget the conversation."""
         with self._lock:
-            self._turns = Turns(self._pause_seconds)
+            self._turns = TurnTaker(self._pause_seconds)
             self._interrupted = True
         self._wake.set()
 
@@ -113,10 +113,10 @@ class Responder:
     def _answer(self) -> None:
         """Give the reply that is due now, if any."""
         with self._lock:
-            if self._turns.over(self._time) or self._interrupted:
+            if self._turns.end_conversation_if_over(self._time) or self._interrupted:
                 self._replier.forget()
             self._interrupted = False
-            turn = self._turns.due(self._time)
+            turn = self._turns.pop_due_turn(self._time)
             self._answering = turn is not None
         if turn is None:
             return

@@ -31,16 +31,16 @@ class DueTurn:
     person: Person | None
 
 
-class Turns:
+class TurnTaker:
     """Decides when to reply and to whom. Someone who goes on after a breath gets one reply to all that they said."""
 
     def __init__(self, pause_seconds: float = 0.0) -> None:
         """`pause_seconds` is how long to wait for more speech. Live, transcription already takes that long."""
         self._pause_seconds = pause_seconds
-        self._said: deque[WordsResult] = deque(maxlen=MAX_UTTERANCES)
+        self._unanswered: deque[WordsResult] = deque(maxlen=MAX_UTTERANCES)
         self._people: dict[str, Person] = {}
         self._speaking = self._urgent = False
-        self._began = self._last_speech = -math.inf
+        self._speech_began = self._last_speech = -math.inf
         self._waiting_since = 0.0
         self._forget_at = math.inf
         self._partner: str | None = None
@@ -64,17 +64,17 @@ class Turns:
             }
             speaking = any(person.speaking and not self._is_bystander(person.id, event.time) for person in event.people)
             if speaking:
-                self._began = self._began if self._speaking else event.time
+                self._speech_began = self._speech_began if self._speaking else event.time
                 self._last_speech = event.time
             self._speaking = speaking
 
-    def hear(self, utterance: WordsResult, time: float, urgent: bool = False) -> None:
+    def add_words(self, utterance: WordsResult, time: float, urgent: bool = False) -> None:
         """Take what someone said. A bystander gets no reply, unless it is `urgent`, as talk of a crisis is."""
         if self._is_bystander(utterance.speaker.id, utterance.start) and not urgent:
             return
-        if not self._said:
+        if not self._unanswered:
             self._waiting_since = time
-        self._said.append(utterance)
+        self._unanswered.append(utterance)
         self._urgent |= urgent
 
     def _is_bystander(self, id: str | None, since: float) -> bool:
@@ -90,25 +90,25 @@ class Turns:
 
     @property
     def waiting(self) -> bool:
-        return bool(self._said)
+        return bool(self._unanswered)
 
     def stop_waiting(self) -> None:
         """The sound has ended, so what has been said is due at once."""
         self._urgent = self.waiting
 
-    def due(self, time: float) -> DueTurn | None:
+    def pop_due_turn(self, time: float) -> DueTurn | None:
         """What is to be answered now, if anything."""
-        if not self._said:
+        if not self._unanswered:
             return None
-        more_to_come = self._began > self._said[-1].end and time - self._last_speech < WORDS_DUE_SECONDS
-        more_to_come |= self._pause_seconds > 0 and time - self._said[-1].end < self._pause_seconds
+        more_to_come = self._speech_began > self._unanswered[-1].end and time - self._last_speech < WORDS_DUE_SECONDS
+        more_to_come |= self._pause_seconds > 0 and time - self._unanswered[-1].end < self._pause_seconds
         can_wait = not self._urgent and time - self._waiting_since < MAX_WAIT_SECONDS
         if can_wait and (self._speaking or more_to_come):
             return None
-        text = " ".join(each.text or "" for each in self._said)[-MAX_CHARACTERS:]
-        id = self._said[-1].speaker.id
+        text = " ".join(each.text or "" for each in self._unanswered)[-MAX_CHARACTERS:]
+        id = self._unanswered[-1].speaker.id
         person = self._people.get(id or "")
-        self._said.clear()
+        self._unanswered.clear()
         self._urgent = False
         self._forget_at = time + FORGET_SECONDS
         self._partner = id if person and person.box else None
@@ -120,9 +120,9 @@ class Turns:
         """Whether the face has left, or all have been silent for long."""
         return time >= self._forget_at
 
-    def over(self, time: float) -> bool:
+    def end_conversation_if_over(self, time: float) -> bool:
         """True once for each conversation: when the face has left, another has spoken, or all have been silent."""
-        speaker = self._people.get(self._said[-1].speaker.id or "") if self._said else None
+        speaker = self._people.get(self._unanswered[-1].speaker.id or "") if self._unanswered else None
         another = bool(self._partner and speaker and speaker.box and speaker.id != self._partner)
         if ended := another or self.expired(time):
             self._forget_at = math.inf

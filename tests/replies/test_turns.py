@@ -3,7 +3,7 @@ from dataclasses import replace
 import pytest
 
 from edge_emotion.events import Channel, Leave, Person, Reading
-from edge_emotion.replies.turns import Turns
+from edge_emotion.replies.turns import TurnTaker
 from edge_emotion.results import Speaker, WordsResult
 
 
@@ -13,17 +13,17 @@ def play(turns, start, end, speaking=False, face=None, id="p1"):
     for tenth in range(round(10 * start), round(10 * end)):
         person = Person(id, None, None, None, None, None, None, (0, 0, 1, 1), speaking, False, face, None)
         turns.take(Reading(tenth / 10, 0, (person,), None, None, 0))
-        due.append(turns.due(tenth / 10))
+        due.append(turns.pop_due_turn(tenth / 10))
     return [each for each in due if each]
 
 
 def hear(turns, text, end, id="p1", urgent=False):
-    turns.hear(WordsResult(end - 2, end, Speaker(id), text, None), end + 1, urgent)
+    turns.add_words(WordsResult(end - 2, end, Speaker(id), text, None), end + 1, urgent)
 
 
 def test_a_finished_utterance_is_answered_at_once_with_the_expression_that_is_clear():
     for score, seen in ((0.9, "sad"), (0.5, None)):
-        turns = Turns()
+        turns = TurnTaker()
         play(turns, 0, 2.5, speaking=True)
         hear(turns, "I'm fine", 2)
         (turn,) = play(turns, 3, 3.1, face=Channel("sad", {"sad": score}, 1))
@@ -31,7 +31,7 @@ def test_a_finished_utterance_is_answered_at_once_with_the_expression_that_is_cl
 
 
 def test_someone_who_goes_on_is_heard_out_and_gets_one_reply():
-    turns = Turns()
+    turns = TurnTaker()
     play(turns, 0, 2.5, speaking=True), play(turns, 2.5, 2.8), play(turns, 2.8, 3, speaking=True)
     hear(turns, "I won.", 2)
     assert play(turns, 3, 5.5, speaking=True) + play(turns, 5.5, 6) == []
@@ -40,7 +40,7 @@ def test_someone_who_goes_on_is_heard_out_and_gets_one_reply():
 
 
 def test_a_crisis_does_not_wait_and_a_voice_that_never_stops_does_not_hold_a_reply_for_ever():
-    turns = Turns()
+    turns = TurnTaker()
     hear(turns, "call an ambulance", 2, urgent=True)
     assert play(turns, 3, 3.1, speaking=True)
     hear(turns, "hello", 4)
@@ -50,18 +50,18 @@ def test_a_crisis_does_not_wait_and_a_voice_that_never_stops_does_not_hold_a_rep
 
 def test_a_conversation_is_over_after_silence_or_when_the_face_leaves_or_another_speaks():
     def answered():
-        turns = Turns()
+        turns = TurnTaker()
         hear(turns, "hello", 2)
         play(turns, 3, 4)
-        assert not turns.over(4)
+        assert not turns.end_conversation_if_over(4)
         return turns
 
-    assert answered().over(34)
+    assert answered().end_conversation_if_over(34)
     (turns := answered()).take(Leave(5, "p1"))
-    assert (turns.over(5), turns.over(6)) == (True, False)
+    assert (turns.end_conversation_if_over(5), turns.end_conversation_if_over(6)) == (True, False)
     play(turns := answered(), 4, 5, id="p2")
     hear(turns, "hi", 5, id="p2")
-    assert turns.over(6)
+    assert turns.end_conversation_if_over(6)
 
 
 def pair(turns, time, first_faces, second_speaks=False):
@@ -81,14 +81,14 @@ def pair(turns, time, first_faces, second_speaks=False):
     ],
 )
 def test_a_bystander_gets_no_reply_while_another_faces_the_device(first_faces, speaker, text, answered):
-    turns = Turns()
+    turns = TurnTaker()
     pair(turns, 3, first_faces)
     hear(turns, text, 2, id=speaker, urgent="ambulance" in text)
-    assert bool(turns.due(3)) == answered
+    assert bool(turns.pop_due_turn(3)) == answered
 
 
 def test_a_bystanders_talk_does_not_hold_back_the_reply_to_the_one_who_faces():
-    turns = Turns()
+    turns = TurnTaker()
     pair(turns, 3, first_faces=True, second_speaks=True)
     hear(turns, "hello", 2)
-    assert turns.due(3).text == "hello"
+    assert turns.pop_due_turn(3).text == "hello"

@@ -2,7 +2,7 @@
 
 import re
 
-from edge_emotion.replies.understanding.wording import any_of, plain
+from edge_emotion.replies.understanding.wording import any_of, normalize
 
 _LISTENERS_I = any_of(
     r"(im|i feel)( (so|very|really|truly|terribly))* (sorry|glad|happy (for|to hear|that|you)|sure|listening|afraid i)",
@@ -37,7 +37,7 @@ _RUDE = any_of(
 
 def fault_in(reply: str, bad_news: bool) -> str | None:
     """own_life, diagnosis, cheerful or rude; None for a reply that may be said."""
-    said = plain(reply)
+    said = normalize(reply)
     if _FIRST_PERSON.search(_LISTENERS_I.sub("_", said)) or re.search(r"\bwe['\u2019]re\b", reply, re.IGNORECASE):
         return "own_life"
     if _MEDICAL.search(said):

@@ -17,7 +17,7 @@ from edge_emotion.events import Reply
 from edge_emotion.replies.speaking.avatar import FRAME_RATE, MOUTH
 from edge_emotion.replies.speaking.media import VIDEO_SAMPLE_RATE, mp4_file
 from edge_emotion.replies.speaking.speech import SAMPLE_RATE, Voice, find_voice
-from edge_emotion.replies.understanding.wording import plain
+from edge_emotion.replies.understanding.wording import normalize
 from edge_emotion.settings import Settings
 from tools.common.options import data_option
 
@@ -47,7 +47,7 @@ def _spoken(answered: Answered, count: int) -> Iterator[tuple[Reply, np.ndarray]
 
 def words_back(said: str, heard: str) -> tuple[int, int]:
     """How many of the words were heard, in their order, and of how many."""
-    wanted, got = (re.sub(r"\balright\b", "all right", plain(text)).split() for text in (said, heard))
+    wanted, got = (re.sub(r"\balright\b", "all right", normalize(text)).split() for text in (said, heard))
     return sum(run.size for run in SequenceMatcher(None, wanted, got, False).get_matching_blocks()), len(wanted)
 
 

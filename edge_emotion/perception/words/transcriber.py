@@ -87,8 +87,8 @@ class Transcriber:
     def _encoded(self, samples: np.ndarray, frames: int) -> Any:
         return self._model.encode(self._runtime.StorageView.from_array(spectrogram(samples, frames)))
 
-    def _decoded(self, heard: Any, samples: np.ndarray) -> str | None:
-        chances = dict(self._model.detect_language(heard)[0])
+    def _decoded(self, encoding: Any, samples: np.ndarray) -> str | None:
+        chances = dict(self._model.detect_language(encoding)[0])
         language = max(self._languages, key=chances.__getitem__)
         if chances[language] < MIN_LANGUAGE:
             return None
@@ -96,7 +96,12 @@ class Transcriber:
         # The runtime gives half of `max_length` to the prompt.
         limit = 2 * (8 + round(OTHER_TOKENS_PER_SECOND.get(language, TOKENS_PER_SECOND) * len(samples) / SAMPLE_RATE))
         (result,) = self._model.generate(
-            heard, [prompt], beam_size=BEAM, max_length=min(limit, 448), return_scores=True, return_no_speech_prob=True
+            encoding,
+            [prompt],
+            beam_size=BEAM,
+            max_length=min(limit, 448),
+            return_scores=True,
+            return_no_speech_prob=True,
         )
         if result.no_speech_prob > MAX_NO_SPEECH or result.scores[0] < MIN_LOG_PROBABILITY:
             return None

@@ -16,7 +16,7 @@ from edge_emotion.replies.understanding.talk import (
     says_please,
     says_thanks,
 )
-from edge_emotion.replies.understanding.wording import any_of, plain, sentences
+from edge_emotion.replies.understanding.wording import any_of, normalize, sentences
 from edge_emotion.replies.writing.phrases import Topic
 
 BAD_SITUATIONS = {
@@ -88,25 +88,27 @@ def appraise(
     if alarm:
         return _in_crisis(parsed, seen, alarm)
     earlier = history[len(history) % 2 :: 2]
-    grave = any(news.news_in(news.BAD_NEWS, plain(turn)) not in (None, *_SERVICE_NEWS) for turn in earlier[-2:])
-    bad_news = news.news_in(news.BAD_NEWS, plain(parsed.text))
+    after_bad_news = any(
+        news.news_in(news.BAD_NEWS, normalize(turn)) not in (None, *_SERVICE_NEWS) for turn in earlier[-2:]
+    )
+    bad_news = news.news_in(news.BAD_NEWS, normalize(parsed.text))
     return (
         _as_trouble_over(parsed, bad_news)
         or _as_topic(parsed, seen, bad_news)
         or _as_call_for_staff(parsed, seen)
         or _as_bad_news(parsed, seen, bad_news)
-        or _as_talk(parsed, history, seen, grave)
-        or _as_story(parsed, seen, grave)
+        or _as_small_talk(parsed, history, seen, after_bad_news)
+        or _by_mood(parsed, seen, after_bad_news)
     )
 
 
 def _in_crisis(parsed: ParsedTurn, seen: str | None, alarm: str) -> Appraisal:
-    situation = _likeliest(parsed.reading, BAD_SITUATIONS)
+    situation = _top_situation(parsed.reading, BAD_SITUATIONS)
     if parsed.crisis:
         usual = "sad" if parsed.crisis == "self_harm" else "fear"
         emotion = parsed.reading.label if parsed.reading.label in BAD_LABELS else usual
         return Appraisal((parsed.crisis,), "serious", emotion, situation)
-    if first_of(ABOUT_US, plain(parsed.text)) == "identity" and not parsed.needs.person:
+    if first_of(ABOUT_US, normalize(parsed.text)) == "identity" and not parsed.needs.person:
         return Appraisal(("identity",), "serious", seen, situation)
     # In an emergency, the way to the first-aid room matters. After talk of self-harm, the way to the roof does not.
     topic = parsed.topic if alarm == "emergency" else None
@@ -122,7 +124,7 @@ def _as_trouble_over(parsed: ParsedTurn, bad_news: str | None) -> Appraisal | No
         return None
     emotion = "surprise" if parsed.reading.label == "surprise" else "happy"
     subjects = ("relief", "good") if needs.all_clear else ("resolved", "good")
-    return Appraisal(subjects, "warm", emotion, _likeliest(parsed.reading, GOOD_SITUATIONS))
+    return Appraisal(subjects, "warm", emotion, _top_situation(parsed.reading, GOOD_SITUATIONS))
 
 
 def _as_topic(parsed: ParsedTurn, seen: str | None, bad_news: str | None) -> Appraisal | None:
@@ -148,9 +150,9 @@ def _as_call_for_staff(parsed: ParsedTurn, seen: str | None) -> Appraisal | None
 
 def _as_bad_news(parsed: ParsedTurn, seen: str | None, bad_news: str | None) -> Appraisal | None:
     """News that set words tell, a complaint, or sarcasm. No smile and no cheerful word makes these good."""
-    said = plain(parsed.text)
+    said = normalize(parsed.text)
     reading = parsed.reading
-    situation = _likeliest(reading, BAD_SITUATIONS)
+    situation = _top_situation(reading, BAD_SITUATIONS)
     about_us = first_of(ABOUT_US, said)
     if about_us == "identity" and bad_news:
         return Appraisal(("identity_at_bad_news",), "gentle", "sad", situation)
@@ -168,17 +170,19 @@ def _as_bad_news(parsed: ParsedTurn, seen: str | None, bad_news: str | None) -> 
     return Appraisal((subject,), "gentle", label, situation, "bad")
 
 
-def _as_talk(parsed: ParsedTurn, history: Sequence[str], seen: str | None, grave: bool) -> Appraisal | None:
-    """Talk that has a set answer. `grave` says that bad news was told just before."""
+def _as_small_talk(
+    parsed: ParsedTurn, history: Sequence[str], seen: str | None, after_bad_news: bool
+) -> Appraisal | None:
+    """Talk that has a set answer. `after_bad_news` says that bad news was told just before."""
     reading = parsed.reading
-    said = plain(parsed.text)
+    said = normalize(parsed.text)
     talk = first_of(ABOUT_US, said) or first_of(SMALL_TALK, said)
     if not talk and reading.scores is None:
         talk = "unknown_language" if reading.reason == "unknown_language" else "no_words"
     talk = talk or _thanks_or_request(parsed, answering=bool(history) and history[-1].rstrip().endswith("?"))
     if not talk:
         return None
-    low = grave or seen in BAD_LABELS or talk in ("health_advice", "complaint")
+    low = after_bad_news or seen in BAD_LABELS or talk in ("health_advice", "complaint")
     tone = "gentle" if low else "warm" if talk in ("greeting", "thanks", "farewell") else "calm"
     return Appraisal((talk,), tone, seen or reading.label, reading.situation if history else None)
 
@@ -194,39 +198,39 @@ def _thanks_or_request(parsed: ParsedTurn, answering: bool) -> str | None:
         return "question" if is_question(parts[-1]) else "request"
     if says_thanks(parsed.text) and (reading.fine or {}).get("gratitude", 0) >= 0.5:
         return "thanks"
-    if reading.label == "neutral" and _WANTS_TO_KNOW.search(plain(parts[-1])):
+    if reading.label == "neutral" and _WANTS_TO_KNOW.search(normalize(parts[-1])):
         return "question"
     if reading.label == "neutral" and not answering and is_order(parsed.text):
         return "question" if parts[-1].endswith("?") else "request"
     return None
 
 
-def _as_story(parsed: ParsedTurn, seen: str | None, grave: bool) -> Appraisal:
+def _by_mood(parsed: ParsedTurn, seen: str | None, after_bad_news: bool) -> Appraisal:
     """Any other turn, by the mood and the situation that the text model reads."""
-    said = plain(parsed.text)
+    said = normalize(parsed.text)
     reading = parsed.reading
-    lean = _lean(reading)
+    polarity = _polarity(reading)
     good_news = news.news_in(news.GOOD_NEWS, said)
     if good_news == "recovery" and not news.has_a_catch(said) and seen not in BAD_LABELS:
         # The text model hears the illness, and not that it is over.
-        return Appraisal((good_news, "good"), "warm", "happy", _likeliest(reading, GOOD_SITUATIONS), "good")
-    if lean < BAD_BELOW and news.averted(said):
+        return Appraisal((good_news, "good"), "warm", "happy", _top_situation(reading, GOOD_SITUATIONS), "good")
+    if polarity < BAD_BELOW and news.averted(said):
         return Appraisal(("neutral",), "calm", seen or "neutral", None, "neutral")
-    if lean < BAD_BELOW and reading.label == "surprise" and reading.sentiment != "negative":
+    if polarity < BAD_BELOW and reading.label == "surprise" and reading.sentiment != "negative":
         return Appraisal(("surprised", "neutral"), "calm", "surprise", "surprised", "neutral")
-    if lean < BAD_BELOW:
+    if polarity < BAD_BELOW:
         return _by_situation("bad", reading, BAD_SITUATIONS, seen)
     if seen in BAD_LABELS:
-        if lean > GOOD_ABOVE or says_fine(said):
+        if polarity > GOOD_ABOVE or says_fine(said):
             return Appraisal(("mixed",), "gentle", seen, reading.situation)
-        return Appraisal(("bad",), "gentle", seen, _likeliest(reading, BAD_SITUATIONS), "bad")
-    if grave and not good_news:
+        return Appraisal(("bad",), "gentle", seen, _top_situation(reading, BAD_SITUATIONS), "bad")
+    if after_bad_news and not good_news:
         return Appraisal(("after_bad_news",), "gentle", reading.label, reading.situation)
     # Every text is given a situation, and "I am not angry" gets a contented one.
     plain_words = reading.label == reading.sentiment == "neutral"
-    if (lean > GOOD_ABOVE and not plain_words) or (lean > 0 and (good_news or seen == "happy")):
+    if (polarity > GOOD_ABOVE and not plain_words) or (polarity > 0 and (good_news or seen == "happy")):
         if good_news:
-            return Appraisal((good_news, "good"), "bright", "happy", _likeliest(reading, GOOD_SITUATIONS), "good")
+            return Appraisal((good_news, "good"), "bright", "happy", _top_situation(reading, GOOD_SITUATIONS), "good")
         return _by_situation("good", reading, {**GOOD_SITUATIONS, **EITHER_SITUATIONS}, seen)
     return _by_situation("neutral", reading, EITHER_SITUATIONS, seen)
 
@@ -239,11 +243,11 @@ def _expressed(reading: TextReading, seen: str | None) -> str | None:
 
 
 def mood_of(reading: TextReading) -> str:
-    lean = _lean(reading)
-    return "bad" if lean < BAD_BELOW else "good" if lean > GOOD_ABOVE else "neutral"
+    polarity = _polarity(reading)
+    return "bad" if polarity < BAD_BELOW else "good" if polarity > GOOD_ABOVE else "neutral"
 
 
-def _lean(reading: TextReading) -> float:
+def _polarity(reading: TextReading) -> float:
     """From -1 for bad to 1 for good. The sentiment knows the words used, and the situation knows the story."""
     if not (reading.sentiment_scores and reading.situation_scores):
         return 0.0
@@ -253,12 +257,12 @@ def _lean(reading: TextReading) -> float:
     return (story + reading.sentiment_scores["positive"] - reading.sentiment_scores["negative"]) / 2
 
 
-def _likeliest(reading: TextReading, among: dict[str, str]) -> str | None:
+def _top_situation(reading: TextReading, among: dict[str, str]) -> str | None:
     return max(among, key=reading.situation_scores.__getitem__) if reading.situation_scores else None
 
 
 def _by_situation(mood: str, reading: TextReading, among: dict[str, str], seen: str | None) -> Appraisal:
-    situation = _likeliest(reading, among) or ""
+    situation = _top_situation(reading, among) or ""
     sure = (reading.situation_scores or {}).get(situation, 0.0) >= SURE_SITUATION
     subjects = (situation, mood) if sure else (mood,)
     clearly_neutral = (reading.scores or {}).get("neutral", 0.0) >= CLEARLY_NEUTRAL

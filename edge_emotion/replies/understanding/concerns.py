@@ -4,7 +4,7 @@ from edge_emotion.perception.words.reader import Meaning
 from edge_emotion.replies.understanding.needs import needs_of
 from edge_emotion.replies.understanding.news import BAD_NEWS, news_in
 from edge_emotion.replies.understanding.talk import clauses, is_order, is_question, is_wish, says_please, says_thanks
-from edge_emotion.replies.understanding.wording import any_of, plain
+from edge_emotion.replies.understanding.wording import any_of, normalize
 
 _NEWS = {name: BAD_NEWS[name] for name in ("theft", "lost_thing", "fault")}
 _PROTEST = any_of(r"why|complain\w*|report|fix\w*|clean\w*|(can|could|will|would) you(?! (tell|show))|are you")
@@ -16,7 +16,7 @@ _ASIDE = any_of("^(oh|ok|okay|great|good|lovely|perfect|brilliant|right|yes|no|a
 def concerns_of(text: str, meaning: Meaning | None) -> frozenset[str]:
     """Any of `person`, `theft`, `refund`, `complaint` and `thanks`. A topic must share one to answer the turn."""
     needs = needs_of(meaning)
-    news = news_in(_NEWS, plain(text))
+    news = news_in(_NEWS, normalize(text))
     if needs.person:
         return frozenset({"person"})
     if news == "theft":
@@ -39,7 +39,7 @@ def _asks_crossly(text: str) -> bool:
 
 def _only_thanks(text: str) -> bool:
     """An order can be polite too, as in "two tickets, thanks"."""
-    if not says_thanks(text) or "?" in text or _MISLAID.search(plain(text)):
+    if not says_thanks(text) or "?" in text or _MISLAID.search(normalize(text)):
         return False
     return not any(map(_asks, clauses(text)))
 

@@ -4,7 +4,7 @@ import re
 from difflib import get_close_matches
 
 from edge_emotion.replies.understanding.lost_child import child_is_missing
-from edge_emotion.replies.understanding.wording import PEOPLE, PETS, any_of, plain, sentences
+from edge_emotion.replies.understanding.wording import PEOPLE, PETS, any_of, normalize, sentences
 
 SELF = "(myself|himself|herself|themselves|themself|ourselves)"
 MY = "(my|his|her|their)"
@@ -271,12 +271,12 @@ def crisis_in(text: str) -> str | None:
 
 def is_story(text: str) -> bool:
     """Whether the text tells of long ago, with no word of now."""
-    said = plain(text)
+    said = normalize(text)
     return bool(LONG_AGO.search(said) and not NOW.search(said))
 
 
 def _literal(text: str) -> str:
-    said = " ".join(map(_respelled, plain(text).split()))
+    said = " ".join(map(_respelled, normalize(text).split()))
     return FIGURES.sub("_", re.sub(r"\bto dye$", "to die", said))
 
 

@@ -6,7 +6,7 @@ from edge_emotion.replies.understanding.crisis import crisis_in, is_story
 from edge_emotion.replies.understanding.crisis_heads import crisis_logit
 from edge_emotion.replies.understanding.lost_child import child_is_missing, explains_a_death
 from edge_emotion.replies.understanding.needs import CUT, Needs, needs_of
-from edge_emotion.replies.understanding.wording import any_of, plain, sentences
+from edge_emotion.replies.understanding.wording import any_of, normalize, sentences
 
 MAX_SENTENCES = 8
 SENTENCE_MARGIN = 2.0
@@ -44,7 +44,7 @@ def _highest_logit(crisis: str, whole: Meaning, parts: list[Meaning]) -> float:
 
 
 def _calls_off(text: str, needs: Needs) -> bool:
-    return (needs.all_clear or needs.resolved) and not _CATCH.search(plain(text))
+    return (needs.all_clear or needs.resolved) and not _CATCH.search(normalize(text))
 
 
 class Alarm:

@@ -3,7 +3,7 @@
 import re
 
 from edge_emotion.replies.understanding.news import THINGS
-from edge_emotion.replies.understanding.wording import any_of, plain
+from edge_emotion.replies.understanding.wording import any_of, normalize
 
 _AGE = r"\w+ (year|month)s? old"
 _CHILD = (
@@ -51,7 +51,7 @@ _POSSESSIVE = re.compile("(?<=\\w)['\u2019]s\\b|(?<=s)['\u2019](?= )")
 
 def child_is_missing(text: str) -> bool:
     """A child who is "lost" is missing, unless the text has a sign of a death or of long ago."""
-    said = plain(_POSSESSIVE.sub(_without_possessive, text))
+    said = normalize(_POSSESSIVE.sub(_without_possessive, text))
     if not (_ANY_LOSS.search(said) or _MISSING.search(said)) or _FOUND.search(said):
         return False
     if _SEARCHING.search(said):
@@ -65,7 +65,7 @@ def child_is_missing(text: str) -> bool:
 
 def explains_a_death(text: str) -> bool:
     """Whether a later turn says that the child died long ago, as in "no, he died last year"."""
-    said = plain(text)
+    said = normalize(text)
     return bool(_DIED.match(said) and _LONG_AGO.search(said))
 
 

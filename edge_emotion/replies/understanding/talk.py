@@ -2,7 +2,7 @@
 
 import re
 
-from edge_emotion.replies.understanding.wording import any_of, plain, sentences
+from edge_emotion.replies.understanding.wording import any_of, normalize, sentences
 
 _OPEN = r"^((oh|ok|okay|well|so|um|uh|and|hi|hello|hey|good (morning|afternoon|evening)|please|sorry|excuse me) )*"
 _ASKING = re.compile(
@@ -90,14 +90,14 @@ def first_of(topics: dict[str, re.Pattern[str]], said: str) -> str | None:
 
 
 def is_question(sentence: str) -> bool:
-    said = plain(sentence)
+    said = normalize(sentence)
     return bool(_ASKING.match(said)) and not _WHY_ME.search(said)
 
 
 def clauses(text: str) -> list[str]:
-    """The parts of a text, each `plain`. A transcript may have no comma before "I just want"."""
+    """The parts of a text, each normalized. A transcript may have no comma before "I just want"."""
     parts = (part for sentence in sentences(text) for part in _CLAUSE_END.split(sentence))
-    return list(filter(None, map(plain, parts)))
+    return list(filter(None, map(normalize, parts)))
 
 
 def is_wish(clause: str) -> bool:
@@ -106,22 +106,22 @@ def is_wish(clause: str) -> bool:
 
 def is_order(text: str) -> bool:
     """Whether a turn with no feeling in it asks for something: a wish, a command, or a bare "two adults"."""
-    said = plain(text)
+    said = normalize(text)
     if len(said.split()) > MAX_ORDER_WORDS:
         return False
-    last = plain(sentences(text)[-1])
+    last = normalize(sentences(text)[-1])
     if is_wish(last) or _COMMAND.match(last) or any(map(is_wish, clauses(text)[-1:])):
         return True
     return text.rstrip().endswith("?") or not _STATEMENT.match(said)
 
 
 def says_please(sentence: str) -> bool:
-    return bool(_PLEASE.search(plain(sentence)))
+    return bool(_PLEASE.search(normalize(sentence)))
 
 
 def says_thanks(text: str) -> bool:
     """Whether a short turn thanks the listener. A longer one has more to it than that."""
-    said = plain(text)
+    said = normalize(text)
     return len(said.split()) <= MAX_THANKS_WORDS and bool(_THANKS.search(said))
 
 

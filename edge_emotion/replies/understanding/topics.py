@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from edge_emotion.perception.words.reader import Meaning, WordsReader
 from edge_emotion.replies.understanding.concerns import concerns_of
 from edge_emotion.replies.understanding.examples import closeness, embedded, meanings
-from edge_emotion.replies.understanding.wording import any_of, plain
+from edge_emotion.replies.understanding.wording import any_of, normalize
 from edge_emotion.replies.writing.phrases import Topic
 
 MIN_CLOSENESS = 0.52
@@ -26,7 +26,7 @@ class TopicMatcher:
     def __init__(self, topics: Sequence[Topic], reader: WordsReader) -> None:
         self._reader = reader
         self._concerns: dict[str, frozenset[str]] = {}
-        self._verbatim = {plain(example): topic for topic in topics for example in topic.examples}
+        self._verbatim = {normalize(example): topic for topic in topics for example in topic.examples}
         self._words = [(topic, _content_words(example)) for topic in topics for example in topic.examples]
         self._embeddings = [(topic, rows) for topic in topics if (rows := embedded(reader, topic.examples)) is not None]
 
@@ -36,7 +36,7 @@ class TopicMatcher:
 
     def nearest(self, text: str, meaning: Meaning | None) -> tuple[Topic | None, float]:
         """The likeliest topic that shares the turn's concern if it has one, however unlikely, and its score."""
-        if topic := self._verbatim.get(plain(text)):
+        if topic := self._verbatim.get(normalize(text)):
             return topic, 1.0
         if meaning and meaning.embedding.size:
             scores = [(topic, closeness(meaning.embedding, rows)) for topic, rows in self._embeddings]
@@ -55,7 +55,7 @@ class TopicMatcher:
 
 
 def _content_words(text: str) -> frozenset[str]:
-    words = _FILLERS.sub("", plain(text)).split()
+    words = _FILLERS.sub("", normalize(text)).split()
     return frozenset(re.sub(r"(?<=\w{3})(ing|ed|s)$", "", word) for word in words)
 
 

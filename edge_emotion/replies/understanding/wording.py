@@ -18,7 +18,7 @@ _SAME = {
 _SAID_OTHERWISE = re.compile(rf"\b({'|'.join(_SAME)})\b")
 
 
-def plain(text: str) -> str:
+def normalize(text: str) -> str:
     """Lower case, with single spaces, and no accents, apostrophes or punctuation."""
     text = unicodedata.normalize("NFKD", text).casefold()
     if not text.isascii():
@@ -35,5 +35,5 @@ def sentences(text: str) -> list[str]:
 
 
 def any_of(*patterns: str) -> re.Pattern[str]:
-    """Matches whole words of `plain` text. ` ~ ` in a pattern stands for up to three other words."""
+    """Matches whole words of normalized text. ` ~ ` in a pattern stands for up to three other words."""
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b".replace(" ~ ", r" (?:\w+ ){0,3}?"))

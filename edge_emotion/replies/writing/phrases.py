@@ -11,7 +11,7 @@ from typing import Any
 
 from edge_emotion.errors import SettingsError
 from edge_emotion.replies.understanding.crisis import CRISES
-from edge_emotion.replies.understanding.wording import plain, sentences
+from edge_emotion.replies.understanding.wording import normalize, sentences
 from edge_emotion.settings.loading import read_toml
 
 OURS = Path(__file__).with_name("phrases.toml")
@@ -135,7 +135,7 @@ def _topics(tables: Any, file: object) -> tuple[Topic, ...]:
     owners: dict[str, str] = {}
     for topic in topics:
         for example in topic.examples:
-            if (owner := owners.setdefault(plain(example), topic.name)) != topic.name:
+            if (owner := owners.setdefault(normalize(example), topic.name)) != topic.name:
                 raise SettingsError(
                     f"{example!r:.80} in {file} is an example of both {owner} and {topic.name}. Keep it in one."
                 )

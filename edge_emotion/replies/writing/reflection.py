@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from edge_emotion.replies.understanding.news import LOVED, THINGS
-from edge_emotion.replies.understanding.wording import any_of, plain, sentences
+from edge_emotion.replies.understanding.wording import any_of, normalize, sentences
 
 MAX_ECHO_WORDS = 11
 MAX_CHAIN_CHARACTERS = 160
@@ -63,7 +63,7 @@ def _short(part: str | None) -> str | None:
     return part or None
 
 
-def said_back(event: str) -> str | None:
+def reflected(event: str) -> str | None:
     """Turns "I lost my keys" into "you lost your keys". Only a short clause of everyday words is said back, so
     that no name, PIN, illness or swear word is spoken aloud."""
     words = event.replace("\u2019", "'").lower().split()
@@ -91,14 +91,14 @@ def named(text: str, stricken: bool = False) -> dict[str, str]:
     """
     found = {"who": LOVED, "thing": f"({THINGS})"}
     names = {
-        slot: set(re.findall(rf"\b(?:my|our) (?:best |little |old |credit |bank )?{kind}\b", plain(text)))
+        slot: set(re.findall(rf"\b(?:my|our) (?:best |little |old |credit |bank )?{kind}\b", normalize(text)))
         for slot, kind in found.items()
     }
     if re.search(
         rf"\b{LOVED}['\u2019]s\b|\b{LOVED} (in law|{LOVED})", text.lower()
     ):  # "My friend's dog" is not theirs.
         names["who"] = set()
-    if stricken and not _STRICKEN.search(plain(text)):
+    if stricken and not _STRICKEN.search(normalize(text)):
         names["who"] = set()
     return {slot: f"your {each.pop()}" for slot, each in names.items() if len(each) == 1}
 

@@ -1,6 +1,6 @@
 import pytest
 
-from edge_emotion.replies.writing.reflection import event_and_cause, named, said_back
+from edge_emotion.replies.writing.reflection import event_and_cause, named, reflected
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,7 @@ def test_the_chain_has_the_speakers_own_words_and_invents_no_cause(text, event, 
     ],
 )
 def test_only_a_short_clause_of_everyday_words_is_said_back(event, echo):
-    assert said_back(event) == echo
+    assert reflected(event) == echo
 
 
 def test_a_relation_is_named_only_if_it_is_clear_who_is_meant():
