@@ -13,7 +13,7 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
-_WORDS = ("ctranslate2>=4.5", "huggingface-hub>=0.23")
+_WORDS = ("ctranslate2>=4.6", "huggingface-hub>=0.23")
 _PIPER = "piper-tts>=1.3"
 EXTRAS = {
     "openvino": ("openvino>=2024.4",),
