@@ -46,7 +46,7 @@ if TYPE_CHECKING:
     from edge_emotion.privacy.lock import lock_down
     from edge_emotion.replies.writing.writer import Turn
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "LABELS",
     "Aggregate",
