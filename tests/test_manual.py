@@ -10,8 +10,10 @@ from typing import get_args
 
 import pytest
 
+from edge_emotion.cli.group import COMMANDS
 from edge_emotion.events import Event
 from edge_emotion.settings import SETTINGS
+from tools.manual.pages import generated_files
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "models/README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -43,14 +45,18 @@ def test_the_readme_leads_to_every_page():
     assert [page.name for page in (ROOT / "docs").glob("*.md") if f"(docs/{page.name}" not in readme] == []
 
 
-def test_the_manual_lists_every_setting():
-    manual = (ROOT / "docs/usage.md").read_text("utf-8")
-    assert [name for name in SETTINGS if f"| `{name}` |" not in manual] == []
+def test_the_generated_tables_follow_the_code():
+    stale = [file.name for file, text in generated_files().items() if file.read_text("utf-8") != text]
+    assert stale == [], "Run `python -m tools.manual`."
 
 
-def test_the_manual_lists_every_kind_of_event():
-    manual = (ROOT / "docs/events.md").read_text("utf-8")
-    assert [kind.type for kind in get_args(Event) if f"| `{kind.type}` |" not in manual] == []
+def test_the_manual_lists_every_setting_command_and_kind_of_event():
+    rows = {
+        "settings.md": [f"| `{name}` |" for name in SETTINGS],
+        "commands.md": [f"`{name}" for name in COMMANDS],
+        "events.md": [f"| `{kind.type}` |" for kind in get_args(Event)],
+    }
+    assert [row for page in rows for row in rows[page] if row not in prose(ROOT / "docs" / page)] == []
 
 
 def test_the_code_names_only_pages_that_exist():

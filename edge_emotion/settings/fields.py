@@ -32,6 +32,9 @@ def _setting(default: Any, kind: str | tuple[str, ...], text: str, low: float = 
 
 @dataclass(frozen=True)
 class Settings:
+    """Each comment below is a heading of docs/settings.md, which `python -m tools.manual` writes from this class."""
+
+    # Sources
     camera: int | str | bool = _setting(
         True,
         "device",
@@ -43,23 +46,31 @@ class Settings:
     demo: bool = _setting(False, "switch", "Read the built-in synthetic sample in place of the devices.")
     realtime: bool | None = _setting(None, "switch", "Play a recording at its own pace, not as fast as it goes.")
     loop: bool = _setting(False, "switch", "Repeat a recording without end.")
-    duration: float | None = _setting(None, "number", "Stop after this many seconds.", 0.01)
+    duration: float | None = _setting(None, "number", "Stop after this many seconds of source time.", 0.01)
 
-    format: str | None = _setting(None, ("pretty", "jsonl"), "By default, pretty on a terminal and jsonl in a pipe.")
-    backend: str = _setting("auto", BACKENDS, "The inference runtime. By default, the best that is installed.")
+    # Models and output
+    format: str | None = _setting(
+        None, ("pretty", "jsonl"), "What to print. By default, pretty on a terminal, or else jsonl."
+    )
+    backend: str = _setting("auto", BACKENDS, "The inference runtime. auto takes the best that is installed.")
     threads: int = _setting(1, "count", "Threads for each model.", 1, 64)
     models: str | None = _setting(None, "path", "A folder with a model bundle, in place of the shipped one.")
     adaptation: str | None = _setting(None, "path", "A file that `adapt` made, which fits the models to one site.")
     store: str | None = _setting(None, "path", "The folder of pulled models. By default, the user's and the system's.")
 
-    words: bool = _setting(False, "switch", "Transcribe English speech and read the words too. Needs `models pull`.")
-    transcripts: bool = _setting(False, "switch", "Put what was said in events. By default, it stays in memory.")
+    words: bool = _setting(False, "switch", "Transcribe speech and read the words too. Needs `models pull`.")
+    transcriber: str = _setting(
+        "tiny", ("tiny", "base", "small"), "The size of Whisper. Pull a larger one as words-base or words-small."
+    )
+    transcripts: bool = _setting(False, "switch", "Put what was said in events. Without it, that stays in memory.")
     explain: bool = _setting(False, "switch", "Give the measured cues, and a sentence that explains each result.")
 
+    # Privacy
     privacy: str = _setting(
         "local",
         ("local", "aggregate", "open"),
-        "local, the default, blocks the network and files. aggregate also gives only totals. open has no lock-down.",
+        "local blocks the network and files. aggregate also gives only totals. open has no lock-down."
+        " By default, local.",
     )
     strict: bool = _setting(False, "switch", "Refuse to start if the kernel cannot enforce the whole lock-down.")
     allow_network: bool = _setting(
@@ -71,9 +82,11 @@ class Settings:
     bucket_seconds: float = _setting(900.0, "number", "The length of an aggregate's time bucket.", 1, 604_800)
     min_visitors: int = _setting(5, "count", "The fewest visitors for which a bucket comes out.", 2, 10_000)
 
+    # People and labels
     max_people: int = _setting(8, "count", "The most people to follow at once.", 1, 8)
     min_confidence: float = _setting(0.35, "number", "The lowest score that gets a label.", 0, 1)
-    window_seconds: float = _setting(1.0, "number", "How far back evidence counts.", 0.2, 30)
+    voice_baseline: bool = _setting(True, "switch", "Learn how ordinary talk sounds here, and read voices against it.")
+    window_seconds: float = _setting(1.0, "number", "How far back evidence counts. Longer is steadier.", 0.2, 30)
     hold_seconds: float = _setting(0.3, "number", "How long a new label must lead before it is shown.", 0, 30)
     leave_seconds: float = _setting(2.0, "number", "How long someone may be out of sight and keep their id.", 0.3, 30)
     zone: tuple[tuple[float, float, float, float], ...] = _setting(
@@ -99,6 +112,7 @@ class Settings:
         0.0, "number", "The pitch of a head that looks at the screen: negative if that is below the camera.", -60, 60
     )
 
+    # Rates
     profile: str = _setting("balanced", tuple(PROFILES), "How often the models run. By default, balanced.")
     hot_celsius: float = _setting(80.0, "number", "Slow down when the board is this hot.", 30, 150)
     detect_hz: float = _setting(4.0, "number", "Searches for new faces, per second.", 0.1, 60)
@@ -106,15 +120,7 @@ class Settings:
     expression_hz: float = _setting(10.0, "number", "Readings of each face's expression, per second.", 1, 60)
     voice_hz: float = _setting(5.0, "number", "Readings of the voice, per second.", 1, 10)
 
-    socket: str | None = _setting(None, "path", "The daemon's Unix socket. By default, that of the installed service.")
-    socket_group: str | None = _setting(None, "name", "Let this group use the socket and read the event log.")
-    keep_pause: bool = _setting(True, "switch", "Let a pause outlast any restart. It always outlasts a crash.")
-    log_dir: str | None = _setting(None, "path", "Keep a log of events in this folder. By default, there is none.")
-    log_readings: bool = _setting(False, "switch", "Log the ten readings a second too.")
-    log_transcripts: bool = _setting(False, "switch", "Log what was said too, if transcripts are on.")
-    log_megabytes: float = _setting(UnsetLimit(100), "number", "The most that the logged events take.", 0.1, 1e6)
-    log_days: float = _setting(UnsetLimit(30), "number", "How long a logged event is kept.", 0.001, 36_500)
-
+    # Replies
     respond: bool = _setting(
         False, "switch", "Answer what is said, aloud. Turns words on, and needs `models pull words speech`."
     )
@@ -128,10 +134,15 @@ class Settings:
     writer_model: str | None = _setting(None, "name", "The model to ask that server for, if it has several.")
     writer_seconds: float = _setting(2.0, "number", "How long a writer may take before the phrases answer.", 0.05, 60)
 
-    transcriber: str = _setting(
-        "tiny", ("tiny", "base", "small"), "The size of Whisper. Pull a larger one as words-base or words-small."
-    )
-    voice_baseline: bool = _setting(True, "switch", "Learn how ordinary talk sounds here, and read voices against it.")
+    # The daemon
+    socket: str | None = _setting(None, "path", "The daemon's Unix socket. By default, that of the installed service.")
+    socket_group: str | None = _setting(None, "name", "Let this group use the socket and read the event log.")
+    keep_pause: bool = _setting(True, "switch", "Let a pause outlast any restart. It always outlasts a crash.")
+    log_dir: str | None = _setting(None, "path", "Keep a log of events in this folder. By default, none.")
+    log_readings: bool = _setting(False, "switch", "Log the ten readings a second too.")
+    log_transcripts: bool = _setting(False, "switch", "Log what was said too, if transcripts are on.")
+    log_megabytes: float = _setting(UnsetLimit(100), "number", "The most that the logged events take.", 0.1, 1e6)
+    log_days: float = _setting(UnsetLimit(30), "number", "How long a logged event is kept.", 0.001, 36_500)
     log_totals_days: float = _setting(
         UnsetLimit(400), "number", "How long the log's hourly totals outlive its events, at least.", 1, 36_500
     )
