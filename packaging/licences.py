@@ -22,7 +22,7 @@ GPL_NOTE = """\
 **PyAV's wheel holds x264 and x265, which are under the GPL.** Its FFmpeg reports the LGPL and is linked to both.
 Whoever hands on a package, an image or a device with it must keep to the GPL, version 3, for those parts, which
 includes offering their source, or buy licences from their makers. The wheel holds neither those licences' texts nor
-the source. H.264 and H.265 may need patent licences besides.
+the source. pillow-heif's wheel holds x265 too, on the same terms. H.264 and H.265 may need patent licences besides.
 """
 
 FFMPEG = "avcodec|avdevice|avfilter|avformat|avutil|swresample|swscale"
@@ -36,9 +36,11 @@ NATIVE_LIBRARIES = {
     "aom": ("libaom", "BSD-2-Clause, with the AOM patent licence"),
     "asound": ("alsa-lib", "LGPL-2.1-or-later"),
     "avif": ("libavif", "BSD-2-Clause"),
+    "brotli(common|dec)": ("Brotli", "MIT"),
     "ctranslate2": ("CTranslate2", "MIT; on x86-64 it holds Intel's oneMKL, under Intel's own licence"),
     "cycloneddsidl|ddsc|idlc": ("Cyclone DDS", "EPL-2.0 OR BSD-3-Clause"),
     "dav1d": ("dav1d", "BSD-2-Clause"),
+    "de265": ("libde265", "LGPL-3.0-or-later"),
     "drm": ("libdrm", "MIT"),
     "freetype": ("FreeType", "FTL OR GPL-2.0-or-later"),
     "fribidi": ("FriBidi", "LGPL-2.1-or-later"),
@@ -46,21 +48,28 @@ NATIVE_LIBRARIES = {
     "gmp": ("GMP", "LGPL-3.0-or-later OR GPL-2.0-or-later"),
     "gnutls": ("GnuTLS", "LGPL-2.1-or-later"),
     "harfbuzz": ("HarfBuzz", "MIT-Modern-Variant"),
+    "heif": ("libheif", "LGPL-3.0-or-later"),
     "hogweed|nettle": ("Nettle", "LGPL-3.0-or-later OR GPL-2.0-or-later"),
+    "jpeg": ("libjpeg-turbo", "IJG AND BSD-3-Clause AND Zlib"),
+    "lcms2": ("Little CMS", "MIT"),
+    "lzma": ("liblzma", "0BSD"),
     "mp3lame": ("LAME", "LGPL-2.0-or-later"),
     "openblas.*|scipy_openblas.*": ("OpenBLAS", "BSD-3-Clause"),
     "opencore-amr[nw]b": ("OpenCORE AMR", "Apache-2.0"),
+    "openjp2": ("OpenJPEG", "BSD-2-Clause"),
     "opus": ("Opus", "BSD-3-Clause"),
     "png16": ("libpng", "libpng-2.0"),
     "quadmath": ("libquadmath", "LGPL-2.1-or-later"),
-    "sharpyuv|webp|webpmux": ("libwebp", "BSD-3-Clause"),
+    "sharpyuv|webp|webpdemux|webpmux": ("libwebp", "BSD-3-Clause"),
     "tasn1": ("Libtasn1", "LGPL-2.1-or-later"),
+    "tiff": ("LibTIFF", "libtiff"),
     "unibreak": ("libunibreak", "Zlib"),
     "unistring": ("libunistring", "LGPL-3.0-or-later OR GPL-2.0-or-later"),
     "vmaf": ("VMAF", "BSD-2-Clause-Patent"),
     "vpl": ("Intel VPL", "MIT"),
     "vpx": ("libvpx", "BSD-3-Clause"),
     "xcb(-.*)?": ("libxcb", "MIT"),
+    "zstd": ("Zstandard", "BSD-3-Clause OR GPL-2.0-only"),
 }
 
 

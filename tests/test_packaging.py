@@ -82,7 +82,10 @@ def test_the_licence_list_has_each_locked_version_and_no_other():
 
 @pytest.mark.parametrize(
     ("file", "left_out"),
-    [("jetson.txt", {"onnxruntime", "opencv-python-headless"}), ("minimal.txt", {"av", "onnxruntime"})],
+    [
+        ("jetson.txt", {"onnxruntime", "opencv-python-headless"}),
+        ("minimal.txt", {"av", "onnxruntime", "pillow", "pillow-heif"}),
+    ],
 )
 def test_a_short_list_keeps_the_base_requirements_but_those_it_means_to_leave_out(file, left_out):
     lines = (PACKAGING / file).read_text("utf-8").splitlines()

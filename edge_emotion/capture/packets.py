@@ -12,11 +12,16 @@ from edge_emotion.errors import InputError
 if TYPE_CHECKING:  # The decoder's process checks these limits too, and does without numpy.
     import numpy as np
 
-MAX_PIXELS = 64_000_000
+MAX_PIXELS = 67_000_000
+"""A phone's "64 megapixels" are 9248x6944, which is a little more."""
+MAX_PHOTO_PIXELS = 210_000_000
+"""A picture file past `MAX_PIXELS` is read at half its width and height."""
 MAX_SIDE = 16_384
 MIN_SAMPLE_RATE = 8_000
 MAX_SAMPLE_RATE = 384_000
 MAX_CHANNELS = 32
+DIM_LEVEL = 40
+"""A frame whose mean grey level is below this may be one that a flashing lamp left unlit."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,10 +44,10 @@ class Sound:
     """The time of the first sample."""
 
 
-def check_picture_size(width: int, height: int) -> None:
-    if width * height > MAX_PIXELS or max(width, height) > MAX_SIDE:
+def check_picture_size(width: int, height: int, max_pixels: int = MAX_PIXELS) -> None:
+    if width * height > max_pixels or max(width, height) > MAX_SIDE:
         raise InputError(
-            f"A picture of {width}x{height} pixels is past the limit of {MAX_PIXELS // 10**6} megapixels"
+            f"A picture of {width}x{height} pixels is past the limit of {max_pixels // 10**6} megapixels"
             f" and {MAX_SIDE} pixels a side. Scale it down."
         )
 

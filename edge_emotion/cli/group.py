@@ -75,11 +75,11 @@ def _errors_as_messages() -> Iterator[None]:
     except EdgeEmotionError as error:
         raise click.ClickException(printable(str(error))) from None
     except ModuleNotFoundError as error:
-        if error.name != "av":  # The smallest install leaves it out.
+        if error.name not in ("av", "PIL", "pillow_heif"):  # The smallest install leaves these out.
             raise
-        from edge_emotion.settings.installation import how_to_add
+        from edge_emotion.settings.installation import FILE_PACKAGES, how_to_add
 
-        raise click.ClickException(f"Files and the demo need PyAV. {how_to_add('av')}") from None
+        raise click.ClickException(f"Files need PyAV and Pillow. {how_to_add(*FILE_PACKAGES)}") from None
     except OSError as error:
         failure = _explained(error)
         try:

@@ -26,6 +26,8 @@ EXTRAS = {
     "prometheus": ("prometheus-client>=0.20",),
 }
 """As in pyproject.toml, which a test holds it to."""
+FILE_PACKAGES = ("av", "pillow-heif")
+"""What files need, and the smallest install leaves out. The second brings Pillow."""
 _PIPER_NEEDS = ("pathvalidate>=3,<4",)
 """What Piper requires beside onnxruntime."""
 _USE_NUMPY = ("ai-edge-litert", "ctranslate2", "onnxruntime", "openvino", "piper-tts")
@@ -66,14 +68,14 @@ def how_to_add_extra(extra: str) -> str:
     )
 
 
-def how_to_add(package: str) -> str:
-    """The same for one package, which may be a base requirement that was left out."""
-    for extra, packages in EXTRAS.items():
-        if [_name(each) for each in packages] == [package]:
+def how_to_add(*packages: str) -> str:
+    """The same for packages, which may be base requirements that were left out."""
+    for extra, requirements in EXTRAS.items():
+        if tuple(_name(each) for each in requirements) == packages:
             return how_to_add_extra(extra)
     if kind := packaged_as():
-        return f"The {kind} holds {package}, so install that again."
-    return f"Run: {install_command([package])}"
+        return f"The {kind} holds {' and '.join(packages)}, so install that again."
+    return f"Run: {install_command(packages)}"
 
 
 def _name(requirement: str) -> str:

@@ -193,8 +193,8 @@ def test_random_damage_gives_a_summary_or_an_input_error(demo_frames, speech, tm
 
 
 def test_a_picture_past_the_limit_is_refused(tmp_path):
-    Image.new("1", (9000, 9000)).save(tmp_path / "huge.png")
-    with pytest.raises(InputError, match="64 megapixels"):
+    Image.new("1", (15_000, 15_000)).save(tmp_path / "huge.png")
+    with pytest.raises(InputError, match="210 megapixels"):
         analyze(tmp_path / "huge.png")
 
 

@@ -248,6 +248,36 @@ def test_each_frame_of_an_animation_is_read_at_its_time(plain, tmp_path, ending,
         assert_same_picture(frame, picture)
 
 
+@pytest.mark.parametrize("ending", ["jpg", "png"])
+def test_a_photo_past_the_limit_for_frames_is_read_at_half_its_size(tmp_path, ending):
+    picture = Image.new("L", (12_000, 6_000))
+    picture.paste(255, (0, 0, 3_000, 6_000))
+    picture.save(tmp_path / f"a.{ending}", compress_level=1)
+    file, (frame,) = read(tmp_path / f"a.{ending}")
+    assert (file.damage, frame.grey().shape) == (None, (3_000, 6_000))
+    assert frame.grey().mean() == pytest.approx(255 / 4, abs=1)
+
+
+def test_jpegs_in_a_row_are_a_video_and_a_phones_second_picture_is_not(image, tmp_path):
+    content = io.BytesIO()
+    image.save(content, "jpeg")
+    (tmp_path / "a.mjpeg").write_bytes(5 * content.getvalue())
+    assert len(read(tmp_path / "a.mjpeg")[1]) == 5
+    image.save(tmp_path / "a.jpg", "mpo", save_all=True, append_images=[image.resize((50, 60))])
+    file, frames = read(tmp_path / "a.jpg")
+    assert (file.is_picture, len(frames)) == (True, 1)
+
+
+@pytest.mark.parametrize("ending", ["jpg", "png"])
+def test_a_frame_saved_from_an_anamorphic_video_has_its_true_shape(plain, tmp_path, ending):
+    with av.open(str(tmp_path / f"a.{ending}"), "w") as file:
+        pixel_format = "yuvj420p" if ending == "jpg" else "rgb24"
+        stream = file.add_stream(PICTURE_CODECS[ending], 25, width=100, height=120, pix_fmt=pixel_format)
+        stream.codec_context.sample_aspect_ratio = Fraction(2)
+        file.mux([*stream.encode(av.VideoFrame.from_ndarray(plain, "bgr24")), *stream.encode()])
+    assert read(tmp_path / f"a.{ending}")[1][0].grey().shape == (120, 200)
+
+
 def test_a_jpeg_that_lacks_its_end_is_read_with_a_warning(image, plain, tmp_path):
     content = io.BytesIO()
     image.save(content, "jpeg", quality=95)

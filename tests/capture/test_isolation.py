@@ -163,3 +163,13 @@ def test_the_decoders_process_does_without_the_large_libraries():
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
     assert "av" in loaded
     assert not {"numpy", "cv2", "onnxruntime"}.intersection(loaded)
+
+
+def test_a_video_is_read_without_the_picture_libraries():
+    program = (
+        "import sys; from edge_emotion.pipeline.recording import DEMO, MediaFile;"
+        "next(iter(MediaFile(DEMO))); print(*sys.modules)"
+    )
+    loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
+    assert "av" in loaded
+    assert not {"PIL", "pillow_heif"}.intersection(loaded)

@@ -1,17 +1,17 @@
 """Decodes a video, audio or picture file. This is the part that a bad file can crash.
 
-It imports neither numpy nor OpenCV for the common formats, so that its process starts quickly and stays small.
+It imports neither numpy nor OpenCV, so that its process starts quickly and stays small.
 """
 
 import heapq
-import math
+import re
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from typing import Any
 
 import av
 
-from edge_emotion.capture.files import heif, truncation
+from edge_emotion.capture.files import truncation
 from edge_emotion.capture.files.av_frames import PictureExtractor, extract_sound, forget_channel_order
 from edge_emotion.capture.files.batching import joined
 from edge_emotion.capture.files.byte_reader import ByteReader
@@ -22,8 +22,13 @@ from edge_emotion.errors import InputError
 
 _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
 """Before PyAV 19, which has no such option, a tag that is not UTF-8 keeps a file from opening."""
-_TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
-_WEBP_ANIMATION_FLAG = 2
+_PICTURE_SIGNATURE = re.compile(
+    rb"\xff\xd8|\x89PNG|GIF8|RIFF....WEBP|II|MM|BM|P[1-6]|....ftyp(hei|mif|avi)",
+    re.DOTALL,
+)
+"""How the files that go to Pillow begin. It takes 10 MB of memory, so it is not loaded for a video."""
+_HEIF_BRANDS = ("heic", "heix", "mif1", "avif")
+"""FFmpeg would give one tile of such a picture as the whole."""
 _UNRELIABLE_DURATIONS = ("mp3", "aac", "matroska,webm")
 """The first two guess their duration from the bit rate. Matroska's includes its subtitles and other tracks."""
 _DAMAGED = f"A part of it is damaged or cut off, and was skipped. {REMEDY}"
@@ -33,19 +38,20 @@ def decode(
     descriptor: int, name: str, picture: bool, sound: bool, turn_of: TurnOf | None = None
 ) -> Generator[Message, None, None]:
     """Yield the messages of an open file, or raise `InputError`. `name` is only used in errors."""
-    file = ByteReader(descriptor)
-    start = file.read_at(0, 21).ljust(21, b"\0")
-    if picture and start.startswith(_TIFF_SIGNATURES):
-        from edge_emotion.capture.files.opencv_pictures import decode_tiff
+    known_damage = None
+    if picture and _PICTURE_SIGNATURE.match(ByteReader(descriptor).read_at(0, 12)):
+        from edge_emotion.capture.files.pictures import DamagedPicture, decode_picture, open_picture
 
-        yield from decode_tiff(file, name)
-    elif picture and start[8:16] == b"WEBPVP8X" and start[20] & _WEBP_ANIMATION_FLAG:
-        from edge_emotion.capture.files.opencv_pictures import decode_animated_webp
-
-        yield from decode_animated_webp(file, name)
-    else:
-        with ExitStack() as containers:
-            yield from _FFmpegDecoder(descriptor, name, containers, picture, sound).messages(turn_of)
+        with open(descriptor, "rb", closefd=False) as file:
+            if image := open_picture(file):
+                is_cut_off = truncation.is_cut_off(ByteReader(descriptor), image.format or "")
+                try:
+                    yield from decode_picture(image, _DAMAGED if is_cut_off else None)
+                    return
+                except DamagedPicture:
+                    known_damage = _DAMAGED  # FFmpeg gives what is left of it.
+    with ExitStack() as containers:
+        yield from _FFmpegDecoder(descriptor, name, containers, picture, sound).messages(turn_of, known_damage)
 
 
 class _FFmpegDecoder:
@@ -58,7 +64,8 @@ class _FFmpegDecoder:
         self._containers = containers
         self._container = self._open()
         self._format = self._container.format.name
-        self._heif = heif.main_picture(self._file)
+        if picture and self._container.metadata.get("major_brand") in _HEIF_BRANDS:
+            raise InputError(f"{name} is damaged or cut off: nothing in it could be decoded. {REMEDY}")
         self._video = self._video_stream() if picture else None
         self._audio = self._audio_stream() if sound else None
         if self._format == "tty" or not (self._video or self._audio):
@@ -92,14 +99,8 @@ class _FFmpegDecoder:
         streams = [each for each in streams if not each.disposition & cover]
         if not streams:
             return None
-        for each in streams:
-            each.codec_context.thread_count = 1
-        if self._heif:
-            stream = next((each for each in streams if each.id == self._heif.item), streams[0])
-        elif self._container.metadata.get("major_brand") == "avis":  # The first stream is the animation's poster.
-            stream = max(streams, key=lambda each: each.frames)
-        else:
-            stream = streams[0]
+        stream = streams[0]
+        stream.codec_context.thread_count = 1
         check_picture_size(stream.codec_context.width, stream.codec_context.height)
         return stream
 
@@ -115,17 +116,12 @@ class _FFmpegDecoder:
 
     @property
     def _is_picture(self) -> bool:
-        if self._format == "gif":
-            return self._container.streams.video[0].frames == 1
-        return bool(self._heif) or self._format.endswith("_pipe") or self._format == "image2"
+        return self._format.endswith("_pipe") or self._format == "image2"
 
-    @property
-    def _is_animation(self) -> bool:
-        may_move = self._format in ("gif", "apng") or self._container.metadata.get("major_brand") == "avis"
-        return may_move and not self._is_picture
-
-    def messages(self, turn_of: TurnOf | None) -> Iterator[Message]:
-        yield Header(bool(self._video), bool(self._audio), self._duration, self._is_picture, self._is_animation)
+    def messages(self, turn_of: TurnOf | None, known_damage: str | None) -> Iterator[Message]:
+        self._damage = known_damage
+        is_animation = self._format in ("gif", "apng")
+        yield Header(bool(self._video), bool(self._audio), self._duration, self._is_picture, is_animation)
         sources: list[Iterator[RawPicture | RawSound]] = [joined(self._sounds()), self._pictures(turn_of)]
         yield from heapq.merge(*sources, key=lambda message: message.time)
         if self._end is None:
@@ -164,43 +160,17 @@ class _FFmpegDecoder:
     def _pictures(self, turn_of: TurnOf | None) -> Iterator[RawPicture]:
         if not self._video:
             return
-        if self._heif and self._heif.tiles:
-            yield from self._tiled_picture(self._heif)
-            return
         extractor = PictureExtractor(self._video, self._is_picture)
-        if self._is_picture:
-            self._video.codec_context.options = {"err_detect": "explode"}
         skipper = FrameSkipper(self._video, self._origin, turn_of) if turn_of and can_skip(self._video) else None
         for frame, time in self._timed_frames(self._video, skipper):
             yield extractor.extract(frame, time)
-        if self._is_picture and self._end is None:
-            # The strict decoder has shown that there is damage. The usual one gives what is left of the picture.
-            self._damage = _DAMAGED
-            for frame, time in self._timed_frames(self._open().streams[self._video.index]):
-                yield extractor.extract(frame, time)
-
-    def _tiled_picture(self, grid: heif.MainPicture) -> Iterator[RawPicture]:
-        """Join the tiles of a HEIC or AVIF picture. One that is missing stays black."""
-        check_picture_size(grid.width, grid.height)
-        pixels = bytearray(3 * grid.width * grid.height)
-        missing = {item: index for index, item in enumerate(grid.tiles)}
-        streams = [each for each in self._container.streams.video if each.id in missing and each.codec_context]
-        for stream, frame in self._frames(*streams) if streams and pixels else ():
-            if stream.id in missing:
-                tile = PictureExtractor(stream, is_still=True).extract(frame, 0.0)
-                _paste(tile, missing.pop(stream.id), pixels, grid)
-                self._end = 0.0
-        if missing:
-            self._damage = _DAMAGED
-        if self._end is not None:
-            yield RawPicture([pixels], 0.0, "bgr24", grid.width, grid.height, grid.width, grid.matrix)
 
     def _timed_frames(self, stream: Any, skipper: FrameSkipper | None = None) -> Iterator[tuple[Any, float]]:
         """Yield frames with times that never run backwards, even where recordings were joined."""
         offset = -self._origin
         last = following = 0.0
         tick_seconds = float(stream.time_base or 0)
-        for _, frame in self._frames(stream, skipper=skipper):
+        for frame in self._frames(stream, skipper):
             time = following if frame.time is None else frame.time + offset
             if time < last - 0.5:
                 offset += following - time
@@ -213,32 +183,18 @@ class _FFmpegDecoder:
             self._end = max(self._end or 0.0, following)
             yield frame, last
 
-    def _frames(self, *streams: Any, skipper: FrameSkipper | None = None) -> Iterator[tuple[Any, Any]]:
-        """Yield each frame that can be decoded, after its stream, and note any that cannot."""
+    def _frames(self, stream: Any, skipper: FrameSkipper | None) -> Iterator[Any]:
+        """Yield each frame that can be decoded, and note any that cannot."""
         try:
-            for packet in streams[0].container.demux(*streams):
+            for packet in stream.container.demux(stream):
                 # Where the header holds no length, the last packet is shorter than was asked for, and no less whole.
                 if packet.is_corrupt and not self._has_open_length:
                     self._damage = _DAMAGED
                 try:
-                    for frame in skipper.decode(packet) if skipper else packet.decode():
-                        yield packet.stream, frame
+                    yield from skipper.decode(packet) if skipper else packet.decode()
                 except av.FFmpegError:
                     self._damage = _DAMAGED
         except (av.FFmpegError, OSError):
             self._damage = _DAMAGED
         except IndexError:
             pass  # PyAV raises this after the last packet if a stream appeared mid-file, as in some FLV.
-
-
-def _paste(tile: RawPicture, index: int, pixels: bytearray, grid: heif.MainPicture) -> None:
-    """Copy a tile to its place. Those on the right and at the bottom overhang the picture."""
-    row, column = divmod(index, math.ceil(grid.width / tile.width))
-    left = column * tile.width
-    top = row * tile.height
-    length = 3 * min(tile.width, grid.width - left)
-    source = memoryview(tile.planes[0])
-    stride = len(source) // tile.height
-    for line in range(min(tile.height, grid.height - top)):
-        start = 3 * ((top + line) * grid.width + left)
-        pixels[start : start + length] = source[line * stride : line * stride + length]

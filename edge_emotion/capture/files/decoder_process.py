@@ -6,6 +6,8 @@ import select
 import socket
 from io import BufferedIOBase, BufferedWriter
 
+from PIL import Image
+
 from edge_emotion.capture.files import wire
 from edge_emotion.capture.files.decoder import decode
 from edge_emotion.capture.files.messages import REMEDY, Refusal
@@ -20,6 +22,7 @@ def main() -> None:
     """Serve the socket that is standard input. Each request comes with the descriptor of an open file."""
     # It holds pictures and sound, and may have been started before its parent locked down, so it always locks itself.
     apply_lock({})
+    Image.MAX_IMAGE_PIXELS = None  # We have a limit of our own, and in this process no host relies on Pillow's.
     connection = socket.socket(fileno=0)
     output = BufferedWriter(connection.makefile("wb", 0), wire.BUFFER_BYTES)
     connection.sendall(wire.READY)

@@ -1,5 +1,6 @@
-"""Tells from a file's structure that it was cut off, in the formats for which FFmpeg does not report it."""
+"""Tells from a file's structure that it was cut off, in the formats for which its decoder does not report it."""
 
+import struct
 from collections.abc import Callable
 
 from edge_emotion.capture.files.byte_reader import ByteReader
@@ -16,7 +17,7 @@ _OGG_MAX_PAGE_BYTES = 65_307
 
 
 def is_cut_off(file: ByteReader, format_name: str) -> bool:
-    """`format_name` is FFmpeg's. False if the format gives no sign."""
+    """`format_name` is FFmpeg's or Pillow's. False if the format gives no sign."""
     return format_name in _CHECKS and _CHECKS[format_name](file)
 
 
@@ -101,13 +102,19 @@ def _ogg_is_cut(file: ByteReader) -> bool:
     return len(page) < body_start + sum(page[_OGG_HEADER_BYTES:body_start])
 
 
-def _gif_is_cut(file: ByteReader) -> bool:
-    """Whether the mark that ends a GIF is missing. Some programs add a little after it."""
-    return b"\0;" not in file.read_at(max(file.size - 256, 0), 256)
+def _heif_is_cut(file: ByteReader) -> bool:
+    """Whether the box of media data runs past the end. libheif leaves missing tiles black, and says nothing."""
+    position = 0
+    while len(header := file.read_at(position, 16)) == 16:
+        length, kind, long_length = struct.unpack(">I4sQ", header)
+        position += max(long_length if length == 1 else length, 8)
+        if kind == b"mdat" or position > file.size:
+            break
+    return position > file.size
 
 
 _CHECKS: dict[str, Callable[[ByteReader], bool]] = {
-    "gif": _gif_is_cut,
+    "HEIF": _heif_is_cut,
     "matroska,webm": _matroska_is_cut,
     "mp3": _mp3_is_cut,
     "ogg": _ogg_is_cut,
