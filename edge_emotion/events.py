@@ -142,7 +142,11 @@ class Visit(Result):
     first_valence: float | None
     last_valence: float | None
     counted: bool = True
-    """Whether this is a visitor. A voice with no face beside a working camera is not: it may be counted already."""
+    """Whether this is one more visitor. Not so a voice that may be a seen visitor's, or a stay that `continues`."""
+    interrupted: bool = False
+    """Whether it ended because the camera or the stream stopped, so that a later visit may continue it."""
+    continues: str | None = None
+    """The id of the interrupted visit that this one is taken to go on from."""
 
 
 HAPPIER_BY = 0.1

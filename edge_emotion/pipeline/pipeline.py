@@ -82,8 +82,8 @@ class Pipeline:
         results = self.advance(time - FRAME_LEAD_SECONDS)
         self.faces.count_frame(time)
         sightings = self.faces.look(picture, time)
-        if self._filter.aggregator and not self.faces.black:
-            self._filter.aggregator.see_picture(time)
+        if not self.faces.black:
+            self._filter.see_picture(time)
         if sightings is None:  # This frame was skipped. Delay the reading until the next frame is processed.
             self._details.skip_frame(time)
             return results
@@ -189,15 +189,14 @@ class Pipeline:
             if part:
                 part.forget()
         self._captured = None
-        if self._filter.aggregator:
-            self._filter.aggregator.interrupt()
+        self._filter.interrupt(self.scheduler.time)
         self._outbox.add(*self._tracker.close(self.scheduler.time))
         return self._release()
 
     def advance_paused(self, time: float) -> list[PipelineResult]:
         """Let time pass with no readings, as it does during a pause."""
         self.scheduler.pass_without_readings(time)
-        return list(self._filter.aggregator.pass_paused(self.scheduler.time)) if self._filter.aggregator else []
+        return self._filter.advance_paused(self.scheduler.time)
 
     def close(self) -> list[PipelineResult]:
         """End the stream: everyone leaves, and the last aggregate comes out."""
@@ -206,13 +205,11 @@ class Pipeline:
         finally:
             if self.responder:
                 self.responder.close()
-        return [*results, *self._filter.aggregator.close()] if self._filter.aggregator else results
+        return results + self._filter.close()
 
     def take_over(self, old: "Pipeline") -> list[PipelineResult]:
-        """End a pipeline that had other settings, and go on with its time, its ids and its bucket."""
+        """End a pipeline that had other settings, and go on with its time, its ids and its visitors."""
         results = old.pause()
         self.scheduler.take_over(old.scheduler)
         self._tracker.entered = old._tracker.entered
-        if self._filter.aggregator and old._filter.aggregator:
-            results += self._filter.aggregator.take_over(old._filter.aggregator)
-        return results
+        return results + self._filter.take_over(old._filter)

@@ -1,24 +1,17 @@
 """Counts and shares for each time bucket, in place of anything about one person.
 
-A bucket comes out only if it holds enough visitors, so one person must not be counted as several. Nobody is
-recognised, so two rules see to that. Only faces count, as each sentence of an unseen voice could be anyone's. And
-someone who was lost from sight because the camera stopped is taken to be whoever is seen first when it works again.
+A bucket comes out only if it holds enough visitors, so one person must not be counted as several. Only faces count,
+as each sentence of an unseen voice could be anyone's, and `Visitors` follows them through breaks in the picture.
 """
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from statistics import median
 
 from edge_emotion.events import LABELS, Aggregate, Event, Reading, Status, Visit, left_happier
-from edge_emotion.evidence import Box
-from edge_emotion.privacy.uptime import CameraUptime
-
-RETURN_SECONDS = 10.0
-"""Someone who is not seen within this long of the camera working again has left."""
-WITNESS_SECONDS = 1.0
-"""Someone is known to have left if the camera went on working for this long after they were last seen."""
+from edge_emotion.privacy.visitors import Visitor, Visitors
 
 
 class Bucket:
@@ -55,45 +48,21 @@ class Bucket:
         return Aggregate(end, start, self._visitors, shares, None, median_seconds, happier_share)
 
 
-@dataclass(eq=False)
-class _Visitor:
-    """One person, who may have had several ids if the camera stopped while they were there."""
-
-    arrived: float
-    labels: Counter[str] = field(default_factory=Counter)
-    """How many readings gave each label, in the current bucket."""
-    visits: list[Visit] = field(default_factory=list)
-    """Those that have ended: one for each id."""
-
-
 class Aggregator:
     """Takes all events, and lets only statuses and aggregates through.
 
-    `is_visiting` tells a visitor's box from a passer-by's.
+    Each visitor counts once, in the first bucket that comes out with them, so that buckets can be added up.
     """
 
-    def __init__(
-        self, bucket_seconds: float, min_visitors: int, is_visiting: Callable[[Box], bool] = lambda box: True
-    ) -> None:
+    def __init__(self, bucket_seconds: float, min_visitors: int, visitors: Visitors | None = None) -> None:
         self._bucket_seconds = bucket_seconds
         self._min_visitors = min_visitors
-        self._is_visiting = is_visiting
+        self._visitors = visitors or Visitors()
+        self._visitors.on_departure = self._count_departure
         self._time = 0.0
         self._start = 0.0
         self._bucket = Bucket()
         self._paused_seconds = 0.0
-        self._uptime = CameraUptime()
-        self._present: dict[str, _Visitor] = {}
-        self._interrupted: list[_Visitor] = []
-        """Those who were in view when the camera stopped."""
-
-    def see_picture(self, time: float) -> None:
-        """Take note that the camera gave a picture in which someone could have been seen."""
-        self._uptime.see_picture(time)
-
-    def interrupt(self) -> None:
-        """Take note that those who leave next do so because of a pause or new settings."""
-        self._uptime.interrupt(self._time)
 
     def filter(self, events: Iterable[Event]) -> list[Event]:
         passed: list[Event] = []
@@ -102,9 +71,11 @@ class Aggregator:
                 passed.append(event)
             elif isinstance(event, Reading):
                 passed += self._advance(event.time)
-                self._count_labels(event)
-            elif isinstance(event, Visit) and event.id in self._present:
-                self._end_visit(event)
+                for visitor, person in self._visitors.take_reading(event):
+                    if person.label:
+                        visitor.labels[person.label] += 1
+            elif isinstance(event, Visit):
+                self._visitors.take_visit(event)
         return passed
 
     def pass_paused(self, time: float) -> list[Event]:
@@ -114,64 +85,32 @@ class Aggregator:
         ended = self._advance(time)
         if ended:
             self._paused_seconds = time - self._start
+        self._visitors.advance(time)
         return ended
 
     def close(self) -> list[Event]:
         """The bucket that was cut short, under the same rules."""
+        self._visitors.advance(math.inf)
         return [self._finish(self._time)]
 
     def take_over(self, old: "Aggregator") -> list[Event]:
         """Go on with another's bucket, once everyone has left it. If its rules were different, end that bucket."""
         self._time = old._time
-        self._uptime = old._uptime
         if (old._bucket_seconds, old._min_visitors) != (self._bucket_seconds, self._min_visitors):
             self._start = old._time
-            return old.close()
+            return [old._finish(old._time)]
         self._start = old._start
         self._bucket = old._bucket
         self._paused_seconds = old._paused_seconds
-        self._interrupted = old._interrupted
         return []
 
-    def _count_labels(self, reading: Reading) -> None:
-        for person in reading.people:
-            if not (person.box and self._is_visiting(person.box)):
-                continue
-            if person.id not in self._present:
-                self._present[person.id] = self._interrupted.pop(0) if self._interrupted else _Visitor(reading.time)
-            if person.label:
-                self._present[person.id].labels[person.label] += 1
-        while self._interrupted and self._worked_after(self._interrupted[0].visits[-1]) > RETURN_SECONDS:
-            self._count(self._interrupted.pop(0))
-
-    def _end_visit(self, visit: Visit) -> None:
-        visitor = self._present.pop(visit.id)
-        visitor.visits.append(visit)
-        last_seen = visit.start + visit.seconds
-        needed = min(WITNESS_SECONDS, (visit.time - last_seen) / 2)
-        if self._uptime.worked_through(last_seen, last_seen + needed):
-            self._count(visitor)
+    def _count_departure(self, visitor: Visitor) -> None:
+        """A stay counts in the bucket in which it ends."""
+        if not visitor.labels:
             return
-        # With a long `leave_seconds`, they can be back under a new id before the old one leaves.
-        for other in self._present.values():
-            if other.arrived > last_seen:
-                other.arrived = visitor.arrived
-                other.labels += visitor.labels
-                other.visits = visitor.visits + other.visits
-                return
-        self._interrupted.append(visitor)
-
-    def _worked_after(self, visit: Visit) -> float:
-        """For how long the camera has worked without a break since this visit ended."""
-        return self._uptime.unbroken_seconds(since=visit.time)
-
-    def _count(self, visitor: _Visitor) -> None:
-        """Add someone who has gone to the bucket."""
-        if visitor.labels:
+        if not visitor.aggregated:
             self._bucket.add_visitor(visitor.labels)
-        if labelled := [visit for visit in visitor.visits if visit.shares]:
-            seconds = sum(visit.seconds for visit in visitor.visits)
-            self._bucket.add_stay(seconds, labelled[0].first_valence, labelled[-1].last_valence)
+        self._bucket.add_stay(visitor.seconds, visitor.first_valence, visitor.last_valence)
 
     def _boundary(self, time: float, later: int = 0) -> float:
         """The start of the bucket that holds this time, or of a later one. Boundaries are rounded to 1 ms."""
@@ -190,19 +129,18 @@ class Aggregator:
         return [result]
 
     def _finish(self, end: float) -> Aggregate:
-        """Someone who is still there counts in this bucket and the next. Their stay counts where it ends."""
-        while self._interrupted:
-            self._count(self._interrupted.pop())
-        for visitor in self._present.values():
-            if visitor.labels:
-                self._bucket.add_visitor(visitor.labels)
-            visitor.labels = Counter()
-        blind_seconds = end - self._start - self._paused_seconds - self._uptime.take_seconds(end)
+        """Someone who is still there counts in this bucket, or in the next if this one is held back."""
+        staying = [visitor for visitor in self._visitors if visitor.labels and not visitor.aggregated]
+        for visitor in staying:
+            self._bucket.add_visitor(visitor.labels)
+        blind_seconds = end - self._start - self._paused_seconds - self._visitors.camera.take_seconds(end)
         result = replace(
             self._bucket.result(self._start, end, self._min_visitors),
             paused_seconds=round(self._paused_seconds, 1),
             blind_seconds=round(max(blind_seconds, 0.0), 1),
         )
+        for visitor in staying:
+            visitor.aggregated = result.visitors is not None
         self._bucket = Bucket()
         self._paused_seconds = 0.0
         return result

@@ -20,11 +20,16 @@ class CameraUptime:
     """Adds up the time in which the camera worked, and remembers its latest breaks."""
 
     def __init__(self) -> None:
+        self.watched_seconds = 0.0
+        """For how long there have been pictures in all. The first after a gap counts too, as a camera may be slow."""
+        self._latest_picture = 0.0
         self._runs: deque[_Run] = deque(maxlen=KEPT_RUNS)
         self._seconds = 0.0
         self._counted_until = 0.0
 
     def see_picture(self, time: float) -> None:
+        self.watched_seconds += min(max(time - self._latest_picture, 0.0), MAX_GAP_SECONDS)
+        self._latest_picture = time
         if self._working_at(time):
             self._count_until(time)
             self._runs[-1].end = max(time, self._runs[-1].end)
@@ -41,10 +46,6 @@ class CameraUptime:
     def worked_through(self, start: float, end: float) -> bool:
         """Whether one run of pictures covers this stretch. The times may have been rounded to 10 ms."""
         return any(run.start <= start + 0.01 and end <= run.end for run in self._runs)
-
-    def unbroken_seconds(self, since: float) -> float:
-        """The length of the latest run of pictures, leaving out any part before `since`."""
-        return self._runs[-1].end - max(self._runs[-1].start, since) if self._runs else 0.0
 
     def take_seconds(self, until: float) -> float:
         """How long the camera worked between the last call and this time."""

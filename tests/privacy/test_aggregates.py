@@ -8,47 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_emotion import Reading, Recognizer
+from edge_emotion import Recognizer
 from edge_emotion.outputs.terminal import aggregate_line
 from edge_emotion.pipeline.pipeline import Pipeline
-from edge_emotion.privacy.aggregation import Aggregator
 from edge_emotion.settings import Settings
-from edge_emotion.tracking.tracker import Tracker
-from tests.support import script
+from tests.support.kiosk import Kiosk
 from tests.support.results import of_type
-
-
-class Kiosk:
-    """The real tracker and aggregator, on scripted model output."""
-
-    def __init__(self, bucket_seconds=3600, min_visitors=3, **settings):
-        self.tracker = Tracker(Settings(**settings))
-        self.aggregator = Aggregator(bucket_seconds, min_visitors)
-        self.tick = 0
-        self.buckets = []
-
-    def play(self, seconds, *places, label="neutral", camera=True, voice=False):
-        for _ in range(round(10 * seconds)):
-            time = self.tick / 10
-            self.tick += 1
-            if camera:
-                self.aggregator.see_picture(time)
-                self.tracker.see(time, [script.face(x, script.evidence(label)) for x in places])
-            self.tracker.hear(time, script.speech(time) if voice else None)
-            events, people = self.tracker.update(time)
-            self.buckets += self.aggregator.filter([*events, Reading(time, 0.0, people, None, None, 0)])
-
-    def pause(self, seconds):
-        self.aggregator.interrupt()
-        self.buckets += self.aggregator.filter(self.tracker.close(max(self.tick - 1, 0) / 10))
-        for _ in range(round(10 * seconds)):
-            self.buckets += self.aggregator.pass_paused(self.tick / 10)
-            self.tick += 1
-
-    def close(self):
-        self.pause(0)
-        return self.buckets + self.aggregator.close()
-
 
 BREAKS = st.tuples(st.sampled_from(["stall", "pause", "talk"]), st.floats(0.1, 15), st.sampled_from([0.1, 0.4, 0.8]))
 
@@ -113,8 +78,24 @@ def test_the_stay_of_the_only_one_who_left_is_held_back():
     kiosk = Kiosk(bucket_seconds=10)
     kiosk.play(3, 0.1, 0.4, 0.7)
     kiosk.play(8, 0.1, 0.4)
-    (bucket,) = kiosk.buckets
+    (bucket,) = kiosk.events
     assert (bucket.visitors, bucket.median_seconds, bucket.happier_share) == (3, None, None)
+
+
+@pytest.mark.parametrize("hiccup", [False, True])
+def test_those_who_stay_over_a_buckets_edge_count_once(hiccup):
+    kiosk = Kiosk(bucket_seconds=10, min_visitors=2)
+    kiosk.play(7, 0.1, 0.4)
+    kiosk.play(4, 0.1, 0.4, camera=not hiccup)
+    kiosk.play(4, 0.1, 0.4, 0.6, 0.8)
+    assert [bucket.visitors for bucket in kiosk.close()] == [2, 2]
+
+
+def test_someone_whose_first_bucket_is_held_back_counts_in_the_next():
+    kiosk = Kiosk(bucket_seconds=10, min_visitors=2)
+    kiosk.play(12, 0.1)
+    kiosk.play(15, 0.1, 0.7)
+    assert [bucket.visitors for bucket in kiosk.close()] == [None, 2, None]
 
 
 def test_each_bucket_says_how_long_the_device_was_paused_or_blind():
@@ -123,10 +104,10 @@ def test_each_bucket_says_how_long_the_device_was_paused_or_blind():
     kiosk.pause(19)
     kiosk.play(3)
     kiosk.play(15, camera=False)
-    times = [(bucket.paused_seconds, bucket.blind_seconds) for bucket in kiosk.buckets]
+    times = [(bucket.paused_seconds, bucket.blind_seconds) for bucket in kiosk.events]
     assert np.allclose(times, [(0, 0), (6, 0), (10, 0), (3, 4), (0, 10)], atol=0.25)
-    assert "paused for 100% of the time" in aggregate_line(kiosk.buckets[2]).plain
-    assert "no working camera for 100% of the time" in aggregate_line(kiosk.buckets[4]).plain
+    assert "paused for 100% of the time" in aggregate_line(kiosk.events[2]).plain
+    assert "no working camera for 100% of the time" in aggregate_line(kiosk.events[4]).plain
 
 
 @pytest.fixture(scope="module")
@@ -157,8 +138,8 @@ def test_passers_by_outside_the_zone_are_not_counted(small):
     assert recognizer.poll()[0].visitors == 2
 
 
-@pytest.mark.parametrize(("change", "visitors"), [({"threads": 1}, [2]), ({"bucket_seconds": 60}, [2, 2])])
-def test_new_settings_count_nobody_twice_in_one_bucket(small, change, visitors):
+@pytest.mark.parametrize(("change", "visitors"), [({"threads": 1}, [2]), ({"bucket_seconds": 60}, [2, None])])
+def test_new_settings_count_nobody_twice(small, change, visitors):
     settings = Settings(privacy="aggregate", min_visitors=2)
     pipeline = Pipeline(settings)
     events = []

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from edge_emotion import LABELS, Reading, Recognizer, SettingsError, analyze, stream
 from edge_emotion.capture.rings import FrameRing, Ring
 from edge_emotion.privacy.aggregation import Aggregator
+from edge_emotion.privacy.visitors import Visitors
 from tests.support import script
 from tests.support.results import of_type, people, run
 
@@ -26,10 +27,11 @@ def aggregates(visits, bucket_seconds=60, min_visitors=3):
 
     events, readings = script.play(len(shown) / 10, faces)
     events += [Reading(tick / 10, 0.0, present, 30.0, None, 0) for tick, present in enumerate(readings)]
-    aggregator = Aggregator(bucket_seconds, min_visitors)
+    visitors = Visitors()
+    aggregator = Aggregator(bucket_seconds, min_visitors, visitors)
     passed = []
     for event in sorted(events, key=lambda event: event.time):
-        aggregator.see_picture(event.time)
+        visitors.camera.see_picture(event.time)
         passed += aggregator.filter([event])
     return passed + aggregator.close()
 
