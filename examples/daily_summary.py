@@ -26,7 +26,7 @@ if not days:
     sys.exit(f"There are no aggregates in {folder}. Give the log_dir of a daemon with --privacy aggregate.")
 
 for day, buckets in sorted(days.items()):
-    # A bucket with too few visitors is held back, so the count is a floor. Who stays into the next counts again.
+    # A bucket with too few visitors is held back, so the count is a floor.
     told = [bucket for bucket in buckets if bucket["visitors"]]
     visits = sum(bucket["visitors"] for bucket in told)
     totals = {label: sum(bucket["shares"][label] * bucket["visitors"] for bucket in told) for label in LABELS}

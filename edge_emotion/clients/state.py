@@ -28,7 +28,7 @@ _WORDLESS_FIELDS = {
     "mood": ("id", "state", "channels"),
     "reply": ("id", "tone", "reason", "topic", "writer"),
     "visit": (
-        *("id", "start", "seconds", "seen", "counted"),
+        *("id", "start", "seconds", "seen", "counted", "interrupted", "continues"),
         *("facing_seconds", "shares", "first_valence", "last_valence"),
     ),
     "status": ("source", "state", "message", "dropped", "privacy", "paused", "version", "started"),

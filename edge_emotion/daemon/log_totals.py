@@ -16,6 +16,8 @@ from edge_emotion.reports.log_reader import read_files
 from edge_emotion.reports.stored_totals import Entry, encode_entries, read_entries, totals_files
 
 SHORTEST_MONTH_DAYS = 28
+MAX_ENTRIES = 200
+"""Past this many in a month, those of expired files are merged. A log with little room begins a file every second."""
 
 
 class TotalsKeeper:
@@ -71,7 +73,12 @@ class TotalsKeeper:
         return {}
 
     def _store(self, month: Path, file: Path, entry: Entry) -> None:
-        replace_file(month, encode_entries({**self._entries(month), file.name: entry}), self._group)
+        entries = {**self._entries(month), file.name: entry}
+        if len(entries) > MAX_ENTRIES:
+            gone = [entries.pop(name) for name in list(entries) if not (self._folder / name).exists()]
+            if real := [each for each in gone if not each.demo]:
+                entries["expired"] = Entry.merged(real)
+        replace_file(month, encode_entries(entries), self._group)
 
     def _expire(self, in_use: set[Path]) -> None:
         """Keep `days` of months whose events are gone. They are counted, not dated, so no clock can empty them."""

@@ -7,7 +7,8 @@ docs/daemon.md describes the format.
 
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -44,6 +45,18 @@ class Entry:
     def of(hours: Hours, size: int, next_file: str | None, min_visitors: int) -> "Entry":
         rows = [_row(hour.timestamp(), totals.anonymous(min_visitors)) for hour, totals in sorted(hours.totals.items())]
         return Entry(size, next_file, False, _rounded(hours.running), _rounded(hours.covered), rows)
+
+    @staticmethod
+    def merged(entries: Sequence["Entry"]) -> "Entry":
+        """One entry for several files that have expired."""
+        by_start: defaultdict[float, Totals] = defaultdict(Totals)
+        for entry in entries:
+            for row in entry.hours:
+                by_start[row[0]].merge(_totals(row))
+        rows = [_row(start, totals.anonymous(1)) for start, totals in sorted(by_start.items())]
+        running = joined(chain(*(entry.running for entry in entries)))
+        covered = joined(chain(*(entry.covered for entry in entries)))
+        return Entry(0, None, False, running, covered, rows)
 
     def totals(self, since: float, until: float) -> Iterator[tuple[float, Totals]]:
         """The hours whose middle lies in the range, each with that middle."""

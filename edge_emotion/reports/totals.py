@@ -1,5 +1,6 @@
 """Adds up the visits and the running time of one period."""
 
+from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,7 +14,7 @@ NO_SHARES = (0.0,) * len(LABELS)
 
 @dataclass(slots=True)
 class Totals:
-    """Sums, which can be added to each other, and the length of each stay, for the median."""
+    """Sums, which can be added to each other, and 8 bytes for each visit, for an exact median."""
 
     visits: int = 0
     held_back: int = 0
@@ -29,7 +30,7 @@ class Totals:
     """The visits of which it is known whether they left happier."""
     happier: float = 0.0
     label_sums: Sequence[float] = NO_SHARES
-    stays: list[float] = field(default_factory=list)
+    stays: "array[float]" = field(default_factory=lambda: array("d"))
     group_stays: list[tuple[float, int]] = field(default_factory=list)
     """The median stay and the size of each group of whom no more is known."""
 
@@ -81,7 +82,7 @@ class Totals:
             judged=self.judged if enough_judged else 0,
             happier=self.happier if enough_judged else 0.0,
             label_sums=self.label_sums if round(sum(self.label_sums)) >= min_visitors else NO_SHARES,
-            stays=[],
+            stays=array("d"),
             group_stays=[] if median is None else [(float(round(median)), timed)],
         )
 

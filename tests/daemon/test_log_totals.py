@@ -108,6 +108,16 @@ def test_the_running_time_between_two_files_is_kept_as_either_expires(tmp_path):
         assert counts(report(tmp_path)) == whole
 
 
+def test_the_totals_of_many_small_files_are_merged_and_stay_whole(tmp_path, monkeypatch):
+    monkeypatch.setattr(log_totals, "MAX_ENTRIES", 4)
+    for run in range(12):
+        write(tmp_path, run_of(600, [visit(each, 20, "sad") for each in range(5)]), MORNING + 600 * run)
+        expire_all(tmp_path)
+    result = report(tmp_path)
+    assert (result.visits, result.up_seconds, result.median_seconds, result.shares["sad"]) == (60, 7200, 20, 1)
+    assert len(json.loads((tmp_path / "totals-2026-03.json").read_text())["files"]) <= 4
+
+
 def test_a_released_log_keeps_its_counts_once_its_events_are_gone(tmp_path):
     for file in RELEASED_LOG.iterdir():  # As if a camera had seen what the demo showed.
         (tmp_path / file.name).write_text(file.read_text().replace('"synthetic"', '"ok"'))
