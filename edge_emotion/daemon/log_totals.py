@@ -77,7 +77,7 @@ class TotalsKeeper:
         if len(entries) > MAX_ENTRIES:
             gone = [entries.pop(name) for name in list(entries) if not (self._folder / name).exists()]
             if real := [each for each in gone if not each.demo]:
-                entries["expired"] = Entry.merged(real)
+                entries[f"expired-{month.stem}"] = Entry.merged(real)  # Names must differ between the months too.
         replace_file(month, encode_entries(entries), self._group)
 
     def _expire(self, in_use: set[Path]) -> None:

@@ -111,7 +111,7 @@ def test_the_running_time_between_two_files_is_kept_as_either_expires(tmp_path):
 def test_the_totals_of_many_small_files_are_merged_and_stay_whole(tmp_path, monkeypatch):
     monkeypatch.setattr(log_totals, "MAX_ENTRIES", 4)
     for run in range(12):
-        write(tmp_path, run_of(600, [visit(each, 20, "sad") for each in range(5)]), MORNING + 600 * run)
+        write(tmp_path, run_of(600, [visit(each, 20, "sad") for each in range(5)]), MORNING + 5 * DAY * run)
         expire_all(tmp_path)
     result = report(tmp_path)
     assert (result.visits, result.up_seconds, result.median_seconds, result.shares["sad"]) == (60, 7200, 20, 1)
