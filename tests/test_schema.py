@@ -95,7 +95,7 @@ def test_all_that_is_served_or_logged_is_valid(tmp_path):
         client = served.connect()
         client.ask("status")
         client.until(lambda event: event["type"] == "aggregate")
-    logged = [line for file in tmp_path.iterdir() for line in file.read_bytes().splitlines()]
+    logged = [line for file in tmp_path.glob("events-*") for line in file.read_bytes().splitlines()]
     heartbeat = Broadcaster().heartbeat()
     for each in (*client.seen, link(), *map(json.loads, [*logged, protocol.MALFORMED, RESET, heartbeat])):
         check(each)
