@@ -85,6 +85,6 @@ def progress_bar(rows: int) -> Iterator[Callable[[float], None]]:
         yield lambda share: bar.within_file(share * rows)
 
 
-def say(notes: Iterable[str]) -> None:
+def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
         click.echo(printable(note), err=True)

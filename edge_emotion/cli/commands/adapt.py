@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from edge_emotion.cli.corpus_options import corpus_options, corpus_settings, progress_bar, say, selection_from
+from edge_emotion.cli.corpus_options import corpus_options, corpus_settings, print_notes, progress_bar, selection_from
 from edge_emotion.cli.locking import lock_command
 from edge_emotion.cli.options import overwrite_option, setting_options
 from edge_emotion.errors import EdgeEmotionError
@@ -53,9 +53,9 @@ def adapt(
         terminal.show(tables.adapted(*each) for each in result["channels"].items())
     else:
         write_line(result)
-    say(result["notes"])
+    print_notes(result["notes"])
     if not adaptation:
         raise EdgeEmotionError(
             "The adaptation is refused, and nothing was saved. Go on without one, or label more clips."
         )
-    say([f"Saved. Load it with: --adaptation {shlex.quote(output)}"])
+    print_notes([f"Saved. Load it with: --adaptation {shlex.quote(output)}"])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from edge_emotion.cli.corpus_options import corpus_options, corpus_settings, progress_bar, say, selection_from
+from edge_emotion.cli.corpus_options import corpus_options, corpus_settings, print_notes, progress_bar, selection_from
 from edge_emotion.cli.locking import lock_command
 from edge_emotion.cli.options import overwrite_option, setting_options
 from edge_emotion.evaluation.degradation.kinds import KINDS, parse_degradation
@@ -93,7 +93,7 @@ def evaluate(
         pending = {path: stack.enter_context(PendingFile(path, kind, inputs, overwrite)) for path, kind in outputs}
         warn(lock_command(settings, devices=False))
         corpus = read_corpus(manifests, selection)
-        say(early := list(notes.mixed_splits(corpus.rows)))
+        print_notes(early := list(notes.mixed_splits(corpus.rows)))
         with progress_bar(len(corpus.rows)) as progress:
             result, outcomes = evaluate_corpus(corpus, settings, cropped, groups, strengths, selection.seed, progress)
         result |= {"manifests": list(map(str, manifests)), "options": _options(selection, settings, cropped)}
@@ -107,7 +107,7 @@ def evaluate(
         terminal.show(terminal.evaluation_sheets(result))
     else:
         write_line(result)
-    say(result["notes"][len(early) :])
+    print_notes(result["notes"][len(early) :])
 
 
 def _options(selection: "Selection", settings: Settings, cropped: bool) -> dict[str, Any]:
@@ -127,4 +127,4 @@ def _evaluate_replies(path: Path, selection: "Selection", settings: Settings) ->
         click.echo("\n".join(dialogue_lines(result)))
     else:
         write_line(result)
-    say(result["notes"])
+    print_notes(result["notes"])

@@ -15,7 +15,7 @@ from edge_emotion.runtime.pulled.store import RECORD, fault_in, record_of
 from edge_emotion.settings.environment import require
 
 
-def pull(model: Pullable, store: Path, source: Path | None = None, say: Callable[[str], object] = str) -> bool:
+def pull(model: Pullable, store: Path, source: Path | None = None, on_progress: Callable[[str], object] = str) -> bool:
     """From the hub, or from the folder `source`. Returns False if it was there and intact already."""
     folder = store / model.name
     staged = store / f".{model.name}.new"
@@ -34,8 +34,8 @@ def pull(model: Pullable, store: Path, source: Path | None = None, say: Callable
                 if ready:
                     shutil.copytree(ready, staged, copy_function=shutil.copyfile)
                 else:
-                    files = copied_files(model, source) if source else download(model, downloads, say)
-                    say(f"Preparing {model.name}.")
+                    files = copied_files(model, source) if source else download(model, downloads, on_progress)
+                    on_progress(f"Preparing {model.name}.")
                     staged.mkdir()
                     model.convert(files, staged)
                     (staged / RECORD).write_text(json.dumps(record_of(staged, model), indent=2) + "\n")

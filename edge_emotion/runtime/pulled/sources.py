@@ -12,7 +12,7 @@ from edge_emotion.runtime.pulled.store import RECORD, checksum, fault_in
 from edge_emotion.settings.environment import require
 
 
-def download(model: Pullable, folder: Path, say: Callable[[str], object]) -> dict[str, Path]:
+def download(model: Pullable, folder: Path, on_progress: Callable[[str], object]) -> dict[str, Path]:
     """Files that an earlier try left in `folder` are not fetched again."""
     switch_off_hub_telemetry()
     hub = require("huggingface_hub", model.extra)
@@ -21,7 +21,7 @@ def download(model: Pullable, folder: Path, say: Callable[[str], object]) -> dic
         file = files[path] = folder / path
         if file.is_file() and checksum(file) == expected:
             continue
-        say(f"Fetching {path} from {model.repository}.")
+        on_progress(f"Fetching {path} from {model.repository}.")
         try:
             hub.hf_hub_download(model.repository, path, revision=model.revision, local_dir=folder, token=False)
         except Exception as error:  # Its errors, and those of the HTTP library under it, differ by version.
