@@ -1,4 +1,4 @@
-"""python -m tools.demo.screenshot: the README's picture, which is the live view of a real run of the demo."""
+"""python -m tools.demo.screenshot: the walk-throughs' picture, which is the live view of a real run of the demo."""
 
 import io
 import re
