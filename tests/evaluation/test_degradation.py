@@ -4,7 +4,8 @@ import pytest
 from edge_emotion import SettingsError
 from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.evaluation.degradation.kinds import KINDS, parse_degradation
-from edge_emotion.evaluation.degradation.media import DegradedFile, reverberant
+from edge_emotion.evaluation.degradation.media import DegradedFile
+from edge_emotion.evaluation.degradation.sound import reverberant
 from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.runtime.bundle import Bundle
 
@@ -28,7 +29,7 @@ def packets(media, bundle):
 def test_kinds_have_defaults_other_names_and_groups():
     assert parse_degradation(["Darkness=10%,noise=-5dB", "low-resolution"]) == {"noise": -5, "dark": 0.1, "lowres": 32}
     assert list(parse_degradation(["voice"])) == ["noise", "reverb"]
-    assert list(parse_degradation(["all"])) == list(KINDS)
+    assert list(parse_degradation(["all"])) == [name for name in KINDS if name not in ("place", "talker")]
     for wrong in ("fog", "dark=2", "noise=nan", "all=3"):
         with pytest.raises(SettingsError, match="--degrade"):
             parse_degradation([wrong])

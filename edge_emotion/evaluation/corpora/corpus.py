@@ -15,6 +15,8 @@ from edge_emotion.evaluation.corpora.vocabulary import label_map, meaning, plain
 from edge_emotion.events import LABELS
 
 MAX_OWN_LABELS = 100
+NOBODY = "nobody"
+"""The label of a recording with nobody at the device."""
 
 
 @dataclass(frozen=True)
@@ -30,16 +32,20 @@ class Corpus:
     not_selected: int
     label_map: dict[str, str]
     """Each label as written, and what it was taken for."""
+    empty: tuple[Row, ...] = ()
+    """Recordings with nobody at the device, if they were asked for."""
 
 
-def read_corpus(paths: Sequence[Path], selection: Selection | None = None) -> Corpus:
-    """Read one or more manifests or folders as one corpus."""
+def read_corpus(paths: Sequence[Path], selection: Selection | None = None, with_empty: bool = False) -> Corpus:
+    """Read one or more manifests or folders as one corpus. `with_empty` sets the rows of `NOBODY` apart."""
     selection = selection or Selection()
     mapped = label_map(selection.map)
     everything = [row for path in paths for row in read_rows(path, selection)]
     if not everything:
         raise InputError(f"{', '.join(map(str, paths))} has no rows. Add a row for each clip or text.")
     chosen = _chosen(everything, selection)
+    empty = [row for row in chosen if with_empty and row.path and meaning(row.label, mapped) == NOBODY]
+    chosen = [row for row in chosen if row not in empty] if empty else chosen
     if selection.own_labels:
         chosen = _with_own_labels(chosen)
     labelled = []
@@ -65,8 +71,9 @@ def read_corpus(paths: Sequence[Path], selection: Selection | None = None) -> Co
         inexpressible=dict(
             Counter(r.truth[0] for r in labelled if not r.choices and r.truth[0] not in LABELS).most_common()
         ),
-        not_selected=len(everything) - len(chosen) + len(present) - len(drawn),
+        not_selected=len(everything) - len(chosen) - len(empty) + len(present) - len(drawn),
         label_map=dict(sorted(labels_read.items())),
+        empty=tuple(empty),
     )
 
 

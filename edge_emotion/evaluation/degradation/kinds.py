@@ -18,11 +18,15 @@ class Kind:
     high: float
     unit: str
     other_names: tuple[str, ...] = ()
+    recorded: bool = False
+    """It mixes in a recording, so it is applied only when it is asked for by name."""
 
 
 KINDS = {
     "noise": Kind("voice", 10, -20, 60, "dB of speech above the noise", ("snr",)),
     "reverb": Kind("voice", 0.6, 0.05, 5, "seconds of reverberation", ("reverberation",)),
+    "place": Kind("voice", 10, -20, 60, "dB of speech above the place", recorded=True),
+    "talker": Kind("voice", 12, -20, 60, "dB of speech above a second talker", ("second talker",), recorded=True),
     "blur": Kind("face", 0.03, 0.001, 0.5, "of the face's size"),
     "dark": Kind("face", 0.2, 0.01, 1, "of the brightness", ("darkness",)),
     "lowres": Kind("face", 32, 4, 1000, "pixels across the face", ("low resolution", "low res", "resolution")),
@@ -38,7 +42,9 @@ def parse_degradation(asked: Iterable[str]) -> dict[str, float]:
         written, strength = [*re.split("[=:]", part, maxsplit=1), ""][:2]
         name = plain(written)
         named = [key for key, kind in KINDS.items() if name in (key, *kind.other_names)]
-        group = [key for key, kind in KINDS.items() if name in ("all", kind.channel) and not strength]
+        group = [
+            key for key, kind in KINDS.items() if name in ("all", kind.channel) and not (strength or kind.recorded)
+        ]
         if not named and not group:
             raise SettingsError(f"--degrade {part}: choose from {', '.join(KINDS)}, as in --degrade noise=10,dark.")
         strengths |= {key: _strength(key, strength) for key in named or group}

@@ -94,7 +94,27 @@ def groups(column: str, divided: Figures) -> Sheet:
     return Sheet(f"By {column}", [column, "rows", "accuracy", "mean recall", "coverage"], rows, caption)
 
 
+def live(figures: Figures) -> Sheet:
+    def number(name: str) -> str:
+        return "-" if figures[name] is None else f"{figures[name]:.1f}"
+
+    rows = [
+        ["mean recall by time, %", percent(figures["recall_by_time"])],
+        ["rows that ever show the right label, %", percent(figures["ever_right"])],
+        ["seconds to the right label, median", number("seconds_to_right_label")],
+        ["changes of label a minute", number("changes_per_minute")],
+        ["neutral rows shown as neutral, % of the time", percent(figures["calm_shown_neutral"])],
+        ["neutral rows shown as negative, % of the time", percent(figures["calm_shown_negative"])],
+        ["false upsets an hour", number("false_upsets_per_hour")],
+        ["people who are not there", str(figures["people_not_there"])],
+    ]
+    caption = f"Over {figures['minutes']:.1f} minutes of people and {figures['empty_minutes']:.1f} of nobody."
+    return Sheet("Live", ["", "stream"], rows, f"{caption} In the other tables, an answer is the label shown longest.")
+
+
 def comparisons(result: Figures) -> Iterator[Sheet]:
+    if "live" in result:
+        yield live(result["live"])
     if tasks := result.get("tasks"):
         rows = [
             [
@@ -111,7 +131,7 @@ def comparisons(result: Figures) -> Iterator[Sheet]:
         rows = [[name, *(percent(figures[key]) for key in HEADLINE)] for name, figures in sides]
         kinds = "; ".join(f"{kind}: {strength:g} {KINDS[kind].unit}" for kind, strength in worse["kinds"].items())
         yield Sheet(
-            "Degraded", ["", *NAMES.values()], rows, f"Synthetic. {kinds}. All other figures are the degraded ones."
+            "Degraded", ["", *NAMES.values()], rows, f"Artificial. {kinds}. All other figures are the degraded ones."
         )
 
 
