@@ -4,7 +4,7 @@
 #   podman run -d --name edge-emotion --network none --device /dev/video0 --device /dev/snd \
 #     -v edge-emotion-socket:/run/edge-emotion -v edge-emotion-state:/var/lib/edge-emotion edge-emotion
 #
-# Arguments after the image's name are the daemon's flags, such as --demo --loop. docs/install.md has the rest.
+# Arguments after the image's name are the daemon's flags, such as --demo --loop. docs/deploying.md has the rest.
 ARG BASE=debian:12-slim
 
 FROM ${BASE} AS build

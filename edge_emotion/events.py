@@ -45,7 +45,7 @@ class Channel:
 
 @dataclass(frozen=True)
 class Cue:
-    """One thing that was measured. docs/events.md lists the names, and the unit of each value."""
+    """One thing that was measured. docs/explanations.md lists the names, and the unit of each value."""
 
     channel: str
     name: str

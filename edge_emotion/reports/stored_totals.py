@@ -2,7 +2,7 @@
 
 Each holds one entry for each event file that began in that month. An entry depends on its own file alone, so it can
 be made again at any time, and a visit counts once whatever the clock did: from its event file, or else from the entry.
-docs/daemon.md describes the format.
+docs/reports.md describes the format.
 """
 
 import json
