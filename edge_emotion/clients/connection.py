@@ -30,12 +30,17 @@ class NoDaemonError(ServiceError):
         self.path = path
 
 
+def socket_path(given: str | None) -> str:
+    """With no path given, it is this user's daemon if one is there, and else the system's."""
+    return given or (user_socket() if os.path.exists(user_socket()) else SYSTEM_SOCKET)
+
+
 class Connection:
     """One connection to the daemon: reads its lines, and sends it commands. `Subscription` adds reconnecting."""
 
     def __init__(self, path: str | None, patience_seconds: float = START_SECONDS) -> None:
         """A daemon that was started a moment ago gets `patience_seconds` to come up."""
-        self._path = path or (user_socket() if os.path.exists(user_socket()) else SYSTEM_SOCKET)
+        self._path = socket_path(path)
         check_length(self._path)
         self.ended = False
         self._lines = deque[bytes]()

@@ -19,7 +19,9 @@ ORDER_SECONDS = 2.5
     "--host", default="127.0.0.1", show_default=True, metavar="ADDRESS", help="Any but loopback needs a token."
 )
 @click.option("--port", default=8765, show_default=True, type=click.IntRange(0, 65535), help="0 picks a free one.")
-@click.option("--token-file", metavar="FILE", help="Let in only those who know the token in this file.")
+@click.option(
+    "--token-file", metavar="FILE", help="Let in whoever has this file's token, in place of the socket's users."
+)
 @click.option("--allow-host", metavar="NAME", multiple=True, help="Answer to this name too, as behind a proxy.")
 @click.option("--notice", metavar="FILE", help="Plain text for the kiosk view's notice. The first line is the heading.")
 @click.option(
@@ -37,7 +39,8 @@ def dashboard(
 ) -> None:
     """Show a running daemon in a browser. Prints the page's address; the kiosk view is at /kiosk.
 
-    Today's visits, and those of earlier days, are at /history.
+    Today's visits, and those of earlier days, are at /history. Without a token, it lets in only the users who could
+    open the daemon's socket.
 
     \b
     edge-emotion dashboard --socket events.sock
@@ -48,7 +51,6 @@ def dashboard(
     from edge_emotion.clients.dashboard.server import Dashboard
     from edge_emotion.clients.relay import say
     from edge_emotion.clients.subscription import Subscription
-    from edge_emotion.daemon.listener import SYSTEM_SOCKET
 
     settings = settings_from(config, flags)
     socket = settings.socket
@@ -66,16 +68,22 @@ def dashboard(
         names=allow_host,
         notice=None if notice is None else read_text_file(notice, "notice", MAX_FILE_BYTES, SettingsError),
         log_dir=settings.log_dir,
-        of_service=socket in (None, SYSTEM_SOCKET),
+        socket_path=socket,
     )
     with suppress(KeyboardInterrupt), server.serving():
         click.echo(server.url)
         say(f"The kiosk view is at {server.url}kiosk")
         if not is_loopback(server.address.host):
             say("Other machines reach it by this one's name or address. The traffic is not encrypted.")
+        if server.sessions and server.sessions.fault:
+            say(
+                f"A restart will sign every browser out, as {server.sessions.folder} cannot be made:"
+                f" {server.sessions.fault}. Set STATE_DIRECTORY, or for a unit run `service add dashboard` again."
+            )
         for event in events.with_ticks():
             server.broadcaster.note_link(events.setup, events.answering)
             if event:
                 server.broadcaster.publish(event)
                 if event.get("source") == "daemon":
+                    server.users.refresh()
                     say(event["message"])

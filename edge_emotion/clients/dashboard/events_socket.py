@@ -55,6 +55,8 @@ class EventsSocket(GuardedHandler, WebSocketHandler):
         # The page takes its place now, not when the task starts, so that the limit is exact.
         place = ExitStack()
         viewer = place.enter_context(self.parts.broadcaster.viewer(wake))
+        self.parts.open_pages[stream] = self.session
+        place.callback(self.parts.open_pages.pop, stream)
         self._sender = asyncio.create_task(self._send(viewer, news, stream))
         self._sender.add_done_callback(lambda _: place.close())
 

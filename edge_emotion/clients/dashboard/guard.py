@@ -8,6 +8,8 @@ from collections.abc import Iterable
 
 from tornado.httputil import HTTPHeaders
 
+from edge_emotion.clients.dashboard.local_users import TCP_TABLES
+from edge_emotion.clients.dashboard.sessions import Sessions
 from edge_emotion.errors import SettingsError
 
 MIN_TOKEN_CHARACTERS = 16
@@ -48,6 +50,11 @@ class Guard:
                 f"{'--allow-host' if self._local else f'--host {host}'} lets other machines in, so it needs a token."
                 f" Make one with {MAKE_TOKEN} and add --token-file token.txt"
             )
+        if token is None and not TCP_TABLES[0].exists():
+            raise SettingsError(
+                f"This system has no {TCP_TABLES[0]} to tell which user connects, so the dashboard needs a token."
+                f" Make one with {MAKE_TOKEN} and add --token-file token.txt"
+            )
         if token is not None and not re.fullmatch(rf"[!-~]{{{MIN_TOKEN_CHARACTERS},512}}", token):
             raise SettingsError(
                 f"The token file must hold one word of {MIN_TOKEN_CHARACTERS} to 512 ASCII characters, and nothing"
@@ -55,9 +62,9 @@ class Guard:
             )
         own = socket.gethostname().lower()
         self._names |= {host.lower()} if self._local else {host.lower(), own, f"{own.split('.')[0]}.local"}
-        self._token = token and token.encode()
-        # The cookie is made from the token, so that it does not reveal the token and still works after a restart.
-        self._cookie_value = hmac.new(self._token or b"", b"edge-emotion dashboard 1", "sha256").hexdigest()
+        self._token = (token or "").encode()
+        self.sessions = Sessions(token) if token else None
+        """None with no token. The user at the other end of the connection then decides."""
 
     def knows_host(self, headers: HTTPHeaders) -> bool:
         """Whether Host is one of our names, which stops DNS rebinding.
@@ -79,25 +86,22 @@ class Guard:
         return followed or headers.get("Sec-Fetch-Site") in (None, "none", "same-origin")
 
     def is_token(self, given: str) -> bool:
-        return not self._token or hmac.compare_digest(given.strip().encode(errors="replace"), self._token)
+        return bool(self._token) and hmac.compare_digest(given.strip().encode(errors="replace"), self._token)
 
-    def admits(self, headers: HTTPHeaders, port: int) -> bool:
-        """Whether the request has the token or the cookie, or none is needed."""
+    def has_bearer_token(self, headers: HTTPHeaders) -> bool:
         scheme, _, given = headers.get("Authorization", "").partition(" ")
-        kept = re.findall(rf"(?:^|;)\s*edge-emotion-{port}=([0-9a-f]+)", headers.get("Cookie", ""))
-        return self.is_token(given if scheme.lower() == "bearer" else "") or any(
-            hmac.compare_digest(each, self._cookie_value) for each in kept
-        )
+        return scheme.lower() == "bearer" and self.is_token(given)
 
-    def cookie(self, port: int) -> dict[str, str]:
-        """The header that keeps a browser signed in. Browsers do not keep ports apart, so its name does."""
-        return _set_cookie(port, self._cookie_value, COOKIE_SECONDS) if self._token else {}
-
-    @staticmethod
-    def expired_cookie(port: int) -> dict[str, str]:
-        """The header that signs a browser out."""
-        return _set_cookie(port, "", 0)
+    def session_of(self, headers: HTTPHeaders, port: int) -> str | None:
+        """The open session that the request's cookie names."""
+        named = re.findall(rf"(?:^|;)\s*edge-emotion-{port}=([0-9a-f]+)", headers.get("Cookie", ""))
+        return next((each for each in named if self.sessions and self.sessions.use(each)), None)
 
 
-def _set_cookie(port: int, value: str, seconds: int) -> dict[str, str]:
-    return {"Set-Cookie": f"edge-emotion-{port}={value}; Max-Age={seconds}; Path=/; HttpOnly; SameSite=Strict"}
+def session_cookie(port: int, session: str | None) -> dict[str, str]:
+    """The header that keeps a browser signed in, or with no session clears its cookie.
+
+    Browsers do not keep ports apart, so the cookie's name does.
+    """
+    value = f"{session}; Max-Age={COOKIE_SECONDS}" if session else "; Max-Age=0"
+    return {"Set-Cookie": f"edge-emotion-{port}={value}; Path=/; HttpOnly; SameSite=Strict"}

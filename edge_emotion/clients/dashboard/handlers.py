@@ -8,10 +8,13 @@ from typing import Any, cast
 from urllib.parse import parse_qs
 
 from tornado.http1connection import HTTP1Connection
+from tornado.iostream import IOStream
 from tornado.web import HTTPError, RequestHandler, stream_request_body
 
 from edge_emotion.clients.dashboard.broadcaster import Broadcaster
-from edge_emotion.clients.dashboard.guard import Guard
+from edge_emotion.clients.dashboard.guard import Guard, session_cookie
+from edge_emotion.clients.dashboard.local_users import SocketUsers, user_of_peer
+from edge_emotion.clients.dashboard.sessions import Sessions
 from edge_emotion.clients.dashboard.site import PAGES, File, Site
 from edge_emotion.errors import EdgeEmotionError
 
@@ -19,7 +22,8 @@ MAX_BODY_BYTES = 2048
 STALL_SECONDS = 10.0
 """A client that sends or takes nothing for this long is cut off."""
 OPEN_PATHS = ("/sign-in", "/theme.css", "/sign-in.css", "/icon.svg")
-"""What is served without the token."""
+"""What is served to anyone."""
+NOT_ALLOWED = "Only the users who could open the daemon's socket may use the dashboard. Join the socket's group."
 HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self';"
     " connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none';"
@@ -38,6 +42,8 @@ class Parts:
     """What the handlers share."""
 
     guard: Guard
+    users: SocketUsers
+    """Who is let in if there is no token."""
     site: Site
     broadcaster: Broadcaster
     order: Callable[[str], object]
@@ -49,16 +55,19 @@ class Parts:
     """Whether the daemon is the system's service, whose log has a usual place."""
     report_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     """One report is made at a time, which bounds the memory and leaves threads for the orders."""
+    open_pages: dict[IOStream, str | None] = field(default_factory=dict)
+    """The WebSocket of each page, and its session."""
 
 
 class GuardedHandler(RequestHandler):
-    """Answers a request itself if it comes from another site, signs in, or lacks the token."""
+    """Answers a request itself if it comes from another site, signs in, or may not come in."""
 
     SUPPORTED_METHODS = ("GET", "HEAD", "POST")
 
     def initialize(self, parts: Parts) -> None:
         self.parts = parts
         self.path = self.request.path.rstrip("/") or "/"
+        self.session: str | None = None
 
     def set_default_headers(self) -> None:
         self.clear_header("Server")
@@ -74,21 +83,38 @@ class GuardedHandler(RequestHandler):
             self.answer(403, "This is not a name of the dashboard. Use its address, or start it with --allow-host.")
         elif not guard.same_site(headers, allow_link=is_page and not is_post):
             self.answer(403, "Other sites may not use the dashboard.")
-        elif is_page and is_post:
-            self._sign_in(self.request.body.decode(errors="replace"))
+        elif guard.sessions:
+            self._check_token(guard.sessions, is_page)
+        elif self.path not in OPEN_PATHS and self._user() not in self.parts.users:
+            self.answer(403, self.parts.site.files["/not-allowed.html"] if is_page else NOT_ALLOWED)
+        elif is_page and (is_post or self.path == "/sign-in"):
+            self.answer(303, "There is no token to sign in with.", {"Location": "/"})
+
+    def _user(self) -> int | None:
+        connection = cast(HTTP1Connection, self.request.connection).stream.socket
+        try:
+            return user_of_peer(connection.getpeername(), connection.getsockname()) if connection else None
+        except OSError:  # It has hung up.
+            return None
+
+    def _check_token(self, sessions: Sessions, is_page: bool) -> None:
+        self.session = self.parts.guard.session_of(self.request.headers, self.parts.port)
+        if is_page and self.request.method == "POST":
+            self._sign_in(sessions, self.request.body.decode(errors="replace"))
         elif is_page and "token" in parse_qs(self.request.query):
-            self._sign_in(self.request.query.replace("+", "%2B"))  # A token is pasted into a URL as it is.
+            self._sign_in(sessions, self.request.query.replace("+", "%2B"))  # A token is pasted into a URL as it is.
         elif self.path in OPEN_PATHS:
             pass
-        elif not guard.admits(headers, self.parts.port):
+        elif not (self.session or self.parts.guard.has_bearer_token(self.request.headers)):
             self.answer(401, self.parts.site.files["/sign-in"] if is_page else "This needs the token. Sign in at /.")
-        elif is_page:
-            self._set_headers(guard.cookie(self.parts.port))
+        elif is_page and self.session:
+            self._set_headers(session_cookie(self.parts.port, self.session))
 
-    def _sign_in(self, form: str) -> None:
+    def _sign_in(self, sessions: Sessions, form: str) -> None:
         if self.parts.guard.is_token(parse_qs(form).get("token", [""])[0]):
             location = "/" if self.path == "/sign-in" else self.path
-            self.answer(303, "Signed in.", {"Location": location, **self.parts.guard.cookie(self.parts.port)})
+            cookie = session_cookie(self.parts.port, self.session or sessions.start())
+            self.answer(303, "Signed in.", {"Location": location, **cookie})
         else:
             page = self.parts.site.files["/sign-in"]
             self.answer(401, page.filled("refusal", '<p role="alert">That is not the token. Try again.</p>'))
@@ -135,11 +161,19 @@ class SiteHandler(GuardedHandler):
 
     async def post(self) -> None:
         if self.path == "/sign-out":
-            self.answer(303, "Signed out.", {"Location": "/", **self.parts.guard.expired_cookie(self.parts.port)})
+            self._sign_out()
         elif self.path in ("/pause", "/resume"):
             await self._order(self.path[1:])
         else:
             self.answer(404, "There is no such order. There are /pause and /resume.")
+
+    def _sign_out(self) -> None:
+        """End the session, and with it the events to each page that it has open."""
+        if self.session and (sessions := self.parts.guard.sessions):
+            sessions.end(self.session)
+            for stream in [stream for stream, session in self.parts.open_pages.items() if session == self.session]:
+                stream.close()
+        self.answer(303, "Signed out.", {"Location": "/", **session_cookie(self.parts.port, None)})
 
     async def _order(self, command: str) -> None:
         try:

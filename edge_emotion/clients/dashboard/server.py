@@ -22,7 +22,9 @@ from edge_emotion.clients.dashboard.events_socket import MAX_VIEWERS, EventsSock
 from edge_emotion.clients.dashboard.guard import Guard
 from edge_emotion.clients.dashboard.handlers import MAX_BODY_BYTES, STALL_SECONDS, OversizedHandler, Parts, SiteHandler
 from edge_emotion.clients.dashboard.history import HistoryHandler
+from edge_emotion.clients.dashboard.local_users import SocketUsers
 from edge_emotion.clients.dashboard.site import Site
+from edge_emotion.daemon.listener import SYSTEM_SOCKET
 from edge_emotion.errors import ServiceError, SettingsError
 
 MAX_CONNECTIONS = 2 * MAX_VIEWERS
@@ -74,7 +76,7 @@ class Dashboard:
         names: Iterable[str] = (),
         notice: str | None = None,
         log_dir: str | None = None,
-        of_service: bool = False,
+        socket_path: str | None = None,
     ) -> None:
         family, address = _resolve(host, port)
         guard = Guard(address[0], host, token, names)
@@ -82,7 +84,10 @@ class Dashboard:
         self._socket = _listen(family, address, host)
         self.address = Address(*self._socket.getsockname()[:2])
         self.broadcaster = Broadcaster({"version": site.version, "has_token": token is not None})
-        self._parts = Parts(guard, site, self.broadcaster, order, self.address.port, log_dir, of_service)
+        self.sessions = guard.sessions
+        self.users = SocketUsers(socket_path)
+        of_service = socket_path in (None, SYSTEM_SOCKET)
+        self._parts = Parts(guard, self.users, site, self.broadcaster, order, self.address.port, log_dir, of_service)
 
     @property
     def url(self) -> str:

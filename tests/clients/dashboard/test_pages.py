@@ -234,8 +234,10 @@ def test_a_browser_signs_in_once_hears_of_a_failed_order_and_finds_a_restarted_s
         shows(page, "#notes", "Could not pause. No daemon is running.")
         other_tab = page.context.new_page()
         other_tab.goto(server.url)
+        history_tab = page.context.new_page()
+        history_tab.goto(server.url + "history")
         page.get_by_role("button", name="Sign out").click()
-        for tab in (page, other_tab):
+        for tab in (page, other_tab, history_tab):
             tab.get_by_label("Token").wait_for()
         assert page.context.cookies() == []
 

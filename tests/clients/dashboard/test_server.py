@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from tornado.httputil import HTTPHeaders
 
 from edge_emotion import Aggregate, Status, Visit
-from edge_emotion.clients.dashboard import events_socket
+from edge_emotion.clients.dashboard import events_socket, sessions
 from edge_emotion.clients.dashboard.broadcaster import BACKLOG, KEPT_AGGREGATES, Broadcaster
 from edge_emotion.clients.dashboard.events_socket import MAX_VIEWERS
 from edge_emotion.clients.dashboard.guard import Guard
@@ -149,9 +149,9 @@ def test_a_notice_may_be_pasted_from_the_manual_but_not_left_unfilled():
             notice_html(bad)
 
 
-def open_websocket(server):
+def open_websocket(server, **more):
     connection = socket.create_connection(server.address, timeout=30)
-    headers = "".join(f"{name}: {value}\r\n" for name, value in UPGRADE.items())
+    headers = "".join(f"{name}: {value}\r\n" for name, value in (UPGRADE | more).items())
     connection.sendall(f"GET /events HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n".encode())
     return connection
 
@@ -162,6 +162,40 @@ def receive_until(connection, wanted):
         more = connection.recv(65536)
         assert more, f"it hung up after {received[-200:]}"
         received += more
+
+
+def signed_in(server, token=TOKEN):
+    return ask(server, path=f"/?token={token}").headers["Set-Cookie"].split(";")[0]
+
+
+def test_signing_out_ends_that_session_and_its_events_for_good_and_no_other():
+    with scripted_dashboard(token=TOKEN) as server:
+        leaving = signed_in(server)
+        staying = signed_in(server)
+        with open_websocket(server, Cookie=leaving) as ended, open_websocket(server, Cookie=staying) as kept:
+            wait_for(lambda: server.broadcaster.viewers == 2)
+            assert ask(server, "POST", "/sign-out", Cookie=leaving).status == 303
+            server.tell(Status(1, "board", "hot", "After the sign-out."))
+            receive_until(kept, b"After the sign-out.")
+            assert b"After" not in b"".join(iter(lambda: ended.recv(65536), b""))
+        assert [ask(server, Cookie=cookie).status for cookie in (leaving, staying)] == [401, 200]
+    for token, statuses in ((TOKEN, [401, 200]), (TOKEN + "new", [401, 401])):
+        with scripted_dashboard(server.address.port, token=token) as server:
+            assert [ask(server, Cookie=cookie).status for cookie in (leaving, staying)] == statuses
+
+
+@pytest.mark.parametrize("has_folder", [True, False])
+def test_sessions_are_bounded_and_work_with_no_folder_to_keep_them_in(tmp_path, monkeypatch, has_folder):
+    if not has_folder:
+        (tmp_path / "state").touch()
+    monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path / "state"))
+    monkeypatch.setattr(sessions, "MAX_SESSIONS", 3)
+    store = sessions.Sessions(TOKEN)
+    started = [store.start() for _ in range(5)]
+    still_open = list(filter(store.use, started))
+    assert (len(still_open), bool(store.fault)) == (3, not has_folder)
+    store.end(still_open[0])
+    assert list(filter(store.use, started)) == still_open[1:]
 
 
 def test_a_ping_gets_a_pong_and_the_events_go_on(server):

@@ -3,10 +3,11 @@
 import { find, mark, write } from "./dom.js";
 import { drawHealth, drawNotes } from "./health.js";
 import { History } from "./history.js";
-import { listen, signOut } from "./link.js";
+import { listen } from "./link.js";
 import { PauseButton } from "./pause.js";
 import { drawPeople } from "./people.js";
 import { drawPlot } from "./plot.js";
+import { signOut } from "./sign-out.js";
 import { drawStage } from "./stage.js";
 import { State } from "./state.js";
 import { drawTimeline } from "./timeline.js";

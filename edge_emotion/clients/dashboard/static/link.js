@@ -1,19 +1,9 @@
 // The page's connection to the server, which it keeps open for months.
 
+import "./sign-out.js";
+
 const SILENT_MS = 7000; // The server sends something every 2 s. A phone that slept gets no close.
 const RETRY_MS = 1000;
-
-const signOuts = new BroadcastChannel("sign-out");
-signOuts.onmessage = () => location.reload();
-
-/** Signs this browser out, in all of its tabs. Returns false if the server cannot be reached. */
-export async function signOut() {
-  const answer = await fetch("/sign-out", { method: "POST", redirect: "manual" }).catch(() => null);
-  if (!answer) return false;
-  signOuts.postMessage(null);
-  location.reload();
-  return true;
-}
 
 /** Gives `take` each event, and `{type: "unlinked"}` when the connection is down. */
 export function listen(take) {
@@ -25,11 +15,11 @@ export function listen(take) {
     socket.onmessage = socket.onclose = null;
     socket.close();
     take({ type: "unlinked" });
-    // Browsers slow a WebSocket down after each failure, so ask first. This also tells of a new token.
+    // Browsers slow a WebSocket down after each failure, so ask first. This also tells if we may no longer come in.
     for (;;) {
       await new Promise((done) => setTimeout(done, RETRY_MS));
       const answer = await fetch(location.pathname, { method: "HEAD" }).catch(() => null);
-      if (answer?.status === 401) return location.reload();
+      if ([401, 403].includes(answer?.status)) return location.reload();
       if (answer?.ok) return listen(take);
     }
   }
