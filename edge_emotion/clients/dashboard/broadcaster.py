@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from edge_emotion.clients.dashboard.logged_totals import logged_aggregates
 from edge_emotion.clients.state import DaemonState, Line
 
 BACKLOG = 200
@@ -31,8 +32,11 @@ class Broadcaster:
     Pages keep no model of the daemon. They get its state in a `heartbeat`, when it changes and when all is quiet.
     """
 
-    def __init__(self, about_site: Line | None = None) -> None:
-        """`about_site` is what pages are told of the server itself."""
+    def __init__(self, about_site: Line | None = None, log_dir: str | None = None) -> None:
+        """`about_site` is what pages are told of the server itself. `log_dir` takes the place of the daemon's."""
+        self._log_dir = log_dir
+        self._started = time.time()
+        self._has_read_log = False
         self._about_site = about_site or {}
         self._lock = threading.Lock()
         self._viewers = set[Viewer]()
@@ -48,6 +52,11 @@ class Broadcaster:
     def setup(self) -> Line:
         return self._state.setup
 
+    @property
+    def log_dir(self) -> str | None:
+        """The event log that the operator named, or else the one that the daemon says it keeps."""
+        return self._log_dir or self.setup.get("log_dir")
+
     def publish(self, event: Line) -> None:
         with self._lock:
             for line in self._state.take(event):
@@ -59,6 +68,19 @@ class Broadcaster:
                 else:
                     self._send(json.dumps(line).encode())
             self._send_changed_state()
+        if self._state.aggregating and not self._has_read_log and self.log_dir:
+            self._restore_aggregates(self.log_dir)
+
+    def _restore_aggregates(self, log_dir: str) -> None:
+        self._has_read_log = True
+        earlier = [json.dumps(each).encode() for each in logged_aggregates(log_dir, self._started)]
+        if not earlier:
+            return
+        with self._lock:
+            self._aggregates = deque([*earlier, *self._aggregates], KEPT_AGGREGATES)
+            for viewer in self._viewers:
+                viewer.waiting = self._greeting()
+                viewer.wake()
 
     def note_link(self, setup: Line, answering: bool) -> None:
         with self._lock:
@@ -96,7 +118,6 @@ class Broadcaster:
             "dead_devices": state.dead_devices,
             "setup": {name: value for name, value in state.setup.items() if name != "log_dir"},
             "statuses": dict(state.statuses),
-            "upset": sorted(state.upset),
         }
 
     def _send_changed_state(self) -> None:

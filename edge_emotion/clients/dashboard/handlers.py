@@ -49,8 +49,6 @@ class Parts:
     order: Callable[[str], object]
     """Tells the daemon to `pause` or `resume`."""
     port: int
-    log_dir: str | None
-    """The event log, if the operator named one. Otherwise the daemon says where it is."""
     of_service: bool
     """Whether the daemon is the system's service, whose log has a usual place."""
     report_lock: asyncio.Lock = field(default_factory=asyncio.Lock)

@@ -81,10 +81,9 @@ class HistoryHandler(GuardedHandler):
     head = get
 
     def _log_dir(self) -> str:
-        setup = self.parts.broadcaster.setup
-        if folder := self.parts.log_dir or setup.get("log_dir"):
+        if folder := self.parts.broadcaster.log_dir:
             return folder
-        if setup:
+        if self.parts.broadcaster.setup:
             raise InputError(NO_LOG)
         if self.parts.of_service and os.path.isdir(SERVICE_LOG):
             return SERVICE_LOG

@@ -83,11 +83,11 @@ class Dashboard:
         site = Site(notice)
         self._socket = _listen(family, address, host)
         self.address = Address(*self._socket.getsockname()[:2])
-        self.broadcaster = Broadcaster({"version": site.version, "has_token": token is not None})
+        self.broadcaster = Broadcaster({"version": site.version, "has_token": token is not None}, log_dir)
         self.sessions = guard.sessions
         self.users = SocketUsers(socket_path)
         of_service = socket_path in (None, SYSTEM_SOCKET)
-        self._parts = Parts(guard, self.users, site, self.broadcaster, order, self.address.port, log_dir, of_service)
+        self._parts = Parts(guard, self.users, site, self.broadcaster, order, self.address.port, of_service)
 
     @property
     def url(self) -> str:

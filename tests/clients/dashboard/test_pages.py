@@ -171,7 +171,58 @@ def test_a_crowd_fits_a_small_phone_and_a_held_view_keeps_still_until_a_pause(pa
     wait_for(lambda: "p100" not in page.inner_text("main"))
 
 
-def test_the_totals_are_a_table(page, server):
+def five_people():
+    """One is upset behind a smile, and one is upset and only heard."""
+    return [
+        person("neutral", id="p1", box=[0.05, 0.3, 0.16, 0.26], facing=True),
+        person("happy", id="p2", box=[0.3, 0.25, 0.16, 0.26], facing=False),
+        person("happy", id="p3", box=[0.52, 0.32, 0.18, 0.3], facing=True, speaking=True, upset=True),
+        person("sad", id="p4", box=[0.78, 0.28, 0.14, 0.22], facing=False),
+        person("angry", id="p5", box=None, face=None, facing=None, upset=True),
+    ]
+
+
+@pytest.mark.parametrize(("width", "height", "parts"), [(1280, 800, "summary, .tag, #unseen"), (360, 640, ".tag")])
+def test_who_is_upset_and_who_faces_the_device_shows_without_scrolling(page, server, width, height, parts):
+    page.set_viewport_size({"width": width, "height": height})
+    visit(page, server)
+    for count in (1, 5):
+        server.tell(reading(*five_people()[:count]))
+        shows(page, "#count", str(count))
+    assert page.locator("#glance dd").all_inner_texts() == ["p3, p5 (heard, not seen)", "p1, p3", "p3"]
+    assert page.inner_text("#boxes [data-key=p3]").split() == ["p3", "happy", "upset", "facing", "speaking"]
+    screen = {"left": 0, "top": 0, "right": width, "bottom": height}
+    assert all(is_within(part, screen) for part in rectangles(page, f"#glance, {parts}"))
+    colours = "all => all.map((each) => getComputedStyle(each).backgroundColor)"
+    _, happy, upset_with_a_smile, _, upset_unseen = page.eval_on_selector_all(".tag, #unseen li", colours)
+    assert happy != upset_with_a_smile == upset_unseen
+
+
+def test_a_file_with_no_sound_or_no_picture_claims_only_what_it_could_find(page, server):
+    visit(page, server)
+    for absent, count in [("level_db", "nobody seen"), ("frame_rate", "nobody heard")]:
+        server.tell({**reading(), absent: None})
+        page.wait_for_selector(f"#count:text-is('{count}')")
+
+
+def test_the_avatar_greets_a_visitor_who_comes_and_not_one_who_goes(page, server):
+    visit(page, server, "kiosk")
+    unread = {"label": None, "confidence": None}
+    for people, words in [
+        ([person("neutral", facing=True)], "Hello"),
+        ([person("happy")], "Lovely"),
+        ([person("happy", upset=True)], "one step at a time"),
+        ([person(**unread, reason="low_quality")], "if you need me"),
+        ([person(**unread, reason="no_face", face=None)], "Welcome"),
+        ([person("neutral", id="p2", facing=True)], "Hello"),
+        ([person("neutral", id="p3", facing=False)], "Welcome"),
+    ]:
+        page.evaluate("window.now += 2500")
+        server.tell(reading(*people))
+        shows(page, "#words", words)
+
+
+def test_the_totals_are_a_table_that_needs_no_sideways_scrolling(page, server):
     shares = {**dict.fromkeys(LABELS, 0), "happy": 0.75, "sad": 0.25}
     server.tell(connected("aggregate"), Aggregate(900, 0, 12, shares, None))
     visit(page, server)
@@ -182,6 +233,9 @@ def test_the_totals_are_a_table(page, server):
     for text in ("42 s", "50%", "paused 10% of the time", "nothing counted: no working camera"):
         shows(page, "#totals", text)
     assert "too few" not in page.inner_text("#totals")
+    for width in (320, 412, 800, 1000):
+        page.set_viewport_size({"width": width, "height": 600})
+        assert page.eval_on_selector_all("html, #totals", "all => all.every((it) => it.scrollWidth <= it.clientWidth)")
 
 
 def test_what_a_tab_remembers_is_bounded(page, server):
@@ -313,7 +367,8 @@ def test_the_built_in_notice_names_only_what_is_turned_on(page, server):
         assert not [word for word in unnamed if word in page.inner_text("#notice")]
 
 
-def test_a_double_click_pauses_once(page):
+@pytest.mark.parametrize("twice", ["click", "Enter", "Space"])
+def test_a_double_click_or_two_key_presses_pause_once(page, twice):
     orders = []
 
     def obey(command):
@@ -323,7 +378,13 @@ def test_a_double_click_pauses_once(page):
     with scripted_dashboard(order=obey) as server:
         server.tell(connected())
         visit(page, server)
-        page.get_by_role("button", name="Pause").dblclick(delay=100)
+        button = page.locator("#pause[aria-disabled=false]")
+        if twice == "click":
+            button.dblclick(delay=100)
+        else:
+            button.press(twice)
+            page.wait_for_selector("#condition:text-is('Paused')")
+            page.keyboard.press(twice)
         page.wait_for_selector("#pause[aria-disabled=false]:text-is('Resume')")
         assert orders == ["pause"]
         page.get_by_role("button", name="Resume").click()

@@ -325,3 +325,18 @@ def test_a_new_page_gets_the_statuses_that_still_hold_and_the_aggregates_but_no_
         broadcaster.publish(connected("aggregate"))
         broadcaster.publish(reading(person()))
         assert [event["type"] for event in taken(broadcaster, viewer)] == ["status", "heartbeat"]
+
+
+def test_a_restarted_dashboard_has_the_last_days_totals_from_the_log(tmp_path):
+    now = datetime.now().astimezone()
+    lines = [
+        encode({**Aggregate(900, 0, visitors, None, None).to_dict(), "at": (now - timedelta(hours=age)).isoformat()})
+        for visitors, age in [(5, 30), (6, 2), (7, 1)]
+    ]
+    (tmp_path / "events-20260101T000000.000000Z.jsonl").write_bytes(b"".join(lines) + b'{"type": "aggregate", "ti')
+    broadcaster = Broadcaster()
+    with broadcaster.viewer() as viewer:
+        broadcaster.note_link(setup(log_dir=str(tmp_path)), True)
+        for event in (connected("aggregate"), Aggregate(1800, 900, 8, None, None).to_dict(), connected("aggregate")):
+            broadcaster.publish(event)
+        assert [event["visitors"] for event in taken(broadcaster, viewer) if "visitors" in event] == [6, 7, 8]

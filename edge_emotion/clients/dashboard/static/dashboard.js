@@ -1,6 +1,7 @@
 // Wires the events to the panels, and the buttons to the server.
 
 import { find, mark, write } from "./dom.js";
+import { drawGlance } from "./glance.js";
 import { drawHealth, drawNotes } from "./health.js";
 import { History } from "./history.js";
 import { listen } from "./link.js";
@@ -43,6 +44,7 @@ function draw() {
   drawHeader();
   drawNotes(state, [pause.failure, signOutFailure]);
   if (held) return;
+  drawGlance(state);
   drawStage(state);
   drawPlot(state, history);
   drawPeople(state, history);
@@ -76,7 +78,7 @@ hold.onclick = ({ detail: clicks }) => {
 };
 
 find("#sign-out").onclick = async () => {
-  signOutFailure = (await signOut()) ? "" : "Could not sign out. The dashboard does not answer.";
+  signOutFailure = (await signOut()) ? "" : "Could not sign out. The dashboard did not end the session.";
   drawSoon();
 };
 

@@ -14,9 +14,9 @@ const manner = new Manner();
 const avatar = find("#avatar");
 
 function draw() {
-  const person = addressee(state.reading?.people ?? []);
-  const isUpset = Boolean(person) && state.daemon.upset.includes(person.id);
-  const [name, words] = manner.at(performance.now(), state.condition, person, isUpset);
+  const people = state.reading?.people ?? [];
+  const person = addressee(people);
+  const [name, words] = manner.at(performance.now(), state.condition, people, person);
   mark(avatar, { manner: name });
   avatar.setAttribute("aria-label", `A robot that looks ${name === "waiting" ? "welcoming" : name}`);
   write(find("#words"), words);

@@ -2,7 +2,7 @@
 
 import { write } from "./dom.js";
 
-const DOUBLE_CLICK_MS = 600; // The daemon obeys so fast that a second click would otherwise land on Resume.
+const SETTLE_MS = 1000; // The daemon obeys so fast that a second click or key press would otherwise land on Resume.
 const ANSWER_MS = 5000; // The server gives up on the daemon sooner, so this is for a server that hangs.
 const LABELS = { pause: "Pause", resume: "Resume" };
 const BUSY_LABELS = { pause: "Pausing…", resume: "Resuming…" };
@@ -11,8 +11,9 @@ export class PauseButton {
   #button;
   #state;
   #redraw;
+  /** The order that is under way, or was carried out a moment ago. The button takes no other meanwhile. */
   #pending = null;
-  #justClicked = false;
+  #settling = null;
   #failure = null;
 
   constructor(button, state, redraw) {
@@ -38,20 +39,15 @@ export class PauseButton {
     const { connected } = this.#state;
     if (!connected || this.#failure?.order !== this.#order) this.#failure = null;
     write(this.#button, BUSY_LABELS[this.#pending] ?? LABELS[this.#order]);
-    this.#button.setAttribute("aria-disabled", !connected || Boolean(this.#pending) || this.#justClicked);
+    this.#button.setAttribute("aria-disabled", !connected || Boolean(this.#pending));
   }
 
   async #click({ detail: clicks }) {
-    const isRepeated = clicks > 1 || (clicks === 1 && this.#justClicked); // The keyboard counts no clicks.
-    if (!this.#state.connected || this.#pending || isRepeated) return;
+    if (this.#settling) this.#settle(); // Someone who keeps pressing means the same order.
+    if (!this.#state.connected || this.#pending || clicks > 1) return;
     const order = this.#order;
     this.#pending = order;
     this.#failure = null;
-    this.#justClicked = true;
-    setTimeout(() => {
-      this.#justClicked = false;
-      this.#redraw();
-    }, DOUBLE_CLICK_MS);
     this.#redraw();
     try {
       const answer = await fetch(`/${order}`, { method: "POST", signal: AbortSignal.timeout(ANSWER_MS) });
@@ -59,7 +55,18 @@ export class PauseButton {
     } catch {
       this.#failure = { order, text: `Could not ${order}. The dashboard does not answer.` };
     }
+    if (this.#failure) this.#release();
+    else this.#settle();
+  }
+
+  #settle() {
+    clearTimeout(this.#settling);
+    this.#settling = setTimeout(() => this.#release(), SETTLE_MS);
+  }
+
+  #release() {
     this.#pending = null;
+    this.#settling = null;
     this.#redraw();
   }
 }

@@ -4,7 +4,7 @@ import { find, mark, repeat, write, writeOrHide } from "./dom.js";
 import { SECONDS } from "./history.js";
 import { LABELS, doings, percent, pose, valenceAndArousal, verdict, why } from "./wording.js";
 
-const OPEN_CARDS = 2; // In a crowd, the others begin folded.
+const CROWD = 3; // With this many people the cards fold, so that all of them are on the screen.
 const WIDTH = 600;
 const HEIGHT = 20;
 
@@ -48,12 +48,19 @@ function fillWords(card, person, { said }) {
   repeat(find(".cues", card), "note", person.cues ?? [], (item, cue) => write(item, `${cue.channel}: ${cue.text}`));
 }
 
-/** An empty room is claimed only for the devices that work. */
+/** An empty room is claimed only for the devices that give something now. A file may lack picture or sound. */
 function countText({ reading, daemon, condition }) {
   if (!reading) return condition === "blind" ? "not known" : "no readings";
   if (reading.people.length) return reading.people.length === 1 ? "1 person" : `${reading.people.length} people`;
-  const works = (device) => daemon.setup[device] !== false && !daemon.dead_devices.includes(device);
-  return `nobody ${[works("camera") && "seen", works("microphone") && "heard"].filter(Boolean).join(" or ")}`;
+  const works = (device, measure) => measure !== null && daemon.setup[device] !== false && !daemon.dead_devices.includes(device);
+  const ways = [works("camera", reading.frame_rate) && "seen", works("microphone", reading.level_db) && "heard"].filter(Boolean);
+  return ways.length ? `nobody ${ways.join(" or ")}` : "not known";
+}
+
+/** A card that the reader has opened or folded stays so. */
+function foldInCrowd(card, isNew, isCrowd) {
+  if (isNew) find("summary", card).onclick = () => mark(card, { chosen: true });
+  if (!card.dataset.chosen && (isNew || isCrowd)) card.open = !isCrowd;
 }
 
 export function drawPeople(state, history) {
@@ -63,11 +70,11 @@ export function drawPeople(state, history) {
 
   repeat(find("#people"), "person", people, (card, person, isNew) => {
     const lane = history.lanes.get(person.id);
-    if (isNew) card.open = document.querySelectorAll("#people [open]").length < OPEN_CARDS;
-    mark(card, { label: person.label, upset: state.daemon.upset.includes(person.id) });
+    foldInCrowd(card, isNew, people.length >= CROWD);
+    mark(card, { label: person.label, upset: person.upset });
     write(find(".id", card), person.id);
     write(find(".verdict", card), verdict(person));
-    write(find(".doing", card), [...doings(person, state), ...(person.box ? [] : ["unseen"])].join(", "));
+    write(find(".doing", card), [...doings(person), ...(person.box ? [] : ["unseen"])].join(", "));
     writeOrHide(find(".pose", card), pose(person));
     fillScores(card, person, lane);
     fillChannels(card, person);

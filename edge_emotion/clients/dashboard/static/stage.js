@@ -25,10 +25,10 @@ function emptiness(state) {
   return ["Nobody in view", "A box appears for each face."];
 }
 
-function tagText(person, state, crowd) {
-  if (!crowd) return [`${person.id} ${verdict(person)}`, doings(person, state).join(", ")].join("\n").trim();
-  const [doing] = doings(person, state);
-  return [person.id, person.label ?? "no label", doing ?? ""].join("\n").trim();
+/** In a crowd a tag is narrow, with a word on each line. */
+function tagText(person, crowd) {
+  if (crowd) return [person.id, person.label ?? "no label", ...doings(person)].join("\n");
+  return [`${person.id} ${verdict(person)}`, doings(person).join(", ")].join("\n").trim();
 }
 
 /** Put each tag over its box, or as near as it can be without covering another, and join the two with a line. */
@@ -70,13 +70,13 @@ export function drawStage(state) {
   repeat(find("#boxes"), "box", seen, (box, person) => {
     const [x, y, width, height] = person.box;
     box.style.inset = [y, 1 - x - width, 1 - y - height, x].map((share) => `${100 * share}%`).join(" ");
-    mark(box, { label: person.label });
-    write(find(".tag", box), tagText(person, state, crowd));
+    mark(box, { label: person.label, upset: person.upset, facing: person.facing });
+    write(find(".tag", box), tagText(person, crowd));
   }, (person) => person.id);
 
   repeat(find("#unseen"), "note", people.filter((person) => !person.box), (note, person) => {
-    mark(note, { label: person.label });
-    write(note, `${person.id} ${verdict(person)}: heard, not seen`);
+    mark(note, { label: person.label, upset: person.upset });
+    write(note, `${[`${person.id} ${verdict(person)}`, ...doings(person)].join(", ")}: heard, not seen`);
   });
   if (seen.length) placeTags(seen);
 }

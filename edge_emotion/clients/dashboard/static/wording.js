@@ -40,11 +40,9 @@ export function headline({ condition, daemon }) {
   return dead && ["live", "aggregate"].includes(condition) ? `${name}, no working ${dead}` : name;
 }
 
-/** What a person is doing now, the most pressing first. */
-export function doings(person, { daemon }) {
-  const all = { upset: daemon.upset.includes(person.id), speaking: person.speaking, facing: person.facing };
-  return Object.keys(all).filter((name) => all[name]);
-}
+/** The fields of a person that say what they are doing now, the most pressing first. */
+export const DOINGS = ["upset", "facing", "speaking"];
+export const doings = (person) => DOINGS.filter((name) => person[name]);
 
 /** Where the head points, and whether that is at the device. Left and right are the picture's. */
 export function pose({ head, facing }) {
