@@ -11,6 +11,7 @@ from pathlib import Path
 
 from edge_emotion.daemon.permissions import group_id, share_with_group
 from edge_emotion.errors import ServiceError
+from edge_emotion.privacy.mounts import through_lock
 
 SYSTEM_SOCKET = "/run/edge-emotion/events.sock"
 MAX_PATH_BYTES = 107
@@ -66,7 +67,7 @@ class Listener:
             self._path.parent.mkdir(0o755 if shared else 0o700, parents=True, exist_ok=True)
             self._bind_alone()
             if self._group_id is not None:
-                share_with_group(self._path, self._group_id, 0o660)
+                share_with_group(through_lock(self._path), self._group_id, 0o660)
         except BaseException as error:
             self.close()
             if isinstance(error, OSError):
@@ -87,7 +88,7 @@ class Listener:
                     break
                 time.sleep(0.01)
             self._remove_if_stale()
-            self.socket.bind(str(self._path))
+            self.socket.bind(str(through_lock(self._path)))
             self._inode = self._path.stat().st_ino
             self.socket.listen(512)
         finally:
@@ -103,10 +104,10 @@ class Listener:
             caller.setblocking(False)
             if caller.connect_ex(str(self._path)) != errno.ECONNREFUSED:
                 raise ServiceError(f"A daemon is already running on {self._path}. Stop it, or choose another --socket.")
-        self._path.unlink()
+        through_lock(self._path).unlink()
 
     def close(self) -> None:
         if self.is_reachable:
             with suppress(OSError):
-                self._path.unlink()
+                through_lock(self._path).unlink()
         self.socket.close()

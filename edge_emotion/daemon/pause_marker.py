@@ -5,6 +5,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from edge_emotion.privacy.mounts import through_lock
 from edge_emotion.settings import Settings
 from edge_emotion.settings.environment import state_folder
 
@@ -38,14 +39,14 @@ class PauseMarker:
     def set(self) -> None:
         """Raises `OSError`. The file is never opened for writing, which the lock-down forbids."""
         with suppress(FileExistsError):
-            os.close(os.open(self.path, os.O_RDONLY | os.O_CREAT | os.O_EXCL, 0o600))
+            os.close(os.open(through_lock(self.path), os.O_RDONLY | os.O_CREAT | os.O_EXCL, 0o600))
             _sync(self.path.parent)
 
     def clear(self) -> None:
         """Raises `OSError`."""
         for path in (self.path, self._beside_socket):
-            with suppress(FileNotFoundError):
-                path.unlink()
+            if os.path.lexists(path):  # A read-only mount refuses to delete even a file that is not there.
+                through_lock(path).unlink(missing_ok=True)
                 _sync(path.parent)
 
     def stop_cleanly(self) -> None:

@@ -23,16 +23,26 @@ class Architecture:
     seccomp: int
     ptrace: int
     process_vm_writev: int
+    unshare: int
+    setns: int
+    mount: int
+    umount: int
 
 
 ARCHITECTURES = {
-    "x86_64": Architecture(0xC000003E, 41, 53, 157, 317, 101, 311),
-    "aarch64": Architecture(0xC00000B7, 198, 199, 167, 277, 117, 271),
+    "x86_64": Architecture(0xC000003E, 41, 53, 157, 317, 101, 311, 272, 308, 165, 166),
+    "aarch64": Architecture(0xC00000B7, 198, 199, 167, 277, 117, 271, 97, 268, 40, 39),
 }
 IO_URING_SETUP = 425
 IO_URING_ENTER = 426
 IO_URING_REGISTER = 427
+OPEN_TREE = 428
+MOVE_MOUNT = 429
+FSOPEN = 430
+FSPICK = 433
 PIDFD_GETFD = 438
+MOUNT_SETATTR = 442
+OPEN_TREE_ATTR = 467
 
 
 def architecture() -> Architecture:
@@ -57,3 +67,7 @@ def syscall(number: int, *arguments: object) -> int:
 
 def prctl(option: int, value: int = 0) -> int:
     return syscall(architecture().prctl, option, value, 0, 0, 0)
+
+
+def other_threads() -> int:
+    return len(os.listdir("/proc/self/task")) - 1

@@ -33,6 +33,13 @@ def version() -> int:
     return kernel.syscall(CREATE_RULESET, None, 0, ASK_VERSION)
 
 
+def is_available() -> bool:
+    try:
+        return version() > 0
+    except OSError:
+        return False
+
+
 def refuse_writes(but: Mapping[str, int]) -> int:
     """Returns how many running threads the rules do not bind. Raises `OSError` if the kernel has no Landlock."""
     known = version()
@@ -51,4 +58,4 @@ def refuse_writes(but: Mapping[str, int]) -> int:
         kernel.syscall(RESTRICT_SELF, ruleset, ALL_THREADS if everywhere else 0)
     finally:
         os.close(ruleset)
-    return 0 if everywhere else len(os.listdir("/proc/self/task")) - 1
+    return 0 if everywhere else kernel.other_threads()

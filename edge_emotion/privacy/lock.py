@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from edge_emotion.errors import PrivacyError
-from edge_emotion.privacy import kernel, landlock, seccomp
+from edge_emotion.privacy import kernel, landlock, mounts, seccomp
 
 DEVICES = {"/dev": landlock.WRITE}
 """Cameras, microphones and GPUs are opened for writing. One that is plugged in again is a new file, so the rule
@@ -19,7 +19,7 @@ DUMP_FILTER = Path("/proc/self/coredump_filter")
 def lock_down(*, writable: Iterable[str | os.PathLike[str]] = (), strict: bool = False) -> tuple[str, ...]:
     """Take the network, core dumps and all writing but to devices and under `writable` from this whole process.
 
-    It cannot be undone, and child processes inherit it. Call it early: on an older Landlock, threads that
+    It cannot be undone, and child processes inherit it. Call it early: on most kernels, threads that
     already run can still write files. Returns a sentence for each thing that is not enforced, so an empty
     result is a full lock. With `strict`, any such gap raises `PrivacyError`.
     """
@@ -30,12 +30,17 @@ def lock_down(*, writable: Iterable[str | os.PathLike[str]] = (), strict: bool =
     return apply_lock({**DEVICES, **dict.fromkeys(paths, landlock.CHANGE)}, strict=strict)
 
 
-def apply_lock(rights: Mapping[str, int], network: bool = False, strict: bool = False) -> tuple[str, ...]:
-    """`rights` are Landlock's, for each path. `network` leaves the network open, which is then no gap."""
+def apply_lock(
+    rights: Mapping[str, int], network: bool = False, strict: bool = False, needs_groups: bool = False
+) -> tuple[str, ...]:
+    """`rights` are Landlock's, for each path. `network` leaves the network open, which is then no gap.
+
+    `needs_groups` says that files must still be given to another group, which a user namespace would prevent.
+    """
     sys.dont_write_bytecode = True
     gaps = [] if network else _lock_network()
     gaps += _empty_core_dumps()  # It writes to /proc, so it comes before the lock on writing.
-    gaps += _lock_writes(rights)
+    gaps += _lock_writes(rights, needs_groups)
     gaps += _lock_core_dumps()
     if gaps and strict:
         raise PrivacyError(f"{' '.join(gaps)} Mend that, or turn `strict` off to run with what can be enforced.")
@@ -62,17 +67,44 @@ def _network_sockets() -> list[int]:
     return found
 
 
-def _lock_writes(rights: Mapping[str, int]) -> list[str]:
+def _lock_writes(rights: Mapping[str, int], needs_groups: bool) -> list[str]:
     try:
-        free_threads = landlock.refuse_writes({os.devnull: landlock.CHANGE, **rights})
+        if not landlock.is_available():
+            return _lock_writes_by_mounts(rights, needs_groups)
+        _close_shared_memory(rights, needs_groups)
+        return _gap_for_threads(landlock.refuse_writes({os.devnull: landlock.CHANGE, **rights}))
     except OSError as error:
-        return [
-            f"Writing files is not restricted: Landlock cannot be used ({error.strerror}). It needs Linux 5.13,"
-            " with landlock in the kernel's lsm= list."
-        ]
-    if free_threads:
-        return [f"Writing files is not restricted for {free_threads} threads that began before the lock-down."]
-    return []
+        return [f"Writing files is not restricted ({error.strerror})."]
+
+
+def _close_shared_memory(rights: Mapping[str, int], needs_groups: bool) -> None:
+    """Landlock cannot leave it out of a rule on /dev. Even with no namespace, that rule lets no file be made there."""
+    is_wanted = any(Path(path).resolve().is_relative_to(mounts.SHARED_MEMORY) for path in rights)
+    with suppress(OSError):
+        if "/dev" in rights and not is_wanted and not mounts.is_read_only(mounts.SHARED_MEMORY):
+            mounts.make_read_only(mounts.SHARED_MEMORY, needs_groups)
+
+
+def _lock_writes_by_mounts(rights: Mapping[str, int], needs_groups: bool) -> list[str]:
+    """For a kernel without Landlock, such as a Jetson's."""
+    writable = [path for path, right in rights.items() if right == landlock.CHANGE]
+    held = [path for path, right in rights.items() if right not in (landlock.CHANGE, landlock.WRITE)]
+    try:
+        mounts.make_all_read_only(writable, held, needs_groups)
+    except OSError as error:
+        # The system unit and a container allow no namespace, but may have made the mounts read-only themselves.
+        if left := mounts.writable_mounts(but=writable):
+            return [
+                f"Writing files is not restricted{'' if '/' in left else ' in ' + ', '.join(left)}: the kernel has no"
+                f" Landlock, and the mounts cannot be made read-only ({error.strerror}). The system unit needs neither."
+            ]
+        return []
+    seccomp.refuse_mounting()
+    return _gap_for_threads(kernel.other_threads())
+
+
+def _gap_for_threads(count: int) -> list[str]:
+    return [f"Writing files is not restricted for {count} threads that began before the lock-down."] if count else []
 
 
 def _empty_core_dumps() -> list[str]:

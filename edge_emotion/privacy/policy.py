@@ -1,5 +1,6 @@
 """What each privacy mode means for a command's own process."""
 
+import grp
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -56,12 +57,17 @@ def enforce(
             rights[folder] = rights.get(folder, 0) | right | landlock.REMOVE
     if log:
         rights[log] = landlock.CHANGE
-    gaps = apply_lock(rights, settings.allow_network, settings.strict)
+    # Without Landlock, the unit's read-only mounts are the lock, and they leave these open.
+    units_folders = [] if landlock.is_available() else _units_folders()
+    rights |= dict.fromkeys(units_folders, landlock.CHANGE)
+    needs_groups = bool(socket) and _is_other_group(settings.socket_group)
+    gaps = apply_lock(rights, settings.allow_network, settings.strict, needs_groups)
     if settings.allow_network:
         gaps += ("The network is open, as allow_network asks.",)
     if gaps:
         return _status("partial", f"Privacy mode {settings.privacy}, in part. {' '.join(gaps)}", settings)
-    but = " and ".join(name for name, used in (("the event log", log), ("the cache", cached)) if used)
+    exceptions = {"the event log": log, "the cache": cached, "in the service's own folders": units_folders}
+    but = " and ".join(name for name, used in exceptions.items() if used)
     holds = f"no network, no core dumps, and no writing of files{but and f' but {but}'}"
     return _status("ok", f"Privacy mode {settings.privacy}: {holds}.", settings)
 
@@ -90,6 +96,15 @@ def _limits(settings: Settings) -> str:
     if settings.writer_socket and settings.respond:
         sentences.append(f"What is said goes to the writer of replies on {settings.writer_socket}.")
     return "".join(f" {sentence}" for sentence in sentences)
+
+
+def _units_folders() -> list[str]:
+    given = [os.environ.get(f"{kind}_DIRECTORY", "") for kind in ("RUNTIME", "STATE", "CACHE", "LOGS")]
+    return [folder for folders in given for folder in folders.split(":") if os.path.isdir(folder)]
+
+
+def _is_other_group(group: str | None) -> bool:
+    return grp.getgrnam(group).gr_gid != os.getegid() if group else False
 
 
 def _made(folder: Path) -> bool:

@@ -1,9 +1,12 @@
 """Each lock is set in a process of its own. Sockets are only made, never connected."""
 
 import json
+import os
+import signal
 import socket
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -12,16 +15,17 @@ from hypothesis import strategies as st
 
 from edge_emotion.privacy import kernel, seccomp
 from tests.support.daemon import daemon
-from tests.support.results import run, status
+from tests.support.results import run, status, wait_for
 
 PRELUDE = """
-import json, os, socket, sys, edge_emotion
+import errno, json, os, socket, sys, edge_emotion
 from concurrent.futures import ThreadPoolExecutor
 from edge_emotion.privacy import kernel, landlock, seccomp
 def works(attempt, *arguments):
     try:
         attempt(*arguments)
-    except PermissionError:
+    except OSError as error:
+        assert error.errno in (errno.EPERM, errno.EACCES, errno.EROFS, errno.EXDEV), error
         return False
     return True
 def show(*values):
@@ -30,6 +34,30 @@ def show(*values):
 CORE_DUMPS = ("core dump", "core dump of a child process")
 NO_LANDLOCK = "from edge_emotion.privacy import landlock; landlock.CREATE_RULESET = 9999"
 """The kernel answers as one without Landlock does."""
+AS_NOBODY = """
+import edge_emotion.privacy.lock, encodings.ascii, resource, subprocess
+os.setgroups([44]), os.setgid(65534), os.setuid(65534), kernel.prctl(kernel.PR_SET_DUMPABLE, 1)
+"""
+"""Only root needs no user namespace. What is needed is imported first, as this user may not be able to read it."""
+
+
+@pytest.fixture(params=["", AS_NOBODY], ids=["this user", "nobody"])
+def user(request):
+    if request.param and os.geteuid():
+        pytest.skip("needs root, to become another user")
+    return request.param
+
+
+@pytest.fixture
+def folder():
+    """One in which any user may do anything."""
+    with tempfile.TemporaryDirectory() as name:
+        root = Path(name)
+        (root / "ours").mkdir()
+        (root / "old").write_text("kept")
+        for path in (root, root / "ours", root / "old"):
+            path.chmod(0o777)
+        yield root
 
 
 def python(code, cwd):
@@ -40,17 +68,54 @@ def python(code, cwd):
     return json.loads(done.stdout)
 
 
-def test_lock_down_leaves_only_unix_sockets_and_the_named_paths(tmp_path):
-    (tmp_path / "ours").mkdir()
-    (tmp_path / "old").write_text("kept")
-    code = """
+@pytest.mark.parametrize("kernel_is", ["", NO_LANDLOCK], ids=["with Landlock", "without"])
+def test_lock_down_leaves_only_unix_sockets_devices_and_the_named_paths(folder, user, kernel_is):
+    with tempfile.NamedTemporaryFile(dir="/dev/shm") as shared:
+        os.chmod(shared.name, 0o666)
+        code = f"""{user}\n{kernel_is}
+before = works(open, {shared.name!r}, "r+")
 gaps = edge_emotion.lock_down(writable=["ours"], strict=True)
 show(gaps, [works(socket.socket, family, socket.SOCK_DGRAM) for family in (1, 2, 10, 16, 17)],
-     [works(open, path, "w") for path in ("ours/new", "new", "old", "/dev/shm/edge-emotion-test")],
-     [works(os.remove, "old"), works(os.mkdir, "new"), works(os.rename, "ours/new", "moved")])
+     [before, works(open, "ours/new", "w"), works(open, "/dev/zero", "wb")],
+     [works(open, "new", "w"), works(open, "old", "r+"), works(os.truncate, "old", 0), works(os.remove, "old"),
+      works(os.mkdir, "new"), works(os.rename, "ours/new", "moved"), os.system("echo > child 2>&-") == 0,
+      works(open, {shared.name!r}, "r+"), works(open, "/dev/shm/edge-emotion-test", "w")])
 """
-    assert python(code, tmp_path) == [[], [True] + [False] * 4, [True] + [False] * 3, [False] * 3]
-    assert (tmp_path / "old").read_text() == "kept"
+        assert python(code, folder) == [[], [True] + [False] * 4, [True] * 3, [False] * 9]
+        shared.write(b"The machine's own mounts are as they were.")
+    assert (folder / "old").read_text() == "kept"
+
+
+def test_read_only_mounts_cannot_be_undone_and_leave_a_named_working_folder_writable(folder, user):
+    code = f"""{user}\n{NO_LANDLOCK}
+import struct
+os.chdir("ours")
+gaps = edge_emotion.lock_down(writable=["."])
+undo = (kernel.MOUNT_SETATTR, -100, b"/", 0, struct.pack("4Q", 0, 1, 0, 0), 32)
+show(gaps, works(open, "new", "w"), works(kernel.syscall, *undo), works(open, "../new", "w"),
+     edge_emotion.lock_down(writable=["."]), edge_emotion.lock_down())
+"""
+    *first, again, (narrower,) = python(code, folder)
+    assert (first, again) == ([[], True, False, False], [])
+    assert f"not restricted in {folder}/ours:" in narrower
+
+
+def test_without_landlock_the_sockets_folder_takes_no_file_and_the_daemon_still_does_its_work(tmp_path):
+    path = tmp_path / "s"
+    options = ["--demo", "--loop", "--strict", "--no-keep-pause", "--socket", path, "--log-dir", tmp_path / "log"]
+    program = f"{NO_LANDLOCK}; from edge_emotion.cli.main import main; main()"
+    with subprocess.Popen([sys.executable, "-c", program, "daemon", *map(str, options)]) as process:
+        try:
+            wait_for(lambda: list(tmp_path.glob("log/events-*")))
+            with pytest.raises(OSError, match="Read-only"):
+                Path(f"/proc/{process.pid}/root{tmp_path}/frame.png").touch()
+            path.unlink()
+            wait_for(path.exists)
+            process.send_signal(signal.SIGUSR1)
+            wait_for(Path(f"{path}.paused").exists)
+        finally:
+            process.terminate()
+    assert (process.returncode, os.listdir(tmp_path)) == (0, ["log"])
 
 
 @pytest.mark.parametrize("old_kernel", [False, True])
@@ -93,8 +158,9 @@ def test_the_pipeline_runs_under_lock_down(tmp_path):
 
 
 @pytest.mark.parametrize("strict", [False, True])
-def test_a_kernel_without_landlock_is_named_and_strict_refuses_to_start(strict):
-    program = f"{NO_LANDLOCK}; from edge_emotion.cli.main import main; main()"
+def test_a_kernel_without_landlock_and_namespaces_is_named_and_strict_refuses_to_start(strict):
+    no_namespaces = "from edge_emotion.privacy import seccomp; seccomp.refuse_mounting()"
+    program = f"{NO_LANDLOCK}; {no_namespaces}; from edge_emotion.cli.main import main; main()"
     command = [sys.executable, "-c", program, "stream", "--demo", "--duration", "1", *["--strict"] * strict]
     done = subprocess.run(command, capture_output=True, text=True)
     assert "Writing files is not restricted" in done.stderr
@@ -140,7 +206,7 @@ def verdict(program, architecture, number, argument):
 @pytest.mark.parametrize("numbers", kernel.ARCHITECTURES.values())
 @given(family=st.integers(0, 50))
 def test_the_filter_refuses_exactly_what_it_should(numbers, family):
-    program = seccomp.program(numbers)
+    program = seccomp.network_program(numbers)
     refused = {call for call in range(500) if verdict(program, numbers.audit, call, family) == seccomp.REFUSE}
     sockets = set() if family == socket.AF_UNIX else {numbers.socket, numbers.socketpair}
     assert refused == {425, 426, 427, 438, numbers.ptrace, numbers.process_vm_writev} | sockets

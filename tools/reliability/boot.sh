@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Boots a real systemd in a throw-away container, installs the unit there, and sees it serve, reload, restart
-# after a hang, keep a pause, and share its log with its group. Needs root and systemd-nspawn.
+# after a hang, keep a pause, share its log with its group, and stay locked without Landlock.
+# Needs root and systemd-nspawn.
 # The container borrows this machine's /usr, read-only.
 # Usage: tools/reliability/boot.sh PYTHON     (a Python in which edge-emotion is installed)
 set -euo pipefail
@@ -48,6 +49,15 @@ echo "still paused after a kill and after a restart"
 rm /run/edge-emotion/events.sock
 serves
 setpriv --reuid 65534 --regid edge-emotion --clear-groups \$command report /var/log/edge-emotion --format pretty
+
+mkdir /etc/systemd/system/edge-emotion.service.d
+printf '[Service]\nSystemCallFilter=~landlock_create_ruleset\n' >/etc/systemd/system/edge-emotion.service.d/no-landlock.conf
+systemctl daemon-reload
+systemctl restart edge-emotion
+\$command service status | grep -q "own folders"
+for place in tmp var/tmp dev/shm etc; do touch "/proc/\$(main)/root/\$place/frame" 2>&1 | grep -q Read-only; done
+serves
+echo "strict holds without Landlock"
 
 \$command service uninstall
 test ! -e /run/edge-emotion
