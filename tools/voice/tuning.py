@@ -19,7 +19,7 @@ from tools.voice.clips import PLAIN, UNACTED
 from tools.voice.network import POSITIONS, STATISTICS, WIDTH, Encoder, pretrained_encoder
 from tools.voice.recordings import Recording, Recordings, load_recordings
 
-STEPS = 7200
+STEPS = 6400
 BATCH = 24
 VOICES = 23
 """The rest of a batch are sounds that are no voice."""
