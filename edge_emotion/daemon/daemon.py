@@ -9,6 +9,7 @@ from dataclasses import replace
 
 from edge_emotion import __version__
 from edge_emotion.daemon.event_log import EventLog
+from edge_emotion.daemon.fingerprint import describe_device
 from edge_emotion.daemon.listener import Listener
 from edge_emotion.daemon.pause_marker import PauseMarker
 from edge_emotion.daemon.protocol import encode, response
@@ -18,7 +19,7 @@ from edge_emotion.daemon.signals import Signals
 from edge_emotion.daemon.systemd.notify import Notifier
 from edge_emotion.daemon.uptime import Heartbeat, working_state
 from edge_emotion.errors import EdgeEmotionError
-from edge_emotion.events import LOOP_SOURCES, Event, Status
+from edge_emotion.events import LOOP_SOURCES, Aggregate, Event, Status
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.pipeline.loop import Loop
 from edge_emotion.privacy.policy import restated
@@ -55,6 +56,8 @@ class Daemon:
         self._files_checked = time.monotonic()
         self._release_at = math.inf
         self._locked_for = loop.settings
+        self._device = describe_device(loop.settings)
+        self._aggregate: Aggregate | None = None
         self._statuses: dict[str, Status] = {}
         """The latest of each source."""
 
@@ -94,6 +97,8 @@ class Daemon:
         for event in events:
             if isinstance(event, Status):
                 self._announce(event)
+            elif isinstance(event, Aggregate):
+                self._aggregate = event
 
     def _announce(self, status: Status) -> None:
         before = self._statuses.get(status.source)
@@ -131,12 +136,13 @@ class Daemon:
     def _obey(self, order: str) -> None:
         if order == "reload":
             self._systemd.send(RELOADING=1, MONOTONIC_USEC=time.monotonic_ns() // 1000)
-            events = self._reload()
+            *events, outcome = self._reload()
             release_memory()
             self._release_at = time.monotonic() + RELEASE_AGAIN_SECONDS
             self._publish(events)
             if self._log:  # Only now, as the visits that the reload ended were made with the old settings.
-                self._log.configure(self._loop.settings)
+                self._log.configure(self._loop.settings, self._device)
+            self._publish([outcome])
             self._systemd.send(READY=1)
         elif order == "pause":
             # The marker comes first: closing a driver that hangs is a likely moment for a crash.
@@ -174,6 +180,8 @@ class Daemon:
             started=round(self._started, 3),
             clients=self._server.clients,
             statuses=[status.to_dict() for status in self._statuses.values()],
+            device=self._device.to_dict(),
+            aggregate=self._aggregate.to_dict() if self._aggregate else None,
             setup={
                 "camera": settings.camera is not False,
                 "microphone": settings.mic is not False,
@@ -187,6 +195,7 @@ class Daemon:
         )
 
     def _reload(self) -> list[Event]:
+        """Returns the events that the reload gave rise to. The last is the status that tells how it went."""
         old = self._loop.settings
         events: list[Event] = []
         try:
@@ -200,6 +209,7 @@ class Daemon:
                 self._forget_devices()
         except EdgeEmotionError as error:
             return [Status(self._loop.time, "settings", "rejected", f"The old settings stay in use. {error}")]
+        self._device = describe_device(new)
         privacy = restated(self._statuses["privacy"], old, new)
         if privacy != self._statuses["privacy"]:
             events.append(replace(privacy, time=self._loop.time))

@@ -10,13 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from edge_emotion.daemon.log_files import DOUBT_SECONDS, LogFiles
-from edge_emotion.daemon.log_folder import replace_file, with_remembered_limits
+from edge_emotion.daemon.log_folder import locked, replace_file, with_remembered_limits
 from edge_emotion.daemon.log_totals import TotalsKeeper
 from edge_emotion.daemon.permissions import group_id
 from edge_emotion.daemon.protocol import encode
 from edge_emotion.events import Event, Reading, Status
 from edge_emotion.privacy.transcripts import without_words
 from edge_emotion.reports import log_settings
+from edge_emotion.reports.device import Device
 from edge_emotion.settings import Settings
 
 MAX_WAITING = 2000
@@ -50,6 +51,7 @@ class _Entry(NamedTuple):
     event: Event
     at: float
     demo: bool
+    device: Device
     unqueued: int
     """How many events had found the queue full by then."""
 
@@ -57,11 +59,13 @@ class _Entry(NamedTuple):
 class EventLog:
     """Takes events from the inference loop without waiting, and reports when they cannot be written."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, device: Device) -> None:
         self._folder = Path(str(settings.log_dir))
         self._group = group_id(settings.socket_group)
         self._settings = settings
         self._applied = settings
+        self._device = device
+        self._logged_device: Device | None = None
         self._limits = with_remembered_limits(self._folder, settings)
         self._totals = TotalsKeeper(self._folder, settings.min_visitors, self._limits.log_totals_days, self._group)
         self._files = LogFiles(
@@ -79,8 +83,9 @@ class EventLog:
         self._thread = threading.Thread(target=self._run, name="EventLog", daemon=True)
         self._thread.start()
 
-    def configure(self, settings: Settings) -> None:
+    def configure(self, settings: Settings, device: Device) -> None:
         """Take new settings. They hold for the events that follow."""
+        self._device = device
         self._settings = settings
 
     def take(self, events: Sequence[Event]) -> None:
@@ -88,7 +93,7 @@ class EventLog:
         for event in events if settings.log_transcripts else without_words(events):
             if settings.log_readings or not isinstance(event, Reading):
                 try:
-                    self._waiting.put_nowait(_Entry(event, time.time(), settings.demo, self._unqueued))
+                    self._waiting.put_nowait(_Entry(event, time.time(), settings.demo, self._device, self._unqueued))
                 except queue.Full:
                     self._fault = "the disk does not keep up"
                     self._unqueued += 1
@@ -120,7 +125,8 @@ class EventLog:
             if time.monotonic() >= totals_due:
                 totals_due = time.monotonic() + TOTALS_SECONDS
                 self._update_totals()
-            self._files.expire(clock.now(time.time(), time.monotonic()))
+            with suppress(OSError), locked(self._folder):
+                self._files.expire(clock.now(time.time(), time.monotonic()))
             self._write_waiting(EXPIRY_SECONDS)
         self._update_totals()
 
@@ -138,16 +144,22 @@ class EventLog:
 
     def _remember_settings(self) -> None:
         """Store the settings if the folder's differ. On a full disk, this is tried again later."""
-        content = log_settings.encode_log_settings(self._limits)
-        remembered = log_settings.read_log_settings(self._folder)
-        if remembered is None or log_settings.encode_log_settings(remembered) != content:
-            with suppress(OSError):
-                replace_file(self._folder / log_settings.NAME, content, self._group)
+        content = log_settings.encode_log_settings(self._limits, self._device)
+        file = self._folder / log_settings.NAME
+        with suppress(OSError):
+            if file.read_bytes() == content:
+                return
+        with suppress(OSError), locked(self._folder):
+            replace_file(file, content, self._group)
 
     def _update_totals(self) -> None:
         """There may be many files to sum up, as after an upgrade, so new events are written in between."""
+        updates = self._totals.update()
         with suppress(OSError):  # No file is deleted before its totals are stored, so this can wait.
-            for _ in self._totals.update():
+            while True:
+                with locked(self._folder):
+                    if next(updates, None) is None:
+                        return
                 self._write_waiting(0.0)
 
     def _write_waiting(self, seconds: float) -> None:
@@ -176,16 +188,21 @@ class EventLog:
         losses = self._unwritten + entry.unqueued
         if losses > self._losses_logged:
             line["lost"] = losses - self._losses_logged
+        with_device = {**line, "device": entry.device.to_dict()}
+        if entry.device != self._logged_device:
+            line = with_device
         if entry.demo != self._file_is_demo:
             self._files.close()
             self._file_is_demo = entry.demo
         try:
-            self._files.append(encode(line), entry.at)
+            with locked(self._folder):
+                self._files.append(encode(line), entry.at, lambda: encode(with_device))
         except OSError as error:
             self._fault = error.strerror
             self._unwritten += 1
         else:
             self._losses_logged = losses
+            self._logged_device = entry.device
             # The log's own short statuses may fit where no other event does, and prove nothing.
             if not (isinstance(event, Status) and event.source in ("log", "uptime")):
                 self._fault = None

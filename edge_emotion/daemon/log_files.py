@@ -72,14 +72,19 @@ class LogFiles:
         if self._group is not None:
             share_with_group(file, self._group, 0o640)
 
-    def append(self, line: bytes, now: float) -> None:
-        """Raises `OSError` if the line cannot be written whole, and leaves none of it."""
+    def append(self, line: bytes, now: float, as_first_line: Callable[[], bytes] | None = None) -> None:
+        """Raises `OSError` if the line cannot be written whole, and leaves none of it.
+
+        `as_first_line` gives what to write in its place if it begins a file.
+        """
         full = self._size + len(line) > self.megabytes * 1e6 / PARTS
         if full or not self._is_as_written() or not 0 <= now - self._began < min(DAY, self.days * DAY / PARTS):
             self.close()
         if self._path is None:
             self._make_room()
             self._open(now)
+        if as_first_line and not self._size:
+            line = as_first_line()
         try:
             written = 0
             while written < len(line):

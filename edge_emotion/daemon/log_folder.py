@@ -1,7 +1,9 @@
-"""The event log's folder: making it, and the limits that it remembers."""
+"""The event log's folder: making it, locking it, and the limits that it remembers."""
 
+import fcntl
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -27,6 +29,17 @@ def prepare_folder(folder: str, group: str | None) -> None:
         cause = error.strerror
     if cause:
         raise ServiceError(f"The event log cannot be kept in {folder}: {cause}. Choose a log_dir that may be written.")
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[None]:
+    """Whoever changes a log's files holds this lock, so that `erase` can run beside them. It is not re-entrant."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def with_remembered_limits(folder: Path, settings: Settings) -> Settings:

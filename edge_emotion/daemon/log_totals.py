@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from datetime import datetime, timezone
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from edge_emotion.errors import InputError
 from edge_emotion.reports.hours import Hours
 from edge_emotion.reports.log_files import read_lines, survey
 from edge_emotion.reports.log_reader import read_files
+from edge_emotion.reports.log_settings import read_device
 from edge_emotion.reports.stored_totals import Entry, encode_entries, read_entries, totals_files
 
 SHORTEST_MONTH_DAYS = 28
@@ -21,7 +23,7 @@ MAX_ENTRIES = 200
 
 
 class TotalsKeeper:
-    """Sums up each event file by this machine's hours. Its methods raise `OSError` if the totals cannot be stored."""
+    """Sums up each event file by its device's hours. Its methods raise `OSError` if the totals cannot be stored."""
 
     def __init__(self, folder: Path, min_visitors: int, days: float, group: int | None = None) -> None:
         self._folder = folder
@@ -54,7 +56,9 @@ class TotalsKeeper:
             is_current = entry is not None and (entry.size, entry.next_file) == (file.size, next_names.get(file.path))
             return not is_current and (only is None or file.path in only)
 
-        for file, hours in read_files(real, is_stale, Hours, _readable_lines):
+        device = read_device(self._folder)
+        new_hours = partial(Hours, timezone=device.zone if device else None)
+        for file, hours in read_files(real, is_stale, new_hours, _readable_lines):
             if file.path.exists():  # Or else it was not read whole, and an earlier entry is the better one.
                 entry = Entry.of(hours, file.size, next_names.get(file.path), self.min_visitors)
                 self._store(months[file.path], file.path, entry)

@@ -1,5 +1,8 @@
 """Time zones, and the days and hours that a user names in them. A zone of None is this machine's."""
 
+import os
+import re
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta, tzinfo
 from datetime import timezone as fixed_zone
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -13,11 +16,22 @@ def parse_timezone(name: str | None) -> tzinfo | None:
     if name.upper() == "UTC":  # This one needs no time zone database.
         return fixed_zone.utc
     try:
+        if re.fullmatch(r"UTC[+-]\d\d:\d\d", name):
+            return datetime.strptime(name, "UTC%z").tzinfo
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise SettingsError(
             f"There is no time zone {name!r:.80}. Give one such as Europe/Berlin: `timedatectl list-timezones` has all."
         ) from None
+
+
+def machine_timezone() -> str:
+    """The name of this machine's zone, or its present offset from UTC if it has no name that others would know."""
+    setting = os.environ.get("TZ", "/etc/localtime").lstrip(":")
+    name = os.path.realpath(setting).rpartition("zoneinfo/")[2] if os.path.isabs(setting) else setting
+    with suppress(SettingsError):
+        return str(parse_timezone(name))
+    return str(fixed_zone(datetime.now().astimezone().utcoffset() or timedelta()))
 
 
 def parse_range(

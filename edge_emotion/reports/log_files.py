@@ -2,12 +2,15 @@
 
 import json
 import os
+import re
+from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from edge_emotion.errors import InputError
 from edge_emotion.events import SCHEMA
@@ -16,13 +19,17 @@ from edge_emotion.migrations.event_log import Line, is_unmarked_demo
 BLOCK_BYTES = 65_536
 MAX_LINE_BYTES = 100_000
 HEAD_LINES = 10
+RECENT_FILES = 5
 MAX_SECONDS = 3.2e8
 """Ten years. No time on a stream's timeline is longer, so a line that says so is damaged."""
 LAST_MOMENT = 7.3e9
 """The year 2201, as Unix time."""
 DAMAGE = (ValueError, TypeError, KeyError, AttributeError, OverflowError, RecursionError)
 """What reading a torn or foreign line can raise."""
+MAX_DEPTH = 2
+"""How far below a folder to look for logs: in each site's folder, and there in each device's."""
 
+_LOG_FILE = re.compile(r"events-\d{8}T.*\.jsonl|totals-\d{4}-\d\d\.json|log-settings\.json")
 _decode = json.JSONDecoder().raw_decode  # Twice as fast as `json.loads` on short lines.
 
 
@@ -34,6 +41,38 @@ def log_files(log: Path) -> list[Path]:
         return sorted(file for file in log.iterdir() if file.suffix == ".jsonl" and file.is_file())
     except OSError as error:
         raise unreadable(log, error) from None
+
+
+def log_folders(given: Iterable[str | os.PathLike[str]]) -> list[Path]:
+    """The logs that are given, or that lie in or below a folder that is given, each once.
+
+    Raises `InputError` if any of those given has no log.
+    """
+    found: dict[Path, Path] = {}
+    for path in map(Path, given):
+        logs = [path] if path.is_file() else _logs_in(path, MAX_DEPTH)
+        if not logs:
+            raise InputError(
+                f"There is no event log in {os.fspath(path)}, or in the folders in it. Give the folder that the daemon"
+                " or `collect` has as its --log-dir."
+            )
+        for log in logs:
+            found.setdefault(log.resolve(), log)
+    return list(found.values())
+
+
+def _logs_in(folder: Path, depth: int) -> list[Path]:
+    try:
+        entries = sorted(folder.iterdir())
+        inner = [each for each in entries if depth and not each.name.startswith((".", "lost+found")) and each.is_dir()]
+    except OSError as error:
+        raise unreadable(folder, error) from None
+    logs = [log for each in inner for log in _logs_in(each, depth - 1)]
+    # A log's files may have been renamed. But any other folder may hold JSON Lines too.
+    is_log = any(_LOG_FILE.fullmatch(each.name) for each in entries) or any(
+        first_lines(read_lines(each)) for each in entries if each.suffix == ".jsonl" and each.is_file()
+    )
+    return [folder, *logs] if is_log else logs
 
 
 def read_lines(file: Path) -> Iterator[bytes]:
@@ -106,6 +145,18 @@ def survey(
         demo = marked or unmarked_demo or path.name in known_demos
         files.append(EventFile(path, size, head[0] if head else None, demo))
     return files
+
+
+def latest_aggregates(log: Path, count: int) -> list[dict[str, Any]]:
+    """The last `aggregate` lines in the log's newest files, oldest first. They are the demo's only if it ran last."""
+    files = survey(log_files(log)[-RECENT_FILES:])
+    found: deque[dict[str, Any]] = deque(maxlen=count)
+    for file in files:
+        for line in read_lines(file.path) if file.demo == files[-1].demo else ():
+            if b'"type": "aggregate"' in line:
+                with suppress(*DAMAGE):
+                    found.append(parse_line(line)[0])
+    return list(found)
 
 
 def unreadable(path: Path, error: OSError) -> InputError:

@@ -1,10 +1,12 @@
-"""What a log's folder remembers of the settings that it is kept with: the file `log-settings.json`."""
+"""What a log's folder remembers of its device and its settings: the file `log-settings.json`."""
 
 import json
+from contextlib import suppress
 from pathlib import Path
 
-from edge_emotion.errors import SettingsError
+from edge_emotion.errors import InputError, SettingsError
 from edge_emotion.migrations.event_log import latest_min_visitors
+from edge_emotion.reports.device import Device
 from edge_emotion.reports.log_files import DAMAGE, first_lines, log_files, read_lines
 from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import load_settings
@@ -15,8 +17,10 @@ LIMITS = ("log_days", "log_megabytes", "log_totals_days")
 REMEMBERED = (*LIMITS, "privacy", "min_visitors")
 
 
-def encode_log_settings(settings: Settings) -> bytes:
+def encode_log_settings(settings: Settings, device: Device | None = None) -> bytes:
     values = {name: getattr(settings, name) for name in REMEMBERED}
+    if device:
+        values["device"] = device.to_dict()
     return json.dumps({"version": VERSION, **values}).encode() + b"\n"
 
 
@@ -27,6 +31,15 @@ def read_log_settings(folder: Path) -> Settings | None:
         return load_settings(**{name: values[name] for name in REMEMBERED})
     except (OSError, SettingsError, *DAMAGE):
         return None
+
+
+def read_device(log: Path) -> Device | None:
+    """The device that last wrote this log, as its folder remembers it or else as its events say."""
+    with suppress(OSError, *DAMAGE):
+        return Device.from_dict(json.loads((log / NAME).read_bytes())["device"])
+    with suppress(InputError, IndexError, *DAMAGE):
+        return Device.from_dict(first_lines(read_lines(log_files(log)[-1]))[0][0]["device"])
+    return None
 
 
 def aggregate_threshold(log: Path) -> int | None:

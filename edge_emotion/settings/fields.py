@@ -9,6 +9,9 @@ from typing import Any
 BACKENDS = ("auto", "onnxruntime", "openvino", "litert", "tensorrt", "cuda")
 ROTATIONS = ("0", "90", "180", "270")
 GPU_BACKENDS = ("tensorrt", "cuda")
+NAME_PATTERN = r"[A-Za-z0-9_-]{1,64}"
+SITE_PATTERN = r"\w(?:[\w '&,()-]{0,38}[\w)])?"
+"""A device's name and its site become levels of an MQTT topic, and parts of a folder's name."""
 PROFILES: dict[str, dict[str, float]] = {
     "eco": {"detect_hz": 1.5, "follow_hz": 10.0, "expression_hz": 5.0, "voice_hz": 2.5},
     "balanced": {},
@@ -135,6 +138,10 @@ class Settings:
     writer_seconds: float = _setting(2.0, "number", "How long a writer may take before the phrases answer.", 0.05, 60)
 
     # The daemon
+    name: str | None = _setting(
+        None, "name", "What this device is called in logs, topics and metrics. By default, the host's name."
+    )
+    site: str | None = _setting(None, "name", "Where this device stands, such as a shop. Reports add up each site.")
     socket: str | None = _setting(None, "path", "The daemon's Unix socket. By default, that of the installed service.")
     socket_group: str | None = _setting(None, "name", "Let this group use the socket and read the event log.")
     keep_pause: bool = _setting(True, "switch", "Let a pause outlast any restart. It always outlasts a crash.")
@@ -157,7 +164,7 @@ class Settings:
 
 
 SETTINGS: Mapping[str, Field[Any]] = {each.name: each for each in fields(Settings)}
-DAEMON_SETTINGS = tuple(name for name in SETTINGS if name.startswith(("socket", "keep_pause", "log_")))
+DAEMON_SETTINGS = tuple(name for name in SETTINGS if name.startswith(("name", "site", "socket", "keep_pause", "log_")))
 REPLY_SETTINGS = (
     "phrases",
     "crisis_message",

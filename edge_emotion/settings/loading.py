@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from edge_emotion.errors import SettingsError
-from edge_emotion.settings.fields import PROFILES, ROTATIONS, SETTINGS, Settings
+from edge_emotion.settings.fields import NAME_PATTERN, PROFILES, ROTATIONS, SETTINGS, SITE_PATTERN, Settings
 from edge_emotion.settings.redaction import redacted
 from edge_emotion.settings.text_files import read_text_file
 
@@ -24,6 +24,11 @@ else:
 FORMAT = 1
 MAX_FILE_BYTES = 1_000_000
 MAX_REGIONS = 64
+PATTERNS = {
+    "name": (NAME_PATTERN, 'up to 64 of A to Z, a to z, digits, - and _, such as "kiosk-3"'),
+    "site": (SITE_PATTERN, 'up to 40 letters, digits, spaces and dashes, with no . / + or #, such as "High Street"'),
+}
+"""The settings that take only some names, each with its pattern and how to say it."""
 
 
 def load_settings(config: str | os.PathLike[str] | None = None, **given: Any) -> Settings:
@@ -113,7 +118,10 @@ def _value(setting: Field[Any], value: Any) -> Any:
         value = os.fspath(value)
     is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
     is_text = isinstance(value, str) and value.strip() != "" and "\0" not in value
-    if kind == "device":
+    if setting.name in PATTERNS:
+        if is_text and re.fullmatch(PATTERNS[setting.name][0], value):
+            return value
+    elif kind == "device":
         if value is None or isinstance(value, bool):
             return bool(value)
         if is_text and not value.strip().lstrip("-").isdigit():
@@ -149,6 +157,8 @@ def _expected(setting: Field[Any]) -> str:
     kind = setting.metadata["kind"]
     low = setting.metadata["low"]
     high = setting.metadata["high"]
+    if setting.name in PATTERNS:
+        return PATTERNS[setting.name][1]
     if isinstance(kind, tuple):
         return f"one of {', '.join(kind)}"
     span = f"from {low} to {high}" if high < math.inf else f"of at least {low}"

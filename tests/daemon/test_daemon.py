@@ -147,6 +147,6 @@ def test_in_aggregate_mode_neither_the_socket_nor_the_log_tells_of_a_person(tmp_
         client = process.connect()
         client.until(lambda event: event["type"] == "aggregate")
         client.ask("pause")
-    logged = [json.loads(line) for file in tmp_path.iterdir() for line in file.read_text().splitlines()]
+    logged = [json.loads(line) for file in tmp_path.glob("events-*") for line in file.read_text().splitlines()]
     assert {event["type"] for event in logged} == {"status", "aggregate"}
     assert {event["type"] for event in client.seen} == {"status", "aggregate", "response"}

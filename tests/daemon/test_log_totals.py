@@ -17,7 +17,7 @@ from edge_emotion.daemon.log_files import LogFiles
 from edge_emotion.daemon.log_totals import TotalsKeeper
 from edge_emotion.reports.log_settings import aggregate_threshold, read_log_settings
 from edge_emotion.settings.loading import load_settings
-from tests.support.logs import DAY, HOUR, MORNING, STARTED, line, only, report, run_of, visit, write
+from tests.support.logs import DAY, DEVICE, HOUR, MORNING, STARTED, line, only, report, run_of, visit, write
 
 RELEASED_LOG = Path(__file__).parents[1] / "released/0.1.0/log"
 
@@ -27,7 +27,7 @@ def event_files(folder):
 
 
 def start_and_stop(folder, events=(STARTED,), **given):
-    log = EventLog(load_settings(log_dir=str(folder), **given))
+    log = EventLog(load_settings(log_dir=str(folder), **given), DEVICE)
     log.take(events)
     log.close()
     log._thread.join()

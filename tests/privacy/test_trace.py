@@ -48,7 +48,8 @@ def test_the_daemon_writes_only_its_log(tmp_path):
     assert list(state.iterdir()) == []
     assert written - set(map(str, (state, *state.parents))) == {
         str(tmp_path / "log"),
-        *map(str, (tmp_path / "log").iterdir()),
+        str(tmp_path / "log/.draft"),
+        *map(str, (tmp_path / "log").glob("events-*")),
     }
 
 

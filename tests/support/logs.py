@@ -5,12 +5,14 @@ from datetime import datetime, timezone
 
 from edge_emotion import LABELS, Status, Visit
 from edge_emotion.reports.building import build_report
+from edge_emotion.reports.device import Device
 from edge_emotion.reports.local_time import parse_range
 
 UTC = timezone.utc
 HOUR = 3600
 DAY = 24 * HOUR
 MORNING = datetime(2026, 3, 2, 9, tzinfo=UTC).timestamp()
+DEVICE = Device("kiosk-1", "High Street", "UTC", "0.3.0", "0123456789ab")
 STARTED = Status(0.0, "privacy", "ok", "")
 
 

@@ -13,6 +13,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from edge_emotion import events
+from edge_emotion.reports.device import Device
 
 Schema = dict[str, Any]
 
@@ -80,6 +81,8 @@ def build_schema() -> Schema:
     types = [_define(result, definitions) for result in _result_classes()]
     definitions["person"]["oneOf"] = LABEL_OR_REASON
 
+    device = _reference(_define(Device, definitions))
+
     untyped = json.loads(UNTYPED_FILE.read_text("utf-8"))
     types += untyped
     definitions |= untyped
@@ -98,6 +101,7 @@ def build_schema() -> Schema:
             "at": {"description": "Only in the event log: the time in UTC.", "type": "string"},
             "demo": {"description": "Only in the event log: the line is of the demo.", "const": True},
             "lost": {"description": "Only in the event log: events lost just before this one.", "type": "integer"},
+            "device": {"description": "In the event log, on a file's first line and after a change.", **device},
         },
         "if": {"properties": {"type": {"enum": list(UNVERSIONED_TYPES)}}},
         "else": {"required": ["schema"]},

@@ -30,6 +30,7 @@ def daemon(config: str | None, **flags: Any) -> None:
     from edge_emotion.api.streaming import open_loop
     from edge_emotion.daemon.daemon import Daemon
     from edge_emotion.daemon.event_log import EventLog
+    from edge_emotion.daemon.fingerprint import describe_device
     from edge_emotion.daemon.listener import Listener, default_socket
     from edge_emotion.daemon.log_folder import prepare_folder
     from edge_emotion.daemon.pause_marker import PauseMarker
@@ -55,5 +56,5 @@ def daemon(config: str | None, **flags: Any) -> None:
                 settings, settings.live, settings.socket, settings.log_dir, settings.respond, marker.path
             )
             loop = stack.enter_context(closing(open_loop(settings, own_process=True, require_input=False)))
-        log = stack.enter_context(closing(EventLog(settings))) if settings.log_dir else None
+        log = stack.enter_context(closing(EventLog(settings, describe_device(settings)))) if settings.log_dir else None
         Daemon(loop, listener, log, marker, load).run(privacy, signals)

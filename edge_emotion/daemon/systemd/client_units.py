@@ -139,7 +139,7 @@ class ClientInstaller(Installer):
         for order in (["daemon-reload"], ["enable", file.name], ["restart", file.name]):
             self._run(*self._systemctl, *order)
         journal = f"journalctl {'--user ' * self._user}-u {file.stem}"
-        self._say("Nothing was changed." if self._dry_run else f"Added. See how it does with `{journal}`.")
+        self._print_line("Nothing was changed." if self._dry_run else f"Added. See how it does with `{journal}`.")
 
     def installed(self) -> list[str]:
         return [name for name in CLIENTS if self._file(name).exists()]
@@ -147,10 +147,10 @@ class ClientInstaller(Installer):
     def remove(self, name: str) -> None:
         file = self._file(name)
         if not file.exists():
-            self._say(f"Nothing to do: there is no {file}")
+            self._print_line(f"Nothing to do: there is no {file}")
             return
         self._run(*self._systemctl, "disable", "--now", file.name)
-        self._say(f"Remove {file}")
+        self._print_line(f"Remove {file}")
         if not self._dry_run:
             file.unlink()
         self._run(*self._systemctl, "daemon-reload")

@@ -81,11 +81,11 @@ def _write_whole(file: Path, text: str) -> None:
 class Installer:
     """Writes and removes the daemon's unit, its account and its settings file, and tells systemd."""
 
-    def __init__(self, user: bool, root: Path | None, dry_run: bool, say: Callable[[str], None]) -> None:
+    def __init__(self, user: bool, root: Path | None, dry_run: bool, print_line: Callable[[str], None]) -> None:
         self._user = user
         self._root = root
         self._dry_run = dry_run
-        self._say = say
+        self._print_line = print_line
         base = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") if user else Path("/etc")
         base = root / base.relative_to("/") if root else base
         self._unit = base / "systemd" / ("user" if user else "system") / UNIT
@@ -118,7 +118,7 @@ class Installer:
         if jetson and not self._user:
             self._write(self._drop_in, jetson_drop_in())
         if self._settings.exists():
-            self._say(f"Keep {self._settings}")
+            self._print_line(f"Keep {self._settings}")
         else:
             self._write(self._settings, shipped("settings.toml"))
         if not self._user:
@@ -128,28 +128,30 @@ class Installer:
         self._run(*self._systemctl, "restart", UNIT)
         join = "" if self._user else " To let a user read events and the log: sudo usermod -aG edge-emotion NAME"
         done = "The files are written" if self._root else "It is running; see it with `edge-emotion watch`"
-        self._say("Nothing was changed." if self._dry_run else f"{done}.{join}")
+        self._print_line("Nothing was changed." if self._dry_run else f"{done}.{join}")
 
     def uninstall(self) -> None:
         if not self._is_installed:
-            self._say(f"Nothing to do: there is no {self._unit}")
+            self._print_line(f"Nothing to do: there is no {self._unit}")
             return
         self._run(*self._systemctl, "disable", "--now", UNIT)
         written = (self._drop_in,) if self._packaged else (self._unit, self._drop_in, self._account)
         for file in filter(Path.exists, written):
-            self._say(f"Remove {file}")
+            self._print_line(f"Remove {file}")
             if not self._dry_run:
                 file.unlink()
         if not self._dry_run:
             with suppress(OSError):  # It may hold the operator's own drop-ins.
                 self._drop_in.parent.rmdir()
         self._run(*self._systemctl, "daemon-reload")
-        self._say("Nothing was changed." if self._dry_run else f"Removed. {self._settings} and any event log are kept.")
+        self._print_line(
+            "Nothing was changed." if self._dry_run else f"Removed. {self._settings} and any event log are kept."
+        )
 
     def _write(self, file: Path, text: str) -> None:
-        self._say(f"Write {file}")
+        self._print_line(f"Write {file}")
         if self._dry_run:
-            self._say("".join(f"    {line}\n" for line in text.splitlines()))
+            self._print_line("".join(f"    {line}\n" for line in text.splitlines()))
             return
         mask = os.umask(0o022)
         try:
@@ -162,7 +164,7 @@ class Installer:
             os.umask(mask)
 
     def _run(self, *command: str) -> None:
-        self._say(f"{'On the device, run' if self._root else 'Run'} {shlex.join(command)}")
+        self._print_line(f"{'On the device, run' if self._root else 'Run'} {shlex.join(command)}")
         if not self._dry_run and not self._root and subprocess.run(command).returncode:
             journal = f"journalctl {'--user ' * self._user}-u {UNIT}"
             raise ServiceError(f"`{shlex.join(command)}` failed. See why with `{journal}`, and run this again.")
