@@ -1,7 +1,7 @@
 """Flags, made from the description of the settings."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -60,7 +60,9 @@ def setting_options(*names: str) -> Callable[[F], F]:
     return decorate
 
 
-def settings_from(config: str | None, flags: dict[str, Any], needs_source: bool = True) -> Settings:
+def settings_from(
+    config: str | None, flags: dict[str, Any], needs_source: bool = True, file_values: Mapping[str, Any] | None = None
+) -> Settings:
     """The settings that the flags and the file ask for, with the format decided."""
     for device in ("camera", "mic"):
         if flags.pop(f"no_{device}", False):
@@ -73,5 +75,5 @@ def settings_from(config: str | None, flags: dict[str, Any], needs_source: bool 
         if value not in (None, ())
     }
     off = {} if needs_source else {name: given.pop(name) for name in ("camera", "mic") if given.get(name) is False}
-    settings = replace(merge_settings(config, given), **off)
+    settings = replace(merge_settings(config, given, file_values), **off)
     return replace(settings, format=settings.format or ("pretty" if sys.stdout.isatty() else "jsonl"))

@@ -8,8 +8,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from edge_emotion import __version__
+from edge_emotion.daemon.configuration import Configuration
 from edge_emotion.daemon.event_log import EventLog
 from edge_emotion.daemon.fingerprint import describe_device
+from edge_emotion.daemon.last_good import LastGood
 from edge_emotion.daemon.listener import Listener
 from edge_emotion.daemon.pause_marker import PauseMarker
 from edge_emotion.daemon.protocol import encode, response
@@ -23,7 +25,6 @@ from edge_emotion.events import LOOP_SOURCES, Aggregate, Event, Status
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.pipeline.loop import Loop
 from edge_emotion.privacy.policy import restated
-from edge_emotion.settings import Settings
 
 FILE_CHECK_SECONDS = 0.5
 """How often to see that the socket's file and the pause marker are still there."""
@@ -42,14 +43,18 @@ class Daemon:
         listener: Listener,
         log: EventLog | None,
         marker: PauseMarker,
-        load_settings: Callable[[], Settings],
+        configuration: Configuration,
+        load: Callable[[], Configuration],
+        last_good: LastGood,
     ) -> None:
         self._loop = loop
         self._listener = listener
         self._server = Server(listener.socket)
         self._log = log
         self._marker = marker
-        self._load_settings = load_settings
+        self._configuration = configuration
+        self._load = load
+        self._last_good = last_good
         self._systemd = Notifier()
         self._heartbeat = Heartbeat()
         self._started = time.time()
@@ -61,9 +66,14 @@ class Daemon:
         self._statuses: dict[str, Status] = {}
         """The latest of each source."""
 
-    def run(self, privacy: Status, signals: Signals) -> None:
+    def run(self, privacy: Status, signals: Signals, rejection: Status | None = None) -> None:
+        """`rejection` is given if it has had to start with the last good settings."""
         serving = Status(0.0, "stream", "ok", f"Serving events on {self._loop.settings.socket}.")
         self._publish([privacy, self._loop.backend_status, serving])
+        if rejection:
+            self._publish([rejection])
+        else:
+            self._last_good.forget()
         if self._marker.is_set:  # Before the first step, which would open the devices.
             self._pause("It was paused when it last ran. Resume it with `edge-emotion service resume`.")
         self._systemd.send(READY=1)
@@ -199,21 +209,26 @@ class Daemon:
         old = self._loop.settings
         events: list[Event] = []
         try:
-            new = self._load_settings()
-            check_reloadable(self._locked_for, old, new)
-            if new != old or new.respond:  # The phrases file may have changed under the same name.
+            loaded = self._load()
+            new = loaded.settings
+            new_models = loaded.model_files != self._configuration.model_files
+            check_reloadable(self._locked_for, old, new, new_models)
+            if new != old or new_models or new.respond:  # The phrases file may have changed under the same name.
                 self._systemd.expect_loading(new.backend)
-                events = self._loop.reconfigure(new)
+                events = self._loop.reconfigure(new, new_models)
                 self._forget_replies()
-            if new != old:
+            if new != old or new_models:
                 self._forget_devices()
         except EdgeEmotionError as error:
-            return [Status(self._loop.time, "settings", "rejected", f"The old settings stay in use. {error}")]
+            message = f"The old settings stay in use. {error}{self._last_good.keep(self._configuration)}"
+            return [Status(self._loop.time, "settings", "rejected", message)]
+        self._configuration = loaded
+        self._last_good.forget()
         self._device = describe_device(new)
         privacy = restated(self._statuses["privacy"], old, new)
         if privacy != self._statuses["privacy"]:
             events.append(replace(privacy, time=self._loop.time))
-        message = f"The settings were reloaded. {describe_changes(old, new)}"
+        message = f"The settings were reloaded. {describe_changes(old, new, new_models)}"
         if new.respond and new.phrases:
             message += f" {new.phrases} was read again."
         return [*events, Status(self._loop.time, "settings", "ok", message)]

@@ -16,18 +16,18 @@ FIXED_AT_START = (
 """The lock-down was made from these, and cannot be changed."""
 
 
-def check_reloadable(locked_for: Settings, old: Settings, new: Settings) -> None:
+def check_reloadable(locked_for: Settings, old: Settings, new: Settings, new_models: bool = False) -> None:
     """Raises `SettingsError` if the change needs another lock-down than the one that was made at the start."""
     fixed = [name for name in FIXED_AT_START if getattr(old, name) != getattr(new, name)]
     if not covers(locked_for, new):
         fixed.append("the kind of source")
-    if new.models != old.models and new.backend in GPU_BACKENDS:
+    if (new_models or new.models != old.models) and new.backend in GPU_BACKENDS:
         fixed.append("the models on a GPU")
     if fixed:
         raise SettingsError(f"Changing {' and '.join(fixed)} takes a restart.")
 
 
-def describe_changes(old: Settings, new: Settings) -> str:
+def describe_changes(old: Settings, new: Settings, new_models: bool = False) -> str:
     changes = []
     for name in SETTINGS:
         if getattr(old, name) != getattr(new, name):
@@ -37,6 +37,8 @@ def describe_changes(old: Settings, new: Settings) -> str:
             changes.append(
                 f"{name}, in a part that is not shown" if before == after else f"{name} from {before} to {after}"
             )
+    if new_models and (old.models, old.adaptation) == (new.models, new.adaptation):
+        changes.append("the models' files")
     return f"Changed: {'; '.join(changes)}." if changes else "Nothing changed."
 
 

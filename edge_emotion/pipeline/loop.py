@@ -105,15 +105,15 @@ class Loop:
         self._feed.resume()
         return [Status(self.time, "stream", "ok", "Reading again.")]
 
-    def reconfigure(self, settings: Settings) -> list[Event]:
+    def reconfigure(self, settings: Settings, new_models: bool = False) -> list[Event]:
         """Go on with other settings, on the same timeline. If they cannot be used, raise and change nothing.
 
-        The phrases file is read again. With the same settings, the devices and the people stay as they are.
+        The phrases file is read again. With the same settings and no `new_models`, the devices and the people stay.
         """
         check_transcripts(settings)
         responder = self._responder_for(settings)
         old_responder = self._pipeline.responder
-        events = [] if settings == self.settings else self._replace_pipeline(settings)
+        events = [] if settings == self.settings and not new_models else self._replace_pipeline(settings)
         self._pipeline.responder = responder
         if old_responder:
             old_responder.close()

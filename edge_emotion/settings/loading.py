@@ -36,14 +36,23 @@ def load_settings(config: str | os.PathLike[str] | None = None, **given: Any) ->
     return merge_settings(config, given)
 
 
-def merge_settings(config: str | os.PathLike[str] | None, given: Mapping[str, Any]) -> Settings:
-    """As `load_settings`, from a mapping."""
+def read_settings_file(config: str | os.PathLike[str] | None) -> dict[str, Any]:
+    """The file's values, not yet checked."""
     if not isinstance(config, str | os.PathLike | None):
         raise SettingsError(f"config must be the path of a TOML file, not {redacted(config)!r:.80}.")
-    stored = {}
-    if config is not None:
-        _refuse_url("config", os.fspath(config))
-        stored = _checked(read_toml(Path(config)), f" in {os.fspath(config)}")
+    if config is None:
+        return {}
+    _refuse_url("config", os.fspath(config))
+    return read_toml(Path(config))
+
+
+def merge_settings(
+    config: str | os.PathLike[str] | None, given: Mapping[str, Any], file_values: Mapping[str, Any] | None = None
+) -> Settings:
+    """As `load_settings`, from a mapping. `file_values` are those of the file, if it has been read already."""
+    if file_values is None:
+        file_values = read_settings_file(config)
+    stored = _checked(file_values, f" in {os.fspath(config or '')}")
     for name, value in stored.items():
         if config is not None and SETTINGS[name].metadata["kind"] == "path":
             stored[name] = str(Path(config).parent / os.path.expanduser(value))
