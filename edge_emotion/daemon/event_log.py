@@ -18,6 +18,7 @@ from edge_emotion.events import Event, Reading, Status
 from edge_emotion.privacy.transcripts import without_words
 from edge_emotion.reports import log_settings
 from edge_emotion.reports.device import Device
+from edge_emotion.reports.erasures import is_erased, read_erased
 from edge_emotion.settings import Settings
 
 MAX_WAITING = 2000
@@ -196,6 +197,8 @@ class EventLog:
             self._file_is_demo = entry.demo
         try:
             with locked(self._folder):
+                if "start" in line and self._began_before_erasure(line, entry.at):
+                    return
                 self._files.append(encode(line), entry.at, lambda: encode(with_device))
         except OSError as error:
             self._fault = error.strerror
@@ -206,3 +209,7 @@ class EventLog:
             # The log's own short statuses may fit where no other event does, and prove nothing.
             if not (isinstance(event, Status) and event.source in ("log", "uptime")):
                 self._fault = None
+
+    def _began_before_erasure(self, line: dict[str, Any], at: float) -> bool:
+        """Whether this is a visit or a bucket that was under way in a stretch that has been erased since."""
+        return is_erased(line, at, [(start, end) for start, end in read_erased(self._folder) if end <= at])

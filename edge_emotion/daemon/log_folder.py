@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -59,17 +59,20 @@ def _limits_in_evidence(folder: Path) -> dict[str, Any]:
     return limits_in_evidence([began for began, _ in files], size / 1e6, defaults)
 
 
-def replace_file(file: Path, content: bytes, group: int | None) -> None:
+def replace_file(file: Path, content: bytes | Iterable[bytes], group: int | None, owner: int | None = None) -> None:
     """Write a file whole or not at all, open to the same readers as the events."""
     draft = file.with_name(".draft")
+    draft.unlink(missing_ok=True)  # It is made anew, so that a link of that name cannot lead root elsewhere.
     try:
-        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "wb") as opened:
-            opened.write(content)
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as opened:
+            opened.writelines([content] if isinstance(content, bytes) else content)
             opened.flush()
-            os.fsync(opened.fileno())
-        if group is not None:
             with suppress(OSError):  # A FAT memory card has no owners.
-                share_with_group(draft, group, 0o640)
+                if owner is not None and owner != os.geteuid():
+                    os.chown(opened.fileno(), owner, -1)
+                if group is not None:
+                    share_with_group(opened.fileno(), group, 0o640)
+            os.fsync(opened.fileno())
         draft.replace(file)
     finally:
         draft.unlink(missing_ok=True)

@@ -11,10 +11,11 @@ from pathlib import Path
 from edge_emotion.daemon.log_files import dated_files
 from edge_emotion.daemon.log_folder import replace_file
 from edge_emotion.errors import InputError
+from edge_emotion.reports.erasures import read_erased
 from edge_emotion.reports.hours import Hours
 from edge_emotion.reports.log_files import read_lines, survey
 from edge_emotion.reports.log_reader import read_files
-from edge_emotion.reports.log_settings import read_device
+from edge_emotion.reports.log_settings import zone_of
 from edge_emotion.reports.stored_totals import Entry, encode_entries, read_entries, totals_files
 
 SHORTEST_MONTH_DAYS = 28
@@ -56,8 +57,7 @@ class TotalsKeeper:
             is_current = entry is not None and (entry.size, entry.next_file) == (file.size, next_names.get(file.path))
             return not is_current and (only is None or file.path in only)
 
-        device = read_device(self._folder)
-        new_hours = partial(Hours, timezone=device.zone if device else None)
+        new_hours = partial(Hours, timezone=zone_of(self._folder), erased=read_erased(self._folder))
         for file, hours in read_files(real, is_stale, new_hours, _readable_lines):
             if file.path.exists():  # Or else it was not read whole, and an earlier entry is the better one.
                 entry = Entry.of(hours, file.size, next_names.get(file.path), self.min_visitors)

@@ -14,8 +14,8 @@ def group_id(group: str | None) -> int | None:
         raise ServiceError(f"There is no group {group}. Make it, or change socket_group.") from None
 
 
-def share_with_group(path: Path, group: int, mode: int) -> None:
+def share_with_group(path: Path | int, group: int, mode: int) -> None:
     # The system unit forbids chown. There the group is right already.
-    if path.stat().st_gid != group:
+    if os.stat(path).st_gid != group:
         os.chown(path, -1, group)
-    path.chmod(mode)
+    os.chmod(path, mode)

@@ -130,6 +130,8 @@ def _privacy_notes(log: LogTotals, whole: Totals) -> Iterator[str]:
 
 
 def _log_notes(log: LogTotals, whole: Totals) -> Iterator[str]:
+    if any(start < log.hours.until and end > log.hours.since for start, end in log.hours.erased):
+        yield "Part of this time was erased from the log."
     if log.demo_only:
         yield "This log holds only the demo, so its visitors are synthetic."
     if log.demo_left_out:

@@ -2,10 +2,11 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import datetime, tzinfo
 
 from edge_emotion.reports.local_time import local_hour
-from edge_emotion.reports.stretches import Stretch
+from edge_emotion.reports.stretches import Stretch, uncovered
 from edge_emotion.reports.totals import Totals
 
 SLOT_SECONDS = 900
@@ -15,10 +16,18 @@ SLOT_SECONDS = 900
 class Hours:
     """What one file, or a whole log, says of each local hour between two Unix times."""
 
-    def __init__(self, since: float | None = None, until: float | None = None, timezone: tzinfo | None = None) -> None:
+    def __init__(
+        self,
+        since: float | None = None,
+        until: float | None = None,
+        timezone: tzinfo | None = None,
+        erased: Sequence[Stretch] = (),
+    ) -> None:
         self.since = 0.0 if since is None else max(since, 0.0)
         self.until = math.inf if until is None else until
         self.timezone = timezone
+        self.erased = erased
+        """Nothing is known of these times, even if the lines on either side are close."""
         self.totals: defaultdict[datetime, Totals] = defaultdict(Totals)
         self.running: list[Stretch] = []
         """When the daemon ran and was logged. This and the next are not cut to the range."""
@@ -29,7 +38,7 @@ class Hours:
 
     def blank(self) -> "Hours":
         """Another with the same range and zone."""
-        return Hours(self.since, self.until, self.timezone)
+        return Hours(self.since, self.until, self.timezone, self.erased)
 
     def at(self, moment: float) -> Totals | None:
         """The totals of that moment's hour, or None if it is out of the range."""
@@ -42,6 +51,11 @@ class Hours:
 
     def add_uptime(self, start: float, end: float, state: str, aggregating: bool) -> None:
         """Take a stretch in which the daemon ran, in one state of its `uptime` status."""
+        is_cut = any(first < end and start < last for first, last in self.erased)
+        for part in uncovered(self.erased, start, end) if is_cut else [(start, end)]:
+            self._add_running(*part, state, aggregating)
+
+    def _add_running(self, start: float, end: float, state: str, aggregating: bool) -> None:
         self.running.append((start, end))
         if not aggregating:
             self.covered.append((start, end))

@@ -41,7 +41,7 @@ def parse_range(
     since = None if first is None else _parse_moment(first, timezone, end_of_day=False)
     until = None if last is None else _parse_moment(last, timezone, end_of_day=True)
     if since is not None and until is not None and until <= since:
-        raise SettingsError(f"The report would end at {last}, which is not after its start at {first}. Swap the two.")
+        raise SettingsError(f"The range would end at {last}, which is not after its start at {first}. Swap the two.")
     return since, until
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import tzinfo
 from pathlib import Path
 
+from edge_emotion.reports.erasures import read_erased
 from edge_emotion.reports.hours import Hours
 from edge_emotion.reports.log_files import EventFile, log_files, survey
 from edge_emotion.reports.log_reader import read_files
@@ -32,7 +33,7 @@ class LogTotals:
         timezone: tzinfo | None = None,
         min_visitors: int | None = None,
     ) -> None:
-        self.hours = Hours(since, until, timezone)
+        self.hours = Hours(since, until, timezone, read_erased(log))
         self.expired_visits = 0
         """Those that are known only from the stored totals."""
         self.single_visits = False

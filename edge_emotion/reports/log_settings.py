@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from datetime import tzinfo
 from pathlib import Path
 
 from edge_emotion.errors import InputError, SettingsError
@@ -40,6 +41,12 @@ def read_device(log: Path) -> Device | None:
     with suppress(InputError, IndexError, *DAMAGE):
         return Device.from_dict(first_lines(read_lines(log_files(log)[-1]))[0][0]["device"])
     return None
+
+
+def zone_of(log: Path) -> tzinfo | None:
+    """The zone of the device that wrote this log. None stands for this machine's."""
+    device = read_device(log)
+    return device.zone if device else None
 
 
 def aggregate_threshold(log: Path) -> int | None:

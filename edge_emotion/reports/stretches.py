@@ -1,6 +1,6 @@
 """Stretches of time, each as its first and its last Unix time."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 Stretch = tuple[float, float]
 
@@ -27,3 +27,8 @@ def uncovered(stretches: Iterable[Stretch], since: float, until: float) -> list[
             gaps.append((since, min(start, until)))
         since = max(since, end)
     return gaps
+
+
+def without(stretches: Iterable[Stretch], removed: Sequence[Stretch]) -> list[Stretch]:
+    """What is left of the stretches once some have been cut out."""
+    return [part for start, end in stretches for part in uncovered(removed, start, end)]

@@ -17,7 +17,7 @@ from edge_emotion.daemon.log_files import LogFiles
 from edge_emotion.daemon.log_totals import TotalsKeeper
 from edge_emotion.reports.log_settings import aggregate_threshold, read_log_settings
 from edge_emotion.settings.loading import load_settings
-from tests.support.logs import DAY, DEVICE, HOUR, MORNING, STARTED, line, only, report, run_of, visit, write
+from tests.support.logs import DAY, DEVICE, HOUR, MORNING, STARTED, expire_all, line, only, report, run_of, visit, write
 
 RELEASED_LOG = Path(__file__).parents[1] / "released/0.1.0/log"
 
@@ -36,12 +36,6 @@ def start_and_stop(folder, events=(STARTED,), **given):
 def days_of_log(folder, days, visits=1):
     for day in range(days):
         write(folder, [STARTED, *(visit(60 * each) for each in range(visits))], time.time() - (days - day) * DAY)
-
-
-def expire_all(folder):
-    TotalsKeeper(folder, 5, 400).keep(event_files(folder))
-    for file in event_files(folder):
-        file.unlink()
 
 
 def counts(result):

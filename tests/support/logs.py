@@ -1,12 +1,16 @@
 """Event logs as the daemon writes them, and reports on them."""
 
 import json
+from dataclasses import replace
 from datetime import datetime, timezone
 
 from edge_emotion import LABELS, Status, Visit
+from edge_emotion.daemon.log_totals import TotalsKeeper
 from edge_emotion.reports.building import build_report
 from edge_emotion.reports.device import Device
 from edge_emotion.reports.local_time import parse_range
+from edge_emotion.reports.log_settings import encode_log_settings
+from edge_emotion.settings import Settings
 
 UTC = timezone.utc
 HOUR = 3600
@@ -48,3 +52,15 @@ def run_of(seconds, events=(), first=STARTED):
     """A run of the daemon with its `uptime` statuses."""
     beats = [uptime(float(time)) for time in range(0, seconds, 120)]
     return [first, *sorted([*beats, *events], key=lambda event: event.time), uptime(float(seconds), "stopped")]
+
+
+def name_log(folder, **device):
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "log-settings.json").write_bytes(encode_log_settings(Settings(), replace(DEVICE, **device)))
+
+
+def expire_all(folder):
+    files = list(folder.glob("events-*"))
+    TotalsKeeper(folder, 5, 400).keep(files)
+    for file in files:
+        file.unlink()
