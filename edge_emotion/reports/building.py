@@ -1,25 +1,24 @@
-"""Makes a report from an event log."""
+"""Makes a report from one event log, or from many."""
 
 import math
 import os
 import time
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import tzinfo
 from pathlib import Path
+from typing import Any, TypeVar
 
-from edge_emotion.reports import wording
-from edge_emotion.reports.hours import Hours
+from edge_emotion.reports.device_log import DeviceLog
 from edge_emotion.reports.local_time import local_text, parse_range
-from edge_emotion.reports.log_files import LAST_MOMENT
-from edge_emotion.reports.log_folder import LogTotals
-from edge_emotion.reports.result import Gap, Report
-from edge_emotion.reports.stretches import Stretch, joined, uncovered
+from edge_emotion.reports.log_settings import zone_of
+from edge_emotion.reports.notes import notes_on
+from edge_emotion.reports.result import DeviceReport, Gap, Period, Report, SiteReport
 from edge_emotion.reports.totals import Totals
-from edge_emotion.reports.uptime import HEARTBEAT_SECONDS
+from edge_emotion.reports.weeks import weeks_of
 
-ALIVE_SECONDS = 1.25 * HEARTBEAT_SECONDS
-"""A daemon whose last line is no older than this may well be running still."""
+Key = TypeVar("Key")
 
 
 def build_report(
@@ -34,116 +33,97 @@ def build_report(
     With `min_visitors`, it tells no more than privacy mode `aggregate` would have, in whatever mode the log was
     written. Raises `InputError` if the log cannot be read. A log with no events gives a report with no visits.
     """
-    log = LogTotals(Path(log_dir), since, until, timezone, min_visitors)
-    by_hour = sorted(log.hours.totals.items())
-    days: defaultdict[str, Totals] = defaultdict(Totals)
-    hours_of_day: defaultdict[str, Totals] = defaultdict(Totals)
-    for hour, totals in by_hour:
-        days[hour.date().isoformat()].merge(totals)
-        hours_of_day[f"{hour.hour:02}:00"].merge(totals)
-    whole = Totals.sum(days.values())
-    total = whole.period("")
+    return _report([DeviceLog(Path(log_dir), since, until, timezone, min_visitors)])
 
-    now = time.time()
-    extent = _extent(log.hours, since, until)
-    ongoing = extent is not None and extent[0] <= now < extent[1]
-    gaps = tuple(
-        Gap(local_text(start, timezone), local_text(end, timezone), round(end) - round(start))
-        for start, end in (_gaps(log.hours, *extent, now) if extent else ())
-    )
+
+def build_fleet_report(
+    folders: Sequence[Path], first: str | None = None, last: str | None = None, timezone: tzinfo | None = None
+) -> Report:
+    """Report on one or more logs. The range is as a user writes it, and holds in each device's own zone."""
+    logs = []
+    for folder in folders:
+        zone = timezone or zone_of(folder)
+        logs.append(DeviceLog(folder, *parse_range(first, last, zone), zone))
+        if len(folders) > 1:  # They would take most of the memory.
+            logs[-1].log.hours.forget_totals()
+    notes = []
+    demos = [log for log in logs if log.log.demo_only]
+    if demos and any(log.log.is_real for log in logs):
+        logs = [log for log in logs if log not in demos]
+        notes.append(f"Logs that hold only the demo, left out: {', '.join(log.name for log in demos)}.")
+    namesakes = Counter((log.site, log.name) for log in logs)
+    for log in logs:
+        if namesakes[log.site, log.name] > 1:
+            log.name = f"{log.name} ({log.folder})"
+    if max(namesakes.values()) > 1:
+        notes.append("Some logs have the same name and site. If one is a copy of another, its visits count twice.")
+    report = _report(sorted(logs, key=lambda log: (log.site or "", log.name)))
+    return replace(report, notes=(*report.notes, *notes))
+
+
+def _report(logs: Sequence[DeviceLog]) -> Report:
+    latest = max(log.last_seen or -math.inf for log in logs)
+    devices = tuple(_device_report(log, latest) for log in logs)
+    whole = Totals.sum(log.whole for log in logs)
+    by_site: defaultdict[str | None, list[DeviceLog]] = defaultdict(list)
+    for log in logs:
+        by_site[log.site].append(log)
+    zones = {device.timezone for device in devices}
+    extents = [extent for log in logs if (extent := log.extent(latest))]
+    hours = sorted(logs[0].log.hours.totals.items()) if len(logs) == 1 else []
+    hours_of_day = sorted(_merged(log.hours_of_day for log in logs).items())
     return Report(
-        timezone=str(timezone or "local time"),
-        visits=total.visits,
-        median_seconds=total.median_seconds,
-        happier_share=total.happier_share,
-        shares=total.shares,
-        up_seconds=total.up_seconds,
-        paused_seconds=total.paused_seconds,
-        blind_seconds=total.blind_seconds,
-        held_back=total.held_back,
+        **_figures(logs),
+        timezone=zones.pop() if len(zones) == 1 else "each device's own time",
         voices_only=whole.voices_only,
-        skipped_lines=log.hours.skipped_lines,
-        notes=(*_gap_notes(gaps, whole), *_privacy_notes(log, whole), *_log_notes(log, whole)),
-        hours=tuple(totals.period(hour.isoformat(timespec="minutes")) for hour, totals in by_hour),
-        days=tuple(days[day].period(day) for day in sorted(days)),
-        hours_of_day=tuple(hours_of_day[hour].period(hour) for hour in sorted(hours_of_day)),
-        aggregated=total.aggregated,
-        start=local_text(extent[0], timezone) if extent else None,
-        end=local_text(extent[1], timezone) if extent else None,
-        ongoing=ongoing,
-        gaps=gaps,
+        skipped_lines=sum(log.log.hours.skipped_lines for log in logs),
+        notes=tuple(notes_on(devices, [log.log for log in logs], whole)),
+        hours=tuple(totals.period(hour.isoformat(timespec="minutes")) for hour, totals in hours),
+        hours_of_day=tuple(totals.period(f"{hour:02}:00") for hour, totals in hours_of_day),
+        start=min((device.start for device in devices if device.start), default=None),
+        end=max((device.end for device in devices if device.end), default=None),
+        ongoing=any(start <= time.time() < end for start, end in extents),
+        gaps=devices[0].gaps if len(devices) == 1 else (),
+        sites=tuple(SiteReport(name=site, **_figures(each)) for site, each in by_site.items() if any(by_site)),
+        devices=devices,
     )
 
 
-def _extent(hours: Hours, since: float | None, until: float | None) -> Stretch | None:
-    """The report's range. It begins with the log unless told otherwise, and one with only a start ends with today."""
-    running = joined(hours.running)
-    start = min((each for each, _ in running), default=math.inf) if since is None else hours.since
-    end = max((each for _, each in running), default=-math.inf) if until is None else until
-    if since is not None and until is None:
-        end = max(end, parse_range(None, "today", hours.timezone)[1] or end)
-    return (start, min(end, LAST_MOMENT)) if start <= min(end, LAST_MOMENT) else None
+def _device_report(log: DeviceLog, others_end: float) -> DeviceReport:
+    extent = log.extent(others_end)
+    stretches = log.gaps(*extent) if extent else []
+    gaps = tuple(
+        Gap(local_text(start, log.zone), local_text(end, log.zone), round(end) - round(start))
+        for start, end in stretches
+    )
+    return DeviceReport(
+        **_figures([log]),
+        name=log.name,
+        site=log.site,
+        timezone=str(log.zone or "local time"),
+        release=log.device.release if log.device else None,
+        fingerprint=log.device.fingerprint if log.device else None,
+        start=local_text(extent[0], log.zone) if extent else None,
+        end=local_text(extent[1], log.zone) if extent else None,
+        last_seen=None if log.last_seen is None else local_text(log.last_seen, log.zone),
+        gaps=gaps,
+        silent_seconds=sum(gap.seconds for gap in gaps),
+        silent_days=tuple(map(str, log.silent_days(stretches))),
+        blind_days=tuple(map(str, log.blind_days())),
+    )
 
 
-def _gaps(hours: Hours, start: float, end: float, now: float) -> list[Stretch]:
-    """The future is no gap. Nor is the time that a running daemon has yet to log, such as its current bucket."""
-    running = joined(hours.running)
-    to_come = [(max([now, *(last for _, last in running)]), math.inf)]
-    for first, last in running:
-        if first <= now <= last + ALIVE_SECONDS:
-            told = [each for _, each in hours.covered if first <= each <= last]
-            to_come.append((max(told, default=first), max(now, last)))
-    return uncovered([*hours.covered, *to_come], start, end)
+def _figures(logs: Sequence[DeviceLog]) -> dict[str, Any]:
+    """The fields that a whole report, a site and a device have in common. Days are joined by their local date."""
+    total = vars(Totals.sum(log.whole for log in logs).period(""))
+    by_day = sorted(_merged(log.days for log in logs).items())
+    days: tuple[Period, ...] = tuple(totals.period(str(day)) for day, totals in by_day)
+    return {**{name: total[name] for name in total if name != "start"}, "days": days, "weeks": weeks_of(logs)}
 
 
-def _gap_notes(gaps: Sequence[Gap], whole: Totals) -> Iterator[str]:
-    if gaps:
-        longest = sorted(gaps, key=lambda gap: -gap.seconds)[: wording.NAMED_GAPS]
-        named = "; ".join(wording.stretch(gap.start, gap.end) for gap in gaps if gap in longest)
-        others = f"; and {len(gaps) - len(longest):,} more, none longer" if len(gaps) > len(longest) else ""
-        yield (
-            f"There is no data for {wording.duration(sum(gap.seconds for gap in gaps))}, in which the device was off"
-            f" or its log holds nothing. Whoever came then is not counted: {named}{others}."
-        )
-    if whole.lost_events:
-        yield f"Events that could not be logged, as on a full disk: {whole.lost_events:,}."
-
-
-def _privacy_notes(log: LogTotals, whole: Totals) -> Iterator[str]:
-    if whole.aggregated:
-        kept = (
-            "For part of this time, the device kept only totals for stretches of time."
-            if log.single_visits
-            else "These are only totals for stretches of time, and tell nothing of single visits."
-        )
-        yield f"{kept} Each stretch counts once it has ended, and a typical stay over several is an estimate."
-    if whole.held_back:
-        yield (
-            f"Stretches with too few visitors to tell without singling anyone out: {whole.held_back:,}."
-            " If anyone came in them, they are left out of the count."
-        )
-    if log.expired_visits:
-        yield (
-            f"Visits that are known only from hourly totals, as their events have expired: {log.expired_visits:,}."
-            " Their typical stay is an estimate, and of a quiet hour only the count was kept."
-        )
-
-
-def _log_notes(log: LogTotals, whole: Totals) -> Iterator[str]:
-    if any(start < log.hours.until and end > log.hours.since for start, end in log.hours.erased):
-        yield "Part of this time was erased from the log."
-    if log.demo_only:
-        yield "This log holds only the demo, so its visitors are synthetic."
-    if log.demo_left_out:
-        yield "The demo was run on this log too. Its visitors and its running time are left out."
-    if whole.rebuilt:
-        yield (
-            f"Visits from an older version's log: {whole.rebuilt:,}. It does not say who left happier,"
-            " and it counts passers-by and voices with no face too."
-        )
-    if whole.voices_only:
-        yield f"Voices with no face, left out because they may be visitors who were seen: {whole.voices_only:,}."
-    if log.hours.skipped_lines:
-        yield f"Lines of the log that were damaged or were no events, left out: {log.hours.skipped_lines:,}."
-    if log.damaged_totals:
-        yield f"Hourly totals that are damaged or are of a later release, left out: {', '.join(log.damaged_totals)}."
+def _merged(parts: Iterable[Mapping[Key, Totals]]) -> dict[Key, Totals]:
+    merged: defaultdict[Key, Totals] = defaultdict(Totals)
+    for part in parts:
+        for key, totals in part.items():
+            merged[key].merge(totals)
+    return merged

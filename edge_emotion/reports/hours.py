@@ -40,6 +40,11 @@ class Hours:
         """Another with the same range and zone."""
         return Hours(self.since, self.until, self.timezone, self.erased)
 
+    def forget_totals(self) -> None:
+        """Free the hours, and keep the stretches."""
+        self.totals.clear()
+        self._slots.clear()
+
     def at(self, moment: float) -> Totals | None:
         """The totals of that moment's hour, or None if it is out of the range."""
         if not self.since <= moment < self.until:

@@ -64,6 +64,14 @@ def _parse_day(text: str, timezone: tzinfo | None) -> date:
     return date.fromisoformat(text)
 
 
+def monday_of(day: date) -> date:
+    return day - timedelta(days=day.weekday())
+
+
+def day_start(day: date, timezone: tzinfo | None) -> float:
+    return datetime.combine(day, time(), timezone).timestamp()
+
+
 def local_hour(moment: float, timezone: tzinfo | None) -> datetime:
     """The start of the hour on the clock, with a fixed offset, so that the two hours of a clock change differ."""
     local = datetime.fromtimestamp(moment, fixed_zone.utc).astimezone(timezone)

@@ -10,7 +10,7 @@ from edge_emotion.reports.hours import Hours
 from edge_emotion.reports.log_files import EventFile, log_files, survey
 from edge_emotion.reports.log_reader import read_files
 from edge_emotion.reports.stored_totals import Entry, read_entries, totals_files
-from edge_emotion.reports.stretches import Stretch
+from edge_emotion.reports.stretches import Stretch, joined
 from edge_emotion.reports.totals import Totals
 
 LATE_VISIT_SECONDS = 86_400
@@ -46,7 +46,7 @@ class LogTotals:
         files = survey(paths, {name for name, entry in entries.items() if entry.demo})
         real_entries = {name: entry for name, entry in entries.items() if not entry.demo}
         real_files = [file for file in files if not file.demo and file.size]
-        is_real = bool(real_files or real_entries)
+        self.is_real = is_real = bool(real_files or real_entries)
         demos = [file for file in files if file.demo]
         has_demo = any(self._in_range(files, index, 0) for index, file in enumerate(files) if file.demo)
         self.demo_left_out = is_real and has_demo
@@ -56,6 +56,8 @@ class LogTotals:
             real_entries.pop(file.path.name, None)
         for entry in real_entries.values():
             self._add_entry(entry)
+        self.hours.running = joined(self.hours.running)
+        self.hours.covered = joined(self.hours.covered)
 
     def _stored_entries(self, log: Path) -> dict[str, Entry]:
         entries: dict[str, Entry] = {}

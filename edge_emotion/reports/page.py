@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from edge_emotion.outputs.pages.charts import Bar, Chart, bar_chart
 from edge_emotion.outputs.pages.rendering import render
 from edge_emotion.reports import wording
+from edge_emotion.reports.fleet_tables import overview_tables, troubles
 from edge_emotion.reports.result import Period, Report
 from edge_emotion.reports.totals import Totals
 
@@ -49,6 +50,8 @@ def _content(report: Report) -> dict[str, Any]:
         "report": report,
         "span": wording.span(report),
         "headlines": _headlines(report),
+        "troubles": troubles(report),
+        "overview": overview_tables(report),
         "charts": list(_charts(report, columns, each)),
         "shares": [(label, wording.LABEL_WORDS[label].capitalize(), share) for label, share in shares],
         "uptime": _uptime(columns, each),
@@ -86,7 +89,7 @@ def _headlines(report: Report) -> list[tuple[str, str, str]]:
     losses = {
         "paused": report.paused_seconds,
         "no camera": report.blind_seconds,
-        "no data": sum(gap.seconds for gap in report.gaps),
+        "no data": sum(device.silent_seconds for device in report.devices),
     }
     lost = [f"{what} for {wording.duration(seconds)}" for what, seconds in losses.items() if seconds]
     if report.held_back:
@@ -108,7 +111,11 @@ def _headlines(report: Report) -> list[tuple[str, str, str]]:
             wording.percent(report.happier_share),
             unknown if report.happier_share is None else "looked happier on leaving than on arriving",
         ),
-        ("Device working", wording.duration(wording.working_seconds(report)), ", ".join(lost) or "the whole time"),
+        (
+            "Devices working" if len(report.devices) > 1 else "Device working",
+            wording.duration(wording.working_seconds(report)),
+            ", ".join(lost) or "the whole time",
+        ),
     ]
 
 

@@ -29,6 +29,15 @@ class Period:
 
 
 @dataclass(frozen=True)
+class Week(Period):
+    """One week of a report, from the Monday in `start`."""
+
+    previous_visits: int | None = None
+    change: float | None = None
+    """From the week before, as a fraction. It compares only the whole days on which a device worked in both weeks."""
+
+
+@dataclass(frozen=True)
 class Gap:
     """A stretch that a report has no data for, between two local times such as 2026-10-25T02:10:30+01:00."""
 
@@ -38,8 +47,53 @@ class Gap:
 
 
 @dataclass(frozen=True)
+class Figures:
+    """What a report says of each site and each device. The fields mean what they do in a `Report`."""
+
+    visits: int
+    median_seconds: float | None
+    happier_share: float | None
+    shares: dict[str, float] | None
+    up_seconds: float
+    paused_seconds: float
+    blind_seconds: float
+    held_back: int
+    aggregated: bool
+    days: tuple[Period, ...]
+    weeks: tuple[Week, ...]
+
+
+@dataclass(frozen=True)
+class SiteReport(Figures):
+    """The devices of one site together. Those that have no site are under the name null."""
+
+    name: str | None
+
+
+@dataclass(frozen=True)
+class DeviceReport(Figures):
+    """One log of a report, in its own time zone. One that does not name its device has its folder's name."""
+
+    name: str
+    site: str | None
+    timezone: str
+    release: str | None
+    fingerprint: str | None
+    start: str | None
+    end: str | None
+    last_seen: str | None
+    gaps: tuple[Gap, ...]
+    silent_seconds: int
+    """The length of all its gaps."""
+    silent_days: tuple[str, ...]
+    """The whole days with no data."""
+    blind_days: tuple[str, ...]
+    """The days on which the camera did not work for an hour, or for half of the time that the daemon ran."""
+
+
+@dataclass(frozen=True)
 class Report(Result):
-    """The visits in an event log. The totals mean what they do in a `Period`."""
+    """The visits in one or more event logs. The totals mean what they do in a `Period`."""
 
     type: ClassVar[Literal["report"]] = "report"
     timezone: str
@@ -58,7 +112,10 @@ class Report(Result):
     notes: tuple[str, ...]
     """What limits these figures, in sentences."""
     hours: tuple[Period, ...]
-    """Each hour with a visit or with the daemon running. An hour that the clock repeats is there twice."""
+    """Each hour with a visit or with the daemon running. An hour that the clock repeats is there twice.
+
+    A report on several logs has none, and has its `gaps` under `devices`.
+    """
     days: tuple[Period, ...]
     hours_of_day: tuple[Period, ...]
     """All days together, by the hour on the clock."""
@@ -70,3 +127,6 @@ class Report(Result):
     """Whether the range had not ended when the report was made."""
     gaps: tuple[Gap, ...] = ()
     """Each stretch of the range in which the daemon was off, or of which its log holds nothing."""
+    weeks: tuple[Week, ...] = ()
+    sites: tuple[SiteReport, ...] = ()
+    devices: tuple[DeviceReport, ...] = ()

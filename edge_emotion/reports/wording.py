@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 
-from edge_emotion.reports.result import Period, Report
+from edge_emotion.reports.result import DeviceReport, Figures, Period, Report
 from edge_emotion.reports.totals import Totals
+
+Counted = Period | Report | Figures
 
 NOTHING = "-"
 MAX_DAYS = 400
@@ -43,12 +45,12 @@ def percent(share: float | None) -> str:
     return NOTHING if share is None else f"{share:.0%}"
 
 
-def visit_count(period: Period | Report) -> int | None:
+def visit_count(period: Counted) -> int | None:
     """None where 0 would be no finding: nothing was logged, or no aggregate came out."""
     return period.visits if period.visits or (period.up_seconds and not period.aggregated) else None
 
 
-def visits(period: Period | Report) -> str:
+def visits(period: Counted) -> str:
     """A plus says that some visitors may have been held back."""
     if visit_count(period) is not None:
         return f"{period.visits:,}+" if period.held_back else f"{period.visits:,}"
@@ -57,11 +59,11 @@ def visits(period: Period | Report) -> str:
     return "no total" if period.aggregated else "no data"
 
 
-def working_seconds(period: Period | Report) -> float:
+def working_seconds(period: Counted) -> float:
     return max(period.up_seconds - period.paused_seconds - period.blind_seconds, 0.0)
 
 
-def label_shares(period: Period | Report, most: int) -> str:
+def label_shares(period: Counted, most: int) -> str:
     """The commonest labels, each with its share."""
     shares = period.shares or {}
     commonest = sorted(shares, key=shares.__getitem__, reverse=True)[:most]
@@ -69,7 +71,7 @@ def label_shares(period: Period | Report, most: int) -> str:
     return ", ".join(parts) or NOTHING
 
 
-def figures(period: Period | Report) -> list[str]:
+def figures(period: Counted) -> list[str]:
     """The cells under `COLUMNS`."""
     return [
         visits(period),
@@ -130,22 +132,24 @@ def clock_hours(report: Report) -> range:
     return range(datetime.fromisoformat(report.start).hour, last.hour + 1)
 
 
-def all_days(report: Report) -> list[Period]:
+def all_days(report: Report | DeviceReport) -> list[Period]:
     """Each day that has data or is in a gap, so that days off show as such, at the ends of the range too."""
     days = {date.fromisoformat(day.start): day for day in report.days}
-    for gap in report.gaps:
+    devices = report.devices if isinstance(report, Report) else [report]
+    for gap in (gap for device in devices for gap in device.gaps):
         first = date.fromisoformat(gap.start[:10])
         last = (datetime.fromisoformat(gap.end) - timedelta(seconds=1)).date()
         if (last - first).days < MAX_DAYS:
             for day in (first + timedelta(days=count) for count in range((last - first).days + 1)):
-                days.setdefault(day, Totals().period(str(day)))
+                if day not in days:
+                    days[day] = Totals().period(str(day))
     return [days[day] for day in sorted(days)]
 
 
 def named_periods(report: Report) -> tuple[str, list[tuple[str, Period]]]:
     """The heading and the rows of the main table: the hours of a single day, or else the days."""
     days = all_days(report)
-    if len(days) == 1:
+    if len(days) == 1 and report.hours:
         return "Hour", list(zip(hour_names(report.hours), report.hours, strict=True))
     several_years = days[0].start[:4] != days[-1].start[:4]
     return "Day", [(day_name(day.start, several_years), day) for day in days]

@@ -1,7 +1,6 @@
 """`edge-emotion report`"""
 
 import sys
-from pathlib import Path
 
 import click
 
@@ -12,18 +11,20 @@ SERVICE_LOG = "/var/log/edge-emotion"
 
 
 @click.command()
-@click.argument("log_dir", type=PATH, default=SERVICE_LOG)
+@click.argument("log_dirs", metavar="[LOG_DIR]...", type=PATH, nargs=-1)
 @click.option("--from", "first", metavar="DAY|TIME", help="Begin here: 2026-03-01, 2026-03-01T09:00, today, yesterday.")
 @click.option("--to", "last", metavar="DAY|TIME", help="End here. A day is included whole.")
-@click.option("--timezone", metavar="NAME", help="Such as Europe/Berlin. By default, this machine's.")
+@click.option("--timezone", metavar="NAME", help="Such as Europe/Berlin. By default, each device's own.")
 @click.option("--html", type=PATH, metavar="FILE", help="Also write one self-contained page with charts.")
-@click.option("--csv", type=PATH, metavar="FILE", help="Also write a table with a row for each hour.")
+@click.option(
+    "--csv", type=PATH, metavar="FILE", help="Also write a table with a row for each hour, or each device's day."
+)
 @overwrite_option
 @click.option(
     "--format", type=click.Choice(["pretty", "jsonl"]), help="By default, pretty on a terminal and jsonl in a pipe."
 )
 def report(
-    log_dir: str,
+    log_dirs: tuple[str, ...],
     first: str | None,
     last: str | None,
     timezone: str | None,
@@ -32,41 +33,42 @@ def report(
     overwrite: bool,
     format: str | None,
 ) -> None:
-    """Count the visits in the daemon's event log, by hour and day.
+    """Count the visits in one or more event logs, by hour, day and week.
 
     It tells how many came, how long they stayed, how they looked, who left happier, and when the device was working.
-    LOG_DIR is the daemon's log_dir. By default, it is the installed service's, /var/log/edge-emotion.
+    Each LOG_DIR is a daemon's log_dir, or a folder of them. By default, it is the service's, /var/log/edge-emotion.
 
     \b
     edge-emotion report --from today
     edge-emotion report logs/ --from 2026-03-01 --to 2026-03-31 --html march.html --csv march.csv
+    edge-emotion report fleet/ --from 2026-03-02 --to 2026-03-08 --html week.html
     """
     from edge_emotion.outputs import kinds
     from edge_emotion.outputs.saving import PendingFile, check_distinct
-    from edge_emotion.reports.building import build_report
+    from edge_emotion.reports.building import build_fleet_report
     from edge_emotion.reports.local_time import parse_range, parse_timezone
-    from edge_emotion.reports.log_files import log_files
+    from edge_emotion.reports.log_files import log_files, log_folders
     from edge_emotion.reports.page import report_page
-    from edge_emotion.reports.spreadsheet import COLUMNS, report_csv
+    from edge_emotion.reports.spreadsheet import COLUMNS, FLEET_COLUMNS, fleet_csv, report_csv
     from edge_emotion.reports.stored_totals import totals_files
 
     zone = parse_timezone(timezone)
-    since, until = parse_range(first, last, zone)
+    parse_range(first, last, zone)  # A mistake in the range is told before any in the logs.
     check_distinct({"--html": html, "--csv": csv})
-    inputs = log_files(Path(log_dir)) + totals_files(Path(log_dir))
+    folders = log_folders(log_dirs or [SERVICE_LOG])
+    inputs = [file for folder in folders for file in (*log_files(folder), *totals_files(folder))]
+    columns, write_csv = (COLUMNS, report_csv) if len(folders) == 1 else (FLEET_COLUMNS, fleet_csv)
     context = click.get_current_context()
-    wanted = ((html, kinds.VISIT_REPORT, report_page), (csv, kinds.table("table of visits", COLUMNS), report_csv))
+    wanted = ((html, kinds.VISIT_REPORT, report_page), (csv, kinds.table("table of visits", columns), write_csv))
     outputs = [
         (context.with_resource(PendingFile(path, kind, inputs, overwrite)), write)
         for path, kind, write in wanted
         if path is not None
     ]
 
-    result = build_report(log_dir, since, until, zone)
+    result = build_fleet_report(folders, first, last, zone)
     for file, write in outputs:
         file.save(write(result))
-    if not inputs:
-        click.echo("This folder holds no event log. The daemon keeps one only in the folder of its log_dir.", err=True)
     if format == "pretty" or (format is None and sys.stdout.isatty()):
         from rich import get_console
 
