@@ -49,18 +49,19 @@ class TotalsKeeper:
                 self._store(months[file.path], file.path, Entry(0, None, True, [], [], []))
 
         real = [file for file in files if not file.demo and file.size]
-        next_names = {file.path: following.path.name for file, following in pairwise(real)}
+        next_files = {file.path: following for file, following in pairwise(real)}
 
         def is_stale(index: int) -> bool:
             file = real[index]
             entry = entries.get(file.path.name)
-            is_current = entry is not None and (entry.size, entry.next_file) == (file.size, next_names.get(file.path))
+            is_current = entry is not None and entry.is_made_from(file, next_files.get(file.path))
             return not is_current and (only is None or file.path in only)
 
         new_hours = partial(Hours, timezone=zone_of(self._folder), erased=read_erased(self._folder))
         for file, hours in read_files(real, is_stale, new_hours, _readable_lines):
             if file.path.exists():  # Or else it was not read whole, and an earlier entry is the better one.
-                entry = Entry.of(hours, file.size, next_names.get(file.path), self.min_visitors)
+                following = next_files.get(file.path)
+                entry = Entry.of(hours, file.size, following.path.name if following else None, self.min_visitors)
                 self._store(months[file.path], file.path, entry)
                 yield file.path
         self._expire(in_use=set(months.values()))

@@ -43,7 +43,7 @@ def build_fleet_report(
     logs = []
     for folder in folders:
         zone = timezone or zone_of(folder)
-        logs.append(DeviceLog(folder, *parse_range(first, last, zone), zone))
+        logs.append(DeviceLog(folder, *parse_range(first, last, zone), zone, prefer_totals=len(folders) > 1))
         if len(folders) > 1:  # They would take most of the memory.
             logs[-1].log.hours.forget_totals()
     notes = []

@@ -31,6 +31,7 @@ class DeviceLog:
         until: float | None,
         zone: tzinfo | None,
         min_visitors: int | None = None,
+        prefer_totals: bool = False,
     ) -> None:
         self.folder = folder
         self.device = read_device(folder)
@@ -40,7 +41,7 @@ class DeviceLog:
         self._since = since
         self._until = until
         self._now = time.time()
-        self.log = LogTotals(folder, since, until, zone, min_visitors)
+        self.log = LogTotals(folder, since, until, zone, min_visitors, prefer_totals)
         self._running = joined(self.log.hours.running)
         self.days = _by_day(self.log)
         self.whole = Totals.sum(self.days.values())

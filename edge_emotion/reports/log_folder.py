@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator
 from datetime import tzinfo
+from itertools import zip_longest
 from pathlib import Path
 
 from edge_emotion.reports.erasures import read_erased
@@ -22,7 +23,8 @@ LATE_BUCKET_SECONDS = 7 * 86_400
 class LogTotals:
     """The hours of one log between two Unix times. Raises `InputError` if the log cannot be read.
 
-    With `min_visitors`, no hour tells more than privacy mode `aggregate` would have.
+    With `min_visitors`, no hour tells more than privacy mode `aggregate` would have. With `prefer_totals`, a range
+    that needs the stored totals for some files takes them for all, which is far quicker than reading events.
     """
 
     def __init__(
@@ -32,10 +34,10 @@ class LogTotals:
         until: float | None = None,
         timezone: tzinfo | None = None,
         min_visitors: int | None = None,
+        prefer_totals: bool = False,
     ) -> None:
         self.hours = Hours(since, until, timezone, read_erased(log))
-        self.expired_visits = 0
-        """Those that are known only from the stored totals."""
+        self.visits_from_totals = 0
         self.single_visits = False
         """Whether any figure rests on what the log says of single people."""
         self.damaged_totals: list[str] = []
@@ -52,7 +54,8 @@ class LogTotals:
         self.demo_left_out = is_real and has_demo
         self.demo_only = not is_real and has_demo
 
-        for file in self._add_events(real_files if is_real else demos):
+        summed_up = self._summed_up(real_files, real_entries) if prefer_totals else set()
+        for file in self._add_events(real_files if is_real else demos, summed_up):
             real_entries.pop(file.path.name, None)
         for entry in real_entries.values():
             self._add_entry(entry)
@@ -67,6 +70,17 @@ class LogTotals:
             entries |= found or {}
         return entries
 
+    def _summed_up(self, files: list[EventFile], entries: dict[str, Entry]) -> set[str]:
+        """The names of the files whose entries are up to date, if the range reaches events that have expired."""
+        expired = entries.keys() - {file.path.name for file in files}
+        if not any(any(entries[name].totals(self.hours.since, self.hours.until)) for name in expired):
+            return set()
+        return {
+            file.path.name
+            for file, following in zip_longest(files, files[1:])
+            if file.path.name in entries and entries[file.path.name].is_made_from(file, following)
+        }
+
     def _in_range(self, files: list[EventFile], index: int, margin: float) -> bool:
         """Whether a file may tell of the range, by when it and the next one began."""
         if not (first := files[index].first_line):
@@ -75,12 +89,12 @@ class LogTotals:
         end = following[1] if following and following[1] >= first[1] else math.inf
         return end >= self.hours.since and first[1] < self.hours.until + margin
 
-    def _add_events(self, files: list[EventFile]) -> Iterator[EventFile]:
+    def _add_events(self, files: list[EventFile], summed_up: set[str]) -> Iterator[EventFile]:
         """Add the files that tell of the range, and give each. One that expires meanwhile is left to its entry."""
         margin = LATE_VISIT_SECONDS
 
         def wanted(index: int) -> bool:
-            return self._in_range(files, index, margin)
+            return files[index].path.name not in summed_up and self._in_range(files, index, margin)
 
         for file, part in read_files(files, wanted, self.hours.blank):
             if not file.path.exists():
@@ -97,7 +111,7 @@ class LogTotals:
         for middle, totals in entry.totals(self.hours.since, self.hours.until):
             if hour := self.hours.at(middle):
                 shown = self._shown(totals)
-                self.expired_visits += shown.visits
+                self.visits_from_totals += shown.visits
                 hour.merge(shown)
         self._add_stretches(entry.running, entry.covered)
 

@@ -46,9 +46,9 @@ def _privacy_notes(logs: Sequence[LogTotals], whole: Totals) -> Iterator[str]:
             f"Stretches with too few visitors to tell without singling anyone out: {whole.held_back:,}."
             " If anyone came in them, they are left out of the count."
         )
-    if expired := sum(log.expired_visits for log in logs):
+    if expired := sum(log.visits_from_totals for log in logs):
         yield (
-            f"Visits that are known only from hourly totals, as their events have expired: {expired:,}."
+            f"Visits that are taken from hourly totals, as events of this time have expired: {expired:,}."
             " Their typical stay is an estimate, and of a quiet hour only the count was kept."
         )
 

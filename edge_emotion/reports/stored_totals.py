@@ -15,7 +15,7 @@ from pathlib import Path
 
 from edge_emotion.events import LABELS
 from edge_emotion.reports.hours import Hours
-from edge_emotion.reports.log_files import DAMAGE, LAST_MOMENT, unreadable
+from edge_emotion.reports.log_files import DAMAGE, LAST_MOMENT, EventFile, unreadable
 from edge_emotion.reports.stretches import Stretch, joined
 from edge_emotion.reports.totals import Totals
 
@@ -57,6 +57,9 @@ class Entry:
         running = joined(chain(*(entry.running for entry in entries)))
         covered = joined(chain(*(entry.covered for entry in entries)))
         return Entry(0, None, False, running, covered, rows)
+
+    def is_made_from(self, file: EventFile, following: EventFile | None) -> bool:
+        return (self.size, self.next_file) == (file.size, following.path.name if following else None)
 
     def totals(self, since: float, until: float) -> Iterator[tuple[float, Totals]]:
         """The hours whose middle lies in the range, each with that middle."""

@@ -49,7 +49,7 @@ def test_a_start_that_expires_the_first_days_of_a_month_changes_no_count(tmp_pat
     after = report(tmp_path)
     assert len(event_files(tmp_path)) == 29
     assert (after.visits, after.median_seconds, after.shares) == (620, before.median_seconds, before.shares)
-    assert "known only from hourly totals, as their events have expired: 40." in after.notes[-1]
+    assert "taken from hourly totals, as events of this time have expired: 40." in after.notes[-1]
 
 
 def test_of_a_quiet_hour_only_the_count_is_kept(tmp_path):

@@ -8,12 +8,13 @@ import pytest
 from click.testing import CliRunner
 
 from edge_emotion.cli.group import commands
+from edge_emotion.daemon.log_totals import TotalsKeeper
 from edge_emotion.reports.building import build_fleet_report
 from edge_emotion.reports.fleet_tables import troubles
 from edge_emotion.reports.log_files import log_folders
 from edge_emotion.reports.page import report_page
 from tests.support.dashboard import chromium
-from tests.support.logs import DAY, HOUR, MORNING, STARTED, expire_all, name_log, run_of, uptime, visit, write
+from tests.support.logs import DAY, HOUR, MORNING, STARTED, expire_all, line, name_log, run_of, uptime, visit, write
 from tests.support.schema import check
 
 
@@ -48,6 +49,16 @@ def test_sites_and_devices_add_up_each_in_its_own_zone(fleet):
     assert [(hour.start, hour.visits) for hour in result.hours_of_day] == [("09:00", 81), ("18:00", 32)]
     assert fleet_report(fleet, "2026-03-02T17:00", "2026-03-02T19:00").visits == 2
     check(result.to_dict())
+
+
+def test_a_range_that_needs_totals_takes_them_for_all_but_the_events_that_came_since(fleet):
+    files = sorted(fleet.glob("door/events-*"))
+    TotalsKeeper(fleet / "door", 5, 400).keep(files)
+    files[0].unlink()
+    files[-1].write_text(files[-1].read_text() + line(visit(700), MORNING + 13 * DAY))
+    whole = fleet_report(fleet).devices[0]
+    assert (whole.visits, [day.median_seconds for day in whole.days[-2:]]) == (36, [None, 10])
+    assert {day.median_seconds for day in fleet_report(fleet, "2026-03-03").devices[0].days} == {10}
 
 
 def test_a_device_that_is_silent_or_blind_is_named_and_is_no_fall_in_visits(fleet):

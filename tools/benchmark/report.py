@@ -64,7 +64,7 @@ def write_fleet(folder: Path, visits: int, days: int, old: bool, devices: int, e
     write_log(first, visits, days, old)
     expired = sorted(first.iterdir())[:-event_days]
     if expired:
-        TotalsKeeper(first, Settings.min_visitors, days).keep(expired)
+        TotalsKeeper(first, Settings.min_visitors, days).keep(sorted(first.iterdir()))
     for file in expired:
         file.unlink()
     for number in reversed(range(devices)):
