@@ -21,7 +21,7 @@ from edge_emotion.daemon.signals import Signals
 from edge_emotion.daemon.systemd.notify import Notifier
 from edge_emotion.daemon.uptime import Heartbeat, working_state
 from edge_emotion.errors import EdgeEmotionError
-from edge_emotion.events import LOOP_SOURCES, Aggregate, Event, Status
+from edge_emotion.events import LOOP_SOURCES, Event, Status
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.pipeline.loop import Loop
 from edge_emotion.privacy.policy import restated
@@ -62,7 +62,6 @@ class Daemon:
         self._release_at = math.inf
         self._locked_for = loop.settings
         self._device = describe_device(loop.settings)
-        self._aggregate: Aggregate | None = None
         self._statuses: dict[str, Status] = {}
         """The latest of each source."""
 
@@ -107,8 +106,6 @@ class Daemon:
         for event in events:
             if isinstance(event, Status):
                 self._announce(event)
-            elif isinstance(event, Aggregate):
-                self._aggregate = event
 
     def _announce(self, status: Status) -> None:
         before = self._statuses.get(status.source)
@@ -191,7 +188,6 @@ class Daemon:
             clients=self._server.clients,
             statuses=[status.to_dict() for status in self._statuses.values()],
             device=self._device.to_dict(),
-            aggregate=self._aggregate.to_dict() if self._aggregate else None,
             setup={
                 "camera": settings.camera is not False,
                 "microphone": settings.mic is not False,

@@ -3,14 +3,12 @@
 import json
 import os
 import re
-from collections import deque
 from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 from edge_emotion.errors import InputError
 from edge_emotion.events import SCHEMA
@@ -19,7 +17,6 @@ from edge_emotion.migrations.event_log import Line, is_unmarked_demo
 BLOCK_BYTES = 65_536
 MAX_LINE_BYTES = 100_000
 HEAD_LINES = 10
-RECENT_FILES = 5
 MAX_SECONDS = 3.2e8
 """Ten years. No time on a stream's timeline is longer, so a line that says so is damaged."""
 LAST_MOMENT = 7.3e9
@@ -145,18 +142,6 @@ def survey(
         demo = marked or unmarked_demo or path.name in known_demos
         files.append(EventFile(path, size, head[0] if head else None, demo))
     return files
-
-
-def latest_aggregates(log: Path, count: int) -> list[dict[str, Any]]:
-    """The last `aggregate` lines in the log's newest files, oldest first. They are the demo's only if it ran last."""
-    files = survey(log_files(log)[-RECENT_FILES:])
-    found: deque[dict[str, Any]] = deque(maxlen=count)
-    for file in files:
-        for line in read_lines(file.path) if file.demo == files[-1].demo else ():
-            if b'"type": "aggregate"' in line:
-                with suppress(*DAMAGE):
-                    found.append(parse_line(line)[0])
-    return list(found)
 
 
 def unreadable(path: Path, error: OSError) -> InputError:

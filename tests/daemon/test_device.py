@@ -8,18 +8,18 @@ from dataclasses import replace
 
 import pytest
 
-from edge_emotion import Aggregate, SettingsError, __version__
+from edge_emotion import SettingsError, __version__
 from edge_emotion.daemon.event_log import EventLog
 from edge_emotion.daemon.fingerprint import fingerprint
 from edge_emotion.errors import InputError
 from edge_emotion.reports.device import Device
 from edge_emotion.reports.local_time import machine_timezone, parse_timezone
-from edge_emotion.reports.log_files import latest_aggregates, log_folders
+from edge_emotion.reports.log_files import log_folders
 from edge_emotion.reports.log_settings import read_device
 from edge_emotion.runtime.bundle import shipped_folder
 from edge_emotion.settings.loading import load_settings
 from tests.support.daemon import daemon
-from tests.support.logs import DAY, DEVICE, MORNING, STARTED, visit, write
+from tests.support.logs import DEVICE, STARTED, visit, write
 from tests.support.results import status
 from tests.support.schema import check
 
@@ -77,12 +77,6 @@ def test_logs_are_found_below_a_folder_each_once_and_a_folder_with_none_is_an_er
     assert log_folders([tmp_path, tmp_path / "shop/../a"]) == logs
     with pytest.raises(InputError, match="no event log"):
         log_folders([tmp_path, tmp_path / "other"])
-
-
-def test_the_latest_aggregates_outlast_a_restart(tmp_path):
-    write(tmp_path, [STARTED, *(Aggregate(900.0 * each, 0.0, 5 + each, None, None) for each in range(3))])
-    write(tmp_path, [STARTED], MORNING + DAY)
-    assert [each["visitors"] for each in latest_aggregates(tmp_path, 2)] == [6, 7]
 
 
 @pytest.mark.slow
