@@ -95,12 +95,12 @@ class DeviceLog:
     def blind_days(self) -> list[date]:
         return sorted(day for day, totals in self.days.items() if _is_blind(totals))
 
-    def comparable_visits(self) -> dict[date, int]:
-        """The visits of each day that has ended, lies wholly in the range or before it, and on which it could see."""
+    def comparable_days(self) -> dict[date, Totals]:
+        """Each day that has ended, lies wholly in the range or before it, and on which it could see."""
         first = self._day(self.log.hours.since - 1)
         last = self._day(min(self.log.hours.until, self._now))
         whole_days = {day: totals for day, totals in self.days.items() if first < day < last}
-        return {day: each.visits for day, each in (self.earlier_days | whole_days).items() if not _is_blind(each)}
+        return {day: each for day, each in (self.earlier_days | whole_days).items() if not _is_blind(each)}
 
     def _day(self, moment: float) -> date:
         return datetime.fromtimestamp(moment, self.zone).date()

@@ -11,7 +11,7 @@ from edge_emotion.reports.result import DeviceReport, Report, SiteReport, Week
 NAMED_RUNS = 3
 """Of a device's runs of silent or blind days, the latest this many are named."""
 NO_SITE = "No site"
-LIKE_FOR_LIKE = "The change compares only the whole days on which a device worked in both weeks."
+LIKE_FOR_LIKE = "Like for like compares only the whole days on which a device worked about as long in both weeks."
 
 
 class TextTable(NamedTuple):
@@ -25,14 +25,14 @@ def overview_tables(report: Report) -> list[TextTable]:
     """Those that have something to show."""
     tables = []
     if len(report.weeks) > 1 or any(week.previous_visits is not None for week in report.weeks):
-        header = ("Week of", "Visits", "Week before", "Change", "Typical stay", "Left happier")
+        header = ("Week of", "Visits", "Week before", "Like for like", "Typical stay", "Left happier")
         tables.append(TextTable("Week by week", LIKE_FOR_LIKE, header, list(map(_week_row, report.weeks))))
     if len(report.devices) == 1:
         return tables
     compared = [week.start for week in report.weeks if week.change is not None]
     monday = compared[-1] if compared else None
-    about = f"The change is that of the week of {wording.day_name(monday)} from the one before." if monday else ""
-    columns = ("Visits", "Change", "Typical stay", "Left happier")
+    about = f"Like for like sets the week of {wording.day_name(monday)} against the one before." if monday else ""
+    columns = ("Visits", "Like for like", "Typical stay", "Left happier")
     if report.sites:
         rows = [(site.name or NO_SITE, *_cells(site, monday)) for site in report.sites]
         tables.append(TextTable("Sites", about, ("Site", *columns), rows))

@@ -34,7 +34,7 @@ class Week(Period):
 
     previous_visits: int | None = None
     change: float | None = None
-    """From the week before, as a fraction. It compares only the whole days on which a device worked in both weeks."""
+    """From the week before, as a fraction. It compares only whole days on which a device worked about as long."""
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def _text_table(content: TextTable) -> Table:
     table = Table(box=None, pad_edge=False)
     table.add_column(content.header[0], overflow="fold")
     for name in content.header[1:]:
-        table.add_column(name.replace(" ", "\n"), justify="right", no_wrap=True)
+        table.add_column("\n".join(name.rsplit(" ", 1)), justify="right", no_wrap=True)
     for row in content.rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     return table

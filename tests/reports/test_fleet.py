@@ -78,6 +78,12 @@ def test_half_a_week_is_compared_with_the_same_days(fleet):
     assert [week.change for week in fleet_report(fleet, None, "2026-03-10T08:00").weeks] == [None, 0.5]
 
 
+def test_a_day_that_was_mostly_paused_is_no_fall_in_visits(tmp_path):
+    kiosk(tmp_path, "door", [4] * 7 + [4])
+    write(tmp_path / "door", [STARTED, visit(10), uptime(60.0, "paused"), uptime(600.0, "stopped")], MORNING + 8 * DAY)
+    assert [(week.visits, week.change) for week in fleet_report(tmp_path).weeks] == [(28, None), (5, 0)]
+
+
 def test_a_demo_is_left_out_beside_real_logs_and_logs_with_one_name_stay_apart(tmp_path):
     for folder, more in (("a", {}), ("b", {}), ("demo", {"demo": True})):
         name_log(tmp_path / folder)
