@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from time import monotonic
 
 from edge_emotion.errors import InputError
+from edge_emotion.pipeline.scheduler import LONGEST_GAP_SECONDS
 
 MAX_LAG_SECONDS = {"frame": 30.0, "sound": 30.0, "text": 3600.0}
 """How far each kind of push may be behind the others. A host's transcription can take long."""
@@ -14,6 +15,8 @@ MAX_LEAD_SECONDS = 3600.0
 """How far the first push of a kind may be ahead of the others, beyond the time that has really passed."""
 MAX_TIME = 1e11
 """Unix time in milliseconds is larger than this, and in seconds it is smaller."""
+MILLISECONDS_FRAMES = 3
+"""Times are not in seconds if the first gaps, this many, are too long for readings and passed far more quickly."""
 
 
 class HostClock:
@@ -23,6 +26,8 @@ class HostClock:
         self._origin: float | None = None
         self._latest: dict[str, float] = {}
         self._last_push = monotonic()
+        self._leaps: int | None = 0
+        """How many frames have leapt ahead. None once one has not."""
 
     def latest(self, kind: str | None = None) -> float:
         """The time of the latest push of this kind, or of any."""
@@ -45,10 +50,25 @@ class HostClock:
                 f"Time ran backwards: a {kind} at {time} s follows one at {self.latest(kind) + origin:.3f} s."
                 " Use a clock that only goes forwards, such as time.monotonic(), or make a new Recognizer."
             )
+        leaps = self._count_leaps(elapsed) if kind == "frame" else self._leaps
         yield elapsed
+        self._leaps = leaps
         self._origin = origin
         self._latest[kind] = elapsed
         self._last_push = monotonic()
+
+    def _count_leaps(self, elapsed: float) -> int | None:
+        gap = elapsed - self.latest("frame")
+        if self._leaps is None or gap in (0, math.inf):
+            return self._leaps
+        if gap < max(LONGEST_GAP_SECONDS, 10 * (monotonic() - self._last_push)):
+            return None
+        if self._leaps + 1 >= MILLISECONDS_FRAMES:
+            raise InputError(
+                f"These frames are {gap:g} s apart, so their times seem to be in milliseconds or a smaller unit."
+                " Give seconds, as time.monotonic() does. To read separate pictures, use analyze()."
+            )
+        return self._leaps + 1
 
     def _check_same_clock(self, kind: str, elapsed: float, origin: float) -> None:
         """A later push may leap ahead, as all of them do after the host has slept."""
