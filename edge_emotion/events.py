@@ -10,6 +10,8 @@ LABELS = ("neutral", "happy", "sad", "angry", "fear", "disgust", "surprise")
 SCHEMA = 1
 LOOP_SOURCES = ("camera", "microphone", "scheduler", "board", "words")
 """The sources whose statuses stop holding when the loop pauses or takes new settings."""
+WORKING_STATES = ("ok", "bad_samples", "clipped", "distorted", "moved")
+"""The states in which a camera or a microphone can still notice people."""
 ON_REQUEST = ("cues", "explanation", "transcript")
 """Fields that a setting turns on. Without it they are None, and are left out of the JSON."""
 

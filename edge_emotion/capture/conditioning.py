@@ -1,11 +1,18 @@
 """Whatever a source or a host program hands over, as the grey pictures and mono sound that we read."""
 
+import math
+
 import cv2
 import numpy as np
 import soxr
 
 from edge_emotion.capture.packets import MAX_CHANNELS, check_picture_size, check_sample_rate
 from edge_emotion.errors import InputError
+
+MAX_ENLARGEMENT = 4
+"""Correcting a picture's shape gives it at most this many times its pixels."""
+OFFSET_TOLERANCE = 0.005
+"""A channel's DC offset is taken out to within this, so sound that has none is left exactly as it is."""
 
 
 def _describe(value: object) -> str:
@@ -37,6 +44,17 @@ def rotated(picture: np.ndarray, degrees: int) -> np.ndarray:
     return cv2.rotate(picture, turns[degrees]) if degrees else picture
 
 
+def with_aspect(picture: np.ndarray, aspect: float | None) -> np.ndarray:
+    """The picture stretched until its width is `aspect` times its height. None leaves it as it is."""
+    height, width = picture.shape[:2]
+    if aspect is None or abs(width - aspect * height) < 1:
+        return picture
+    stretch = max(aspect * height / width, width / (aspect * height))
+    pixels = width * height * min(stretch, MAX_ENLARGEMENT)
+    size = (max(round(math.sqrt(pixels * aspect)), 1), max(round(math.sqrt(pixels / aspect)), 1))
+    return cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)
+
+
 def check_samples(samples: np.ndarray) -> None:
     valid = isinstance(samples, np.ndarray) and samples.ndim in (1, 2)
     valid = valid and (samples.dtype.kind == "f" or samples.dtype in (np.int16, np.int32, np.uint8))
@@ -51,7 +69,7 @@ def to_float(samples: np.ndarray) -> np.ndarray:
     """Samples as float32 (samples, channels), with full scale at 1."""
     rows = samples[:, None] if samples.ndim == 1 else samples
     if samples.dtype == np.float32:
-        return np.array(rows)  # A copy, since `mend` works in place.
+        return np.array(rows)  # A copy, since `replace_bad_samples` works in place.
     with np.errstate(over="ignore"):
         scaled = rows.astype(np.float32)
     if samples.dtype == np.uint8:
@@ -59,7 +77,7 @@ def to_float(samples: np.ndarray) -> np.ndarray:
     return scaled if samples.dtype.kind == "f" else scaled / np.float32(np.iinfo(samples.dtype).max + 1)
 
 
-def mend(samples: np.ndarray) -> str | None:
+def replace_bad_samples(samples: np.ndarray) -> str | None:
     """Silence, in place, samples that are no sound: NaN, infinite or absurd. Say what is wrong, if anything."""
     if np.abs(samples).max(initial=0) <= 16:
         return None
@@ -76,19 +94,34 @@ class MonoResampler:
     def __init__(self, sample_rate: int, channels: int, output_rate: int) -> None:
         check_sample_rate(sample_rate)
         self.format = (sample_rate, channels)
+        self._weight = 0.0
+        self._means = np.zeros(channels, np.float32)
+        """Each channel's mean over the last seconds, which hold `_weight` samples."""
+        self._offsets = np.zeros(channels, np.float32)
         self._products = np.zeros((channels, channels), np.float32)
         self._stream = None if sample_rate == output_rate else soxr.ResampleStream(sample_rate, output_rate, 1)
 
     def __call__(self, samples: np.ndarray, last: bool = False) -> np.ndarray:
-        mono = np.ascontiguousarray(self._mix(samples))
+        decay = 0.5 ** (len(samples) / self.format[0])
+        channels = np.ascontiguousarray(samples.T)  # numpy is many times quicker along rows.
+        self._follow_offsets(channels, decay)
+        shares = self._channel_shares(channels, decay)
+        mono = np.dot(shares, channels) - self._offsets @ shares
         return self._stream.resample_chunk(mono, last) if self._stream else mono
 
-    def _mix(self, samples: np.ndarray) -> np.ndarray:
-        """Average the channels, leaving out any that is dead or wired against the loudest."""
-        if samples.shape[1] == 1:
-            return samples[:, 0]
-        self._products *= 0.5 ** (len(samples) / self.format[0])
-        self._products += samples.T @ samples
+    def _follow_offsets(self, channels: np.ndarray, decay: float) -> None:
+        if length := channels.shape[1]:
+            self._weight = decay * self._weight + length
+            self._means += (channels.sum(1) - length * self._means) / self._weight
+            np.copyto(self._offsets, self._means, where=np.abs(self._means - self._offsets) > OFFSET_TOLERANCE)
+
+    def _channel_shares(self, channels: np.ndarray, decay: float) -> np.ndarray:
+        """Each channel's share of the mix. One that is dead, stuck or wired against the loudest gets none."""
+        if len(channels) == 1:
+            return np.ones(1, np.float32)
+        centred = channels - self._means[:, None]
+        self._products *= decay
+        self._products += centred @ centred.T
         products = self._products.tolist()  # On so few numbers, numpy's calls cost more than the sums.
         energies = [row[channel] for channel, row in enumerate(products)]
         most = max(energies)
@@ -97,4 +130,4 @@ class MonoResampler:
             energy >= 0.01 * most and product >= -0.5 * most
             for energy, product in zip(energies, with_loudest, strict=True)
         ]
-        return samples @ np.array([each / max(sum(used), 1) for each in used], np.float32)
+        return np.array([each / max(sum(used), 1) for each in used], np.float32)

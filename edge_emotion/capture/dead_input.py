@@ -1,4 +1,4 @@
-"""A device can deliver on time and still be dead: black, frozen, or all zeros."""
+"""A device can deliver on time and still be dead: black, frozen, or silent."""
 
 import zlib
 
@@ -31,5 +31,5 @@ def is_black(picture: np.ndarray) -> bool:
 
 
 def check_sound(samples: np.ndarray) -> str | None:
-    """Even a quiet room has noise."""
-    return None if samples.any() else "silent"
+    """Even a quiet room has noise. A dead input gives zeros, or is stuck at some other value."""
+    return None if (samples[1:] != samples[:-1]).any() else "silent"

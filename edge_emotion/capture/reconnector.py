@@ -22,7 +22,7 @@ _MESSAGES = {
     "stalled": "{Kind} {name} has stopped delivering. Check its connection.",
     "black": "{Kind} {name} gives a black picture. Check the lens cover and the light.",
     "frozen": "{Kind} {name} gives the same picture again and again, which is not read. Check the camera.",
-    "silent": "{Kind} {name} gives only zeros. Check that it is not muted.",
+    "silent": "{Kind} {name} gives only zeros, or one unchanging value. Check that it is not muted.",
 }
 
 

@@ -3,14 +3,12 @@
 from typing import Any
 
 from edge_emotion.channels import CHANNELS
-from edge_emotion.events import LOOP_SOURCES, Leave
+from edge_emotion.events import LOOP_SOURCES, WORKING_STATES, Leave
 
 Line = dict[str, Any]
 """One event of the daemon, as JSON gives it."""
 
 DEVICES = ("camera", "microphone")
-_WORKING = ("ok", "bad_samples")
-"""The states in which a device still gives something to read."""
 
 _CHANNEL_FIELDS = ("label", "scores", "weight")
 _PERSON_FIELDS = (
@@ -94,7 +92,9 @@ class DaemonState:
 
     @property
     def dead_devices(self) -> list[str]:
-        return [name for name in DEVICES if name in self.statuses and self.statuses[name]["state"] not in _WORKING]
+        return [
+            name for name in DEVICES if name in self.statuses and self.statuses[name]["state"] not in WORKING_STATES
+        ]
 
     @property
     def blind(self) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from edge_emotion.events import Status
+from edge_emotion.events import WORKING_STATES, Status
 from edge_emotion.reports.uptime import HEARTBEAT_SECONDS
 from edge_emotion.settings import Settings
 
@@ -16,7 +16,7 @@ def working_state(settings: Settings, paused: bool, statuses: Mapping[str, Statu
         return "paused"
     status = statuses.get("microphone" if settings.camera is False else "camera")
     # A device has no status for the moment in which it opens. One that then fails gets it within two seconds.
-    return "ok" if status is None or status.state in ("ok", "bad_samples") else "blind"
+    return "ok" if status is None or status.state in WORKING_STATES else "blind"
 
 
 class Heartbeat:

@@ -5,12 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from edge_emotion.capture.conditioning import mend
+from edge_emotion.capture.clipping import is_clipped
+from edge_emotion.capture.conditioning import replace_bad_samples
 from edge_emotion.evidence import Speech
 from edge_emotion.perception.voice.prosody import ProsodyMeter
 from edge_emotion.perception.voice.reader import VoiceReader
 from edge_emotion.perception.voice.timeline import SoundTimeline
 from edge_emotion.perception.words.utterances import KEEP_SECONDS
+from edge_emotion.pipeline.device_status import DeviceStatus, Fault
 from edge_emotion.pipeline.outbox import Outbox
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.runtime.stopwatch import Timer
@@ -18,6 +20,16 @@ from edge_emotion.settings import Settings
 
 WARNING_SECONDS = 10.0
 """Broken samples are reported once in this long."""
+CLIPPING_SECONDS = 2.0
+"""How much of the latest sound is checked for clipping."""
+MIN_CLIPPING_SPEECH_SECONDS = 0.6
+"""One vowel alone can look like a clipped sound."""
+CLIPPED = Fault(
+    "clipped",
+    "The sound is clipped, so calm voices may be misread. Turn the microphone's gain down.",
+    "The sound is no longer clipped.",
+    clear_seconds=10.0,
+)
 
 
 class VoiceStage:
@@ -31,10 +43,11 @@ class VoiceStage:
         self._reader = self._new_reader()
         self._prosody = ProsodyMeter(self.sound) if settings.explain else None
         self._warned = -math.inf
+        self.status = DeviceStatus("microphone", [CLIPPED], outbox)
 
     def replace_bad_samples(self, samples: np.ndarray, time: float) -> None:
         """Silence broken samples in place, and give a status unless one was given lately."""
-        warning = mend(samples)
+        warning = replace_bad_samples(samples)
         if warning and time - self._warned > WARNING_SECONDS:
             self._warned = time
             self._outbox.add_status("microphone", "bad_samples", warning)
@@ -43,7 +56,12 @@ class VoiceStage:
         """The speech that is going on at this time, if any. `last` says that no sound follows."""
         window = self.sound.window(time)
         speech = self._reader.listen(*window, last) if window else None
+        self._report_clipping(time, speech)
         return self._prosody.measure(time, speech) if self._prosody else speech
+
+    def _report_clipping(self, time: float, speech: Speech | None) -> None:
+        if speech and speech.spoken and speech.seconds >= MIN_CLIPPING_SPEECH_SECONDS:
+            self.status.update(CLIPPED, time, is_clipped(self.sound.samples(time - CLIPPING_SECONDS, time)))
 
     @property
     def brief(self) -> bool:
@@ -57,4 +75,5 @@ class VoiceStage:
     def forget(self) -> None:
         """Wipe the sound, and all that the reader has learned from it, such as the site's baseline."""
         self.sound.wipe()
+        self.status.forget()
         self._reader = self._new_reader()

@@ -119,7 +119,7 @@ class FileSummary:
             self._take_words(result)
         elif isinstance(result, Leave) and result.id in self._people:
             self._take_departure(result.id)
-        elif isinstance(result, Status):
+        elif isinstance(result, Status) and result.state not in ("ok", "moved"):  # An edited video cuts between views.
             self._warnings[result.state] = result.message
 
     @property
@@ -130,6 +130,7 @@ class FileSummary:
 
     def summary(self, path: str, absent: str, settings: Settings, fusion_model: FusionModel | None = None) -> Summary:
         """The sounds, the transcript and the warning are those of the whole file."""
+        absent = "distorted" if "distorted" in self._warnings else absent
         fields = self.main.fields(absent, settings.min_confidence, fusion_model, settings.explain)
         warning = " ".join(self._warnings.values()) or None
         return Summary(

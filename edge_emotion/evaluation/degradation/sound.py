@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from edge_emotion.capture.conditioning import MonoResampler, mend, to_float
+from edge_emotion.capture.conditioning import MonoResampler, replace_bad_samples, to_float
 from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Sound
 from edge_emotion.errors import InputError
@@ -26,7 +26,7 @@ def whole_sound(path: str) -> tuple[np.ndarray, float]:
                 raise InputError(f"{path} is past the limit of {MAX_SOUND_SECONDS} s for degrading sound. Cut it up.")
             start = packet.time if start is None else start
             samples = to_float(packet.samples)
-            mend(samples)
+            replace_bad_samples(samples)
             if not resampler or resampler.format != (packet.sample_rate, samples.shape[1]):
                 resampler = MonoResampler(packet.sample_rate, samples.shape[1], SAMPLE_RATE)
             parts.append(resampler(samples))

@@ -10,7 +10,7 @@ import av
 import numpy as np
 import soxr
 
-from edge_emotion.capture.conditioning import mend, to_float
+from edge_emotion.capture.conditioning import replace_bad_samples, to_float
 from edge_emotion.capture.packets import Sound
 
 TICKS_PER_SECOND = 90_000
@@ -65,7 +65,7 @@ class VideoWriter:
     def add_sound(self, sound: Sound) -> None:
         """Mono and stereo are kept. More channels are mixed into one."""
         samples = to_float(sound.samples)
-        mend(samples)
+        replace_bad_samples(samples)
         if samples.shape[1] != 2:
             samples = np.repeat(samples.mean(1, keepdims=True), 2, 1)
         position = round(sound.time * SAMPLE_RATE)
