@@ -45,6 +45,8 @@ class Sighting:
     """With `explain`, now and then: the strength of each of `UNITS`."""
     head: Pose | None = None
     """Yaw, pitch and roll in degrees. Positive is turned to the right of the picture, chin up, and anticlockwise."""
+    distorted: bool = False
+    """Whether the face is squeezed or stretched. Its expression would be misread, so it has none."""
 
     @property
     def channels(self) -> dict[str, Evidence]:

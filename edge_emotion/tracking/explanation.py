@@ -35,6 +35,7 @@ SUPPORTING_PROSODY = {
 _ABSENT = {
     "no_face": "no face can be seen",
     "no_speech": "no speech is heard",
+    "distorted": "the picture is squeezed or stretched",
     "no_evidence": "nobody is seen or heard",
 }
 _ADJECTIVES = {"fear": "afraid", "disgust": "disgusted", "surprise": "surprised"}

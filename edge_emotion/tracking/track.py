@@ -130,7 +130,7 @@ class Track:
         opinion = self._history.opinion(time, channels["face"], channels["voice"], speaking)
         fused = fuse(**channels, words=self._said(time), opinion=opinion)
         news = fused is not None and self._read == time and fused.weights.get("words", 0) >= 0.5
-        absent = "no_face" if self.motion else "no_speech"
+        absent = "no_speech" if self.sighting is None else "distorted" if self.sighting.distorted else "no_face"
         fields = result_fields(fused, self._label.update(time, fused, news), absent, self._min_confidence)
         if self._explain:
             quoted = word_cues(self._words.weightiest if self._words else ())

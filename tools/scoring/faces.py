@@ -1,7 +1,7 @@
 """python -m tools.scoring.faces: head pose, and the pictures that are hard for the face channel.
 
-Every picture goes through the product's face reader. The tilted, small and backlit faces are synthetic: they are
-made from GENKI's photos and the rooms.
+Every picture goes through the product's face reader. The tilted, small, backlit and shadowed faces are synthetic:
+they are made from GENKI's photos and the rooms.
 """
 
 from collections.abc import Iterator
@@ -27,21 +27,23 @@ HEAD_MARGIN = 1.8
 
 
 class _Reader:
-    """Reads still pictures, each as the first frame of a stream."""
+    """Reads still pictures, each as the first frame of a stream. With `still`, it reads them as `analyze` does."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, still: bool = False) -> None:
+        self._still = still
         self._settings = settings
         self._bundle = Bundle.of(settings)
 
     def stream(self) -> FaceReader:
-        return FaceReader(self._bundle, self._settings.max_people)
+        return FaceReader(self._bundle, self._settings.max_people, still=self._still)
 
     def faces(self, grey: np.ndarray) -> list[Sighting]:
         """The largest first."""
         return sorted(self.stream().look(grey, 0.0), key=lambda face: -face.box[2] * face.box[3])
 
     def label(self, face: Sighting) -> str | None:
-        assert face.expression
+        if face.expression is None:
+            return None
         return top_label(face.expression.scores, face.expression.quality, self._settings.min_confidence)
 
     def finds_in_middle(self, grey: np.ndarray) -> bool:
@@ -143,9 +145,18 @@ def backlit(space: Workspace, settings: Settings, split: str) -> Figures:
             yield f"{name} at 15% brightness on white, face of {face_height} pixels, found", found
 
 
+def shadowed(space: Workspace, settings: Settings, split: str) -> Figures:
+    """The brightness of each portrait falls to 12% across its middle."""
+    reader = _Reader(settings, still=True)
+    portraits = [read_grey(row["path"]) for row in space.rows(PORTRAITS, split)[:HEAD_COUNT]]
+    for grey in portraits:
+        grey[:, grey.shape[1] // 2 :] = 0.12 * grey[:, grey.shape[1] // 2 :]
+    yield "portraits with one half at 12% brightness, found", share([bool(reader.faces(grey)) for grey in portraits])
+
+
 def masks(space: Workspace, settings: Settings, split: str) -> Figures:
     """The largest face of each picture. Most of these people wear a mask, and are calm."""
-    reader = _Reader(settings)
+    reader = _Reader(settings, still=True)
     found = [reader.faces(read_grey(row["path"])) for row in _scenes(space, split, "masks")]
     labels = [reader.label(faces[0]) for faces in found if faces]
     yield "masks, face found", share([bool(faces) for faces in found])
@@ -164,7 +175,7 @@ def masks(space: Workspace, settings: Settings, split: str) -> Figures:
 
 def nobody(space: Workspace, settings: Settings, split: str) -> Figures:
     """The animals have no `valid`, so there this reads `train`, which the models learned from."""
-    reader = _Reader(settings)
+    reader = _Reader(settings, still=True)
     animals = animal_rows(space, "train" if split == "valid" else split)
     for name, rows in (("animals", animals), ("empty rooms", _scenes(space, split, "rooms"))):
         found = [reader.faces(read_grey(row["path"])) for row in rows]
@@ -193,4 +204,4 @@ def cuts(space: Workspace, settings: Settings, split: str) -> Figures:
 
 
 if __name__ == "__main__":
-    scoring_command(pose, tilt, small, backlit, masks, nobody, cuts)()
+    scoring_command(pose, tilt, small, backlit, shadowed, masks, nobody, cuts)()

@@ -1,24 +1,36 @@
 """Find faces anywhere in a picture."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from edge_emotion.perception.face.preprocess import (
     DETECTOR_FACE_SIDE,
+    DETECTOR_SIDE,
     DETECTOR_STRIDE,
     Placement,
     Region,
     frame_face,
+    is_half_lit,
+    lift_shadows,
     pyramid,
+    resize,
 )
 from edge_emotion.runtime.bundle import Model
 
-MAX_CELLS = 200
-"""Bounds the work on a crowd; the best-scoring cells are kept."""
+MAX_CELLS = 400
+"""Bounds the work on a crowd; the best-scoring cells are kept. A face fills about five."""
 WIDE_ASPECT = 1.45
 """A picture whose width is more than this many times its height is searched in two parts."""
+TILE_LEVELS = 2
+"""A still picture is also searched in tiles of half its size, and of a quarter."""
+TILE_STEP = 0.75
+"""Tiles begin at most this share of their size apart, so that a small face is whole in one of them."""
+SHADOW_DETAIL = 21
+"""In the detector's input, a dark patch of fewer pixels across than this is a feature, and not a shadow."""
 
 
 def search_columns(height: int, width: int) -> list[slice]:
@@ -31,6 +43,24 @@ def search_columns(height: int, width: int) -> list[slice]:
         return [slice(0, width)]
     part = round(max(4 / 3 * height, 0.65 * width))
     return [slice(0, part), slice(width - part, width)]
+
+
+def search_tiles(height: int, width: int) -> Iterator[tuple[slice, slice]]:
+    """The columns and rows of ever smaller parts of a picture, in which the small faces of a group are large enough.
+
+    There are none of a size that the detector would have to enlarge.
+    """
+    tile_width = max(width, height)
+    for _ in range(TILE_LEVELS):
+        tile_width //= 2
+        if tile_width >= DETECTOR_SIDE:
+            yield from product(_overlapping(width, tile_width), _overlapping(height, 3 * tile_width // 4))
+
+
+def _overlapping(length: int, part: int) -> list[slice]:
+    spare = max(length - part, 0)
+    starts = np.linspace(0, spare, math.ceil(spare / (TILE_STEP * part)) + 1)
+    return [slice(round(start), round(start) + part) for start in starts]
 
 
 def same_face(one: Region, other: Region) -> bool:
@@ -69,10 +99,24 @@ def decode_candidates(
     return found
 
 
-def detect(model: Model, grey: np.ndarray, columns: slice = slice(0, None)) -> list[tuple[Region, float]]:
-    """Candidates in these columns of a picture, best first. The key-point model has the last word on each."""
-    part = grey[:, columns]
+def detect(
+    model: Model, grey: np.ndarray, columns: slice = slice(0, None), rows: slice = slice(0, None)
+) -> list[tuple[Region, float]]:
+    """Candidates in this part of a picture, best first. The key-point model has the last word on each."""
+    part = grey[rows, columns]
     canvas, placements = pyramid(part)
     score, shape = model(canvas)
     found = decode_candidates(score, shape, placements, part.shape, model.calibration["threshold"])
-    return [(replace(region, x=region.x + columns.start), logit) for region, logit in found]
+    return [(replace(region, x=region.x + columns.start, y=region.y + rows.start), logit) for region, logit in found]
+
+
+def detect_half_lit(model: Model, grey: np.ndarray) -> list[tuple[Region, float]]:
+    """Candidates that are partly in deep shadow. In the picture as it is, the detector finds only their lit part."""
+    height, width = grey.shape
+    shrink = max(max(height, width) / DETECTOR_SIDE, 1.0)
+    small = resize(grey, math.ceil(width / shrink), math.ceil(height / shrink))
+    return [
+        (Region(shrink * region.x, shrink * region.y, shrink * region.side, region.angle), logit)
+        for region, logit in detect(model, lift_shadows(small, SHADOW_DETAIL))
+        if is_half_lit(small, region)
+    ]

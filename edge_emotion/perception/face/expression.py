@@ -6,7 +6,14 @@ import numpy as np
 from edge_emotion.evidence import Evidence, ramp
 from edge_emotion.perception.calibration import calibrated
 from edge_emotion.perception.face.landmarks import Located
-from edge_emotion.perception.face.preprocess import EXPRESSION_SIDE, crop, resize, standardize
+from edge_emotion.perception.face.preprocess import (
+    EXPRESSION_SIDE,
+    crop,
+    is_half_lit,
+    lift_shadows,
+    resize,
+    standardize,
+)
 from edge_emotion.runtime.bundle import Model
 
 COVERED_QUALITY = 0.05
@@ -23,7 +30,8 @@ def read_face(model: Model, grey: np.ndarray, face: Located) -> Evidence:
     quality = ramp(face.region.side, 14, 44) * ramp(turn, 0.2, 0.07) * (1.0 if in_frame else 0.1)
     quality *= ramp(face.presence, 0.5, 0.98)  # Something may be in front of it.
     quality *= 1 - (1 - COVERED_QUALITY) * ramp(face.covered, 0.3, 0.7)
-    return _read(model, crop(grey, face.region, EXPRESSION_SIDE), quality)
+    aligned = crop(grey, face.region, EXPRESSION_SIDE)
+    return _read(model, lift_shadows(aligned) if is_half_lit(grey, face.region) else aligned, quality)
 
 
 def read_crop(model: Model, grey: np.ndarray) -> Evidence | None:

@@ -15,6 +15,8 @@ from edge_emotion.perception.face.preprocess import (
     crop,
     dim_backlight,
     frame_face,
+    is_half_lit,
+    lift_shadows,
     resize,
     standardize,
 )
@@ -49,9 +51,18 @@ class Located:
 
 
 def locate(model: Model, grey: np.ndarray, near: Region) -> Located:
-    """Fit the face near a region. After a large step, look again from the new place, where the fit is finer."""
+    """Fit the face near a region. One that is doubted and partly in deep shadow is tried with the shadow lifted."""
+    found = _refine(model, grey, near, lifted=False)
+    # The region may be only the lit part of the face, so the shadow is looked for around it too.
+    if found.presence >= model.calibration["accept"] or not is_half_lit(grey, near.scaled(2)):
+        return found
+    return max(found, _refine(model, grey, near, lifted=True), key=lambda face: face.presence)
+
+
+def _refine(model: Model, grey: np.ndarray, near: Region, lifted: bool) -> Located:
+    """After a large step, look again from the new place, where the fit is finer."""
     for _ in range(MAX_FITS):
-        found = _fit(model, grey, near.scaled(LANDMARKS_MARGIN))
+        found = _fit(model, grey, near.scaled(LANDMARKS_MARGIN), lifted)
         step = math.hypot(found.region.x - near.x, found.region.y - near.y) + abs(found.region.side - near.side)
         turn = abs(math.remainder(found.region.angle - near.angle, math.tau))
         if found.presence < 0.05 or (step < 0.08 * near.side and turn < 0.2):
@@ -60,9 +71,10 @@ def locate(model: Model, grey: np.ndarray, near: Region) -> Located:
     return found
 
 
-def _fit(model: Model, grey: np.ndarray, view: Region) -> Located:
-    cut = standardize(dim_backlight(crop(grey, view, LANDMARKS_SIDE)))
-    presence, in_view, mouth, *optional = model(cut)
+def _fit(model: Model, grey: np.ndarray, view: Region, lifted: bool) -> Located:
+    pixels = dim_backlight(crop(grey, view, LANDMARKS_SIDE))
+    cut = standardize(pixels)
+    presence, in_view, mouth, *optional = model(standardize(lift_shadows(pixels)) if lifted else cut)
     values = in_view.ravel().tolist()
     centre = view.centre
     across = view.across

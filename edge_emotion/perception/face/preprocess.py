@@ -28,6 +28,8 @@ BACKLIGHT_RATIO = 3.0
 WINDOW_LEVEL = 200
 SHADOW_LEVEL = 64
 """Grey levels above the first count as a window, and below the second as shadow."""
+DEEP_SHADOW_RATIO = 0.25
+"""A face is partly in deep shadow if its darkest fifth has less than this share of the light of its brightest."""
 MAX_SHRINK = 3.5
 """A crop that shrinks a picture by more than this would alias, so that part of the picture is halved first."""
 HALVE_FROM_PIXELS = 10_000
@@ -154,6 +156,23 @@ def dim_backlight(cut: np.ndarray) -> np.ndarray:
     edge = len(cut) // 4
     ceiling = BACKLIGHT_RATIO * cv2.mean(cut[edge:-edge, edge:-edge])[0] + 10
     return cut if ceiling >= 255 else np.minimum(cut, np.uint8(ceiling))
+
+
+def is_half_lit(grey: np.ndarray, face: Region) -> bool:
+    """Whether a part of a face is in deep shadow, as under a cap or beside a window."""
+    levels = np.sort(crop(grey, face.scaled(0.7), 16), axis=None)
+    return bool(levels[len(levels) // 5] < DEEP_SHADOW_RATIO * levels[-len(levels) // 5])
+
+
+def lift_shadows(grey: np.ndarray, detail: int = 15) -> np.ndarray:
+    """The picture with most of the difference between light and shadow taken out.
+
+    A morphological closing fills in whatever is dark and under `detail` pixels across, such as the eyes in a crop of
+    a face, and keeps a shadow's edge. What it leaves is the light.
+    """
+    light = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((detail, detail), np.uint8))
+    even = grey / (light + np.float32(2)) ** 0.8
+    return cv2.convertScaleAbs(even, alpha=255 / max(float(even.max()), 1.0))
 
 
 def is_backlit(grey: np.ndarray) -> bool:

@@ -8,7 +8,8 @@ import numpy as np
 
 from edge_emotion.evidence import Box, Sighting
 from edge_emotion.perception import specs
-from edge_emotion.perception.face.detector import detect, same_face, search_columns
+from edge_emotion.perception.face.detector import detect, detect_half_lit, same_face, search_columns, search_tiles
+from edge_emotion.perception.face.distortion import DistortionCheck
 from edge_emotion.perception.face.expression import read_face
 from edge_emotion.perception.face.landmarks import Located, locate
 from edge_emotion.perception.face.preprocess import Region, is_backlit, shadows
@@ -27,6 +28,10 @@ MAX_TILT = math.radians(75)
 """A new face that is tilted further is not taken up: the camera is on its side, and needs the `rotate` setting."""
 SHADOWS_SECONDS = 1.0
 """In a backlit picture, the detector searches the shadows too, but no more often than this."""
+HALF_LIT_SECONDS = 2.0
+HALF_LIT_AGAIN_SECONDS = 20.0
+"""How often at most it searches for half-lit faces: for a new place, and for one that it has searched before."""
+HALF_LIT_PLACES = 16
 UNITS_SECONDS = 0.19
 """Action units are measured at the first of the expression model's turns that comes this long after the last."""
 MIN_FACE_PIXELS = 14
@@ -55,8 +60,12 @@ class FaceReader:
         timed: Timer = UNTIMED,
         units: UnitsReader | None = None,
         eager: bool = False,
+        still: bool = False,
     ) -> None:
-        """An `eager` reader searches at every turn while it follows a face, even if nothing else moves."""
+        """An `eager` reader searches at every turn while it follows a face, even if nothing else moves.
+
+        A `still` picture need not keep up with anything, so it is searched for smaller faces too.
+        """
         self._detector = bundle.model(specs.DETECTOR)
         self._landmarks = bundle.model(specs.LANDMARKS)
         self._expression = bundle.model(specs.EXPRESSION)
@@ -64,6 +73,10 @@ class FaceReader:
         self._timed = timed
         self._units = units
         self._eager = eager
+        self._still = still
+        self._distortion = DistortionCheck(self._landmarks, self._still)
+        self._half_lit_searched = -math.inf
+        self._half_lit_places: list[Region] = []
         self._units_measured = -math.inf
         self._shadows_searched = -math.inf
         self._unsearched: list[slice] = []
@@ -77,6 +90,11 @@ class FaceReader:
         return bool(self._trails)
 
     @property
+    def distorted(self) -> bool:
+        """Whether the picture is squeezed or stretched, to judge by its faces."""
+        return self._distortion.distorted
+
+    @property
     def regions(self) -> list[Region]:
         """Where each face lies. Those of the latest sightings come first, in the same order."""
         return [trail.face.region for trail in self._trails]
@@ -86,8 +104,10 @@ class FaceReader:
         for trail in self._trails:
             trail.face.thumbnail.fill(0)
         self._stillness.wipe()
+        self._distortion = DistortionCheck(self._landmarks, self._still)
         self._size = ()
         self._trails = []
+        self._half_lit_places = []
         self._unsearched = []
 
     def look(self, grey: np.ndarray, time: float, search: bool = True, read: bool = True) -> list[Sighting]:
@@ -101,21 +121,23 @@ class FaceReader:
         whole = first or cut
         if (search or whole) and self._is_worth_searching(grey, time, seen):
             with self._timed("detect"):
-                self._take_up(self._candidates(grey, time, whole), grey, time, seen)
+                self._search(grey, time, whole, seen)
+        self._distortion.update(grey, time, [trail.face for trail in seen])
         measure = read and time - self._units_measured >= UNITS_SECONDS
         if measure:
             self._units_measured = time
         sightings = []
         for index, trail in enumerate(seen):
             expression = units = None
-            if read or index >= known:
+            if (read or index >= known) and not self.distorted:
                 with self._timed("expression"):
                     expression = read_face(self._expression, grey, trail.face)
                 if self._units and (measure or index >= known):
                     with self._timed("units"):
                         units = self._units.measure(grey, trail.face.region, expression)
             face = trail.face
-            sightings.append(Sighting(_box(face.region, grey.shape), face.mouth, expression, units, face.head))
+            box = _box(face.region, grey.shape)
+            sightings.append(Sighting(box, face.mouth, expression, units, face.head, self.distorted))
         self._trails = seen + [trail for trail in lost if _is_new(trail.face.region, seen)][: self._max_faces]
         return sightings
 
@@ -140,6 +162,24 @@ class FaceReader:
                 lost.append(trail)
         return seen, lost, cut
 
+    def _search(self, grey: np.ndarray, time: float, whole: bool, seen: list[_Trail]) -> None:
+        """Run the detector, and add the new faces to `seen`."""
+        candidates = self._candidates(grey, time, whole)
+        self._take_up(candidates, grey, time, seen)
+        turned_down = [region for region, _ in candidates if _is_new(region, seen)]
+        if self._may_be_half_lit(turned_down, time) or (self._still and not seen):
+            self._half_lit_searched = time
+            self._half_lit_places = [*self._half_lit_places, *turned_down][-HALF_LIT_PLACES:]
+            self._take_up(detect_half_lit(self._detector, grey), grey, time, seen)
+        if self._still:
+            self._take_up(self._small_candidates(grey), grey, time, seen)
+
+    def _may_be_half_lit(self, turned_down: list[Region], time: float) -> bool:
+        """A candidate that was turned down may be the lit part of a face. One that stays is more likely furniture."""
+        is_known = all(any(same_face(each, place) for place in self._half_lit_places) for each in turned_down)
+        wait = HALF_LIT_AGAIN_SECONDS if is_known else HALF_LIT_SECONDS
+        return bool(turned_down) and time - self._half_lit_searched >= wait
+
     def _candidates(self, grey: np.ndarray, time: float, whole: bool) -> list[tuple[Region, float]]:
         """What the detector finds in the next part of the picture, or in the `whole` of it, best first."""
         parts = self._unsearched if self._unsearched and not whole else search_columns(*grey.shape)
@@ -149,6 +189,11 @@ class FaceReader:
         if time - self._shadows_searched >= SHADOWS_SECONDS and is_backlit(grey):
             self._shadows_searched = time
             found += detect(self._detector, shadows(grey))
+        return sorted(found, key=lambda candidate: -candidate[1])
+
+    def _small_candidates(self, grey: np.ndarray) -> list[tuple[Region, float]]:
+        """What the detector finds in tiles of the picture, best first."""
+        found = [each for tile in search_tiles(*grey.shape) for each in detect(self._detector, grey, *tile)]
         return sorted(found, key=lambda candidate: -candidate[1])
 
     def _take_up(
