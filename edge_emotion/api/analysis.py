@@ -33,7 +33,7 @@ from edge_emotion.tracking.learned_fusion import FusionModel
 from edge_emotion.tracking.summary import FileSummary, PersonSummary
 
 Source = str | os.PathLike[str] | np.ndarray
-MAX_PICTURE_FACES = 100
+MAX_PICTURE_FACES = 500
 """A still picture need not keep up with anything, so it may have more faces than a stream follows."""
 WHOLE_PICTURE = (0.0, 0.0, 1.0, 1.0)
 
@@ -186,6 +186,7 @@ class Analyzer:
             words_models=self._words_models,
             action_units=wanted.units,
             utterances=wanted.utterances,
+            still=file.is_picture,
         )
         packets: list[Frame | Sound] = []
         for results in play(file, pipeline, on_packet=packets.append if wanted.media else None):

@@ -22,6 +22,7 @@ _TYPES: dict[str, tuple[Any, str]] = {
     "number": (float, "NUMBER"),
     "count": (int, "N"),
     "rotation": (int, "90|180|270"),
+    "aspect": (str, "W:H"),
     "name": (str, "NAME"),
     "text": (str, "TEXT"),
 }

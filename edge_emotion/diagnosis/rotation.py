@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from edge_emotion.capture.conditioning import rotated, to_grey
+from edge_emotion.capture.conditioning import rotated, to_grey, with_aspect
 from edge_emotion.events import Check
 from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.privacy.mask import masked
@@ -17,7 +17,7 @@ def check_rotation(picture: np.ndarray, settings: Settings) -> Check:
     """Look for an upright face in a camera's picture, first as the settings turn it, and then each other way."""
     bundle = Bundle.of(settings)
     # The mask goes on first, so that no model sees what it hides, whichever way the picture is turned next.
-    grey = masked(rotated(to_grey(picture), settings.rotate), settings.mask)
+    grey = masked(with_aspect(rotated(to_grey(picture), settings.rotate), settings.aspect), settings.mask)
     if _clearest_upright_face(bundle, grey):
         return Check("rotation", True, "A face is in view, and upright.")
     qualities = {turn: _clearest_upright_face(bundle, rotated(grey, turn)) for turn in (90, 180, 270)}

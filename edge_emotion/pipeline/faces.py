@@ -1,19 +1,23 @@
 """The pipeline's stage for pictures: choose the frames to look at, turn and mask them, and find and read the faces."""
 
+import math
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
-from edge_emotion.capture.conditioning import rotated, to_grey
+from edge_emotion.capture.conditioning import rotated, to_grey, with_aspect
 from edge_emotion.capture.dead_input import is_black
+from edge_emotion.capture.flicker import LitFrameFilter
+from edge_emotion.capture.view import ViewCheck
 from edge_emotion.evidence import Sighting
 from edge_emotion.perception.face.preprocess import Region
 from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.perception.face.units import UnitsReader
+from edge_emotion.pipeline.device_status import DeviceStatus, Fault
 from edge_emotion.pipeline.outbox import Outbox
-from edge_emotion.pipeline.scheduler import Scheduler
+from edge_emotion.pipeline.scheduler import EARLY_SECONDS, Scheduler
 from edge_emotion.privacy.mask import masked
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.runtime.stopwatch import Timer
@@ -27,6 +31,27 @@ FRAME_RATE_SECONDS = 2.0
 """The frame rate is that of this long a past."""
 EAGER_DETECT_HZ = 10.0
 """From this rate on, as in the `accurate` profile, the detector does not rest while a face is in view."""
+VIEW_CHECK_SECONDS = 2.0
+COVERED = Fault(
+    "covered",
+    "The camera sees next to nothing. Check that its lens is clean and uncovered, and that it faces a lit room.",
+    "The camera sees again.",
+    raise_seconds=30.0,
+    clear_seconds=1.0,
+)
+MOVED = Fault(
+    "moved",
+    "The camera's view has changed. Turn it back, or check any mask and zone, and pause and resume to keep this view.",
+    "The camera's view is as expected.",
+    raise_seconds=40.0,
+)
+DISTORTED = Fault(
+    "distorted",
+    "The picture is squeezed or stretched, so its faces get no label. Set aspect to its true shape, such as 16:9.",
+    "Faces have their true shape again.",
+    raise_seconds=0.6,
+    clear_seconds=2.0,
+)
 
 
 class FaceStage:
@@ -41,10 +66,21 @@ class FaceStage:
         timed: Timer,
         viewfinder: Viewfinder | None = None,
         action_units: bool = False,
+        still: bool = False,
     ) -> None:
+        """`still` says that the one frame is a photograph."""
         units = UnitsReader(bundle, settings.threads) if settings.explain else None
-        self._reader = FaceReader(bundle, settings.max_people, timed, units, settings.detect_hz >= EAGER_DETECT_HZ)
+        eager = settings.detect_hz >= EAGER_DETECT_HZ
+        self._reader = FaceReader(bundle, settings.max_people, timed, units, eager, still)
         self._outbox = outbox
+        self._still = still
+        self._distorted = replace(DISTORTED, raise_seconds=0.0) if still else DISTORTED
+        self.status = DeviceStatus("camera", [COVERED, MOVED, self._distorted], outbox)
+        self._view = ViewCheck(settings.mask)
+        self._next_view_check = -math.inf
+        self._lit_frames = LitFrameFilter()
+        self._search = False
+        """Whether the detector has the current turn. If a frame is unlit, its turn goes to the next."""
         self._viewfinder = viewfinder
         self._units_reader = UnitsReader(bundle, settings.threads) if action_units else None
         self.units: list[np.ndarray | None] = []
@@ -54,24 +90,49 @@ class FaceStage:
         self._settings = settings
         self._scheduler = scheduler
         self._frame_times: deque[float] = deque(maxlen=30)
-        self.black = False
-        """Whether the last picture that was looked at was black. Only aggregates need to know."""
+        self._black = False
+        """Whether the last picture that was looked at was black."""
 
     def look(self, picture: Picture, time: float) -> list[Sighting] | None:
         """The faces in this frame, or None if it falls between the models' turns."""
-        if not self._scheduler.due(self._quickest, time):
+        has_turn = self._scheduler.due(self._quickest, time)
+        is_wanted = self._lit_frames.wants_next
+        if not (has_turn or is_wanted):
             return None
-        search = self._quickest == "detect" or self._scheduler.due("detect", time)
-        if not (search or self._reader.following):
+        search = has_turn and (self._quickest == "detect" or self._scheduler.due("detect", time))
+        self._search = search or (is_wanted and self._search)
+        if not (self._search or is_wanted or self._reader.following):
             return []
         grey = to_grey(picture() if callable(picture) else picture)
-        self.black = self._settings.privacy == "aggregate" and is_black(grey)
-        grey = masked(rotated(grey, self._settings.rotate), self._settings.mask)
+        self._black = is_black(grey)
+        if not self._lit_frames.accept(grey, time, has_turn):
+            return None
+        settings = self._settings
+        grey = masked(with_aspect(rotated(grey, settings.rotate), settings.aspect), settings.mask)
         if self._viewfinder:
             self._viewfinder(grey)
-        sightings = self._reader.look(grey, time, search, self._scheduler.due("expression", time))
+        sightings = self._reader.look(grey, time, self._search, self._scheduler.due("expression", time))
+        self._check_view(grey, time, sightings)
+        if sightings:
+            self.status.update(self._distorted, time, self._reader.distorted)
+        if self._still and len(sightings) == settings.max_people:
+            message = f"Only {len(sightings)} faces were read, which is the limit. The picture may hold more."
+            self._outbox.add_status("input", "crowded", message)
         self.units = [self._measure_units(grey, *face) for face in zip(sightings, self._reader.regions, strict=False)]
         return sightings
+
+    def _check_view(self, grey: np.ndarray, time: float, sightings: list[Sighting]) -> None:
+        if time < self._next_view_check or self._still:
+            return
+        self._next_view_check = time + VIEW_CHECK_SECONDS - EARLY_SECONDS
+        findings = self._view.check(grey, time, [sighting.box for sighting in sightings])
+        self.status.update(MOVED, time, findings.moved)
+        self.status.update(COVERED, time, findings.covered)
+
+    @property
+    def blind(self) -> bool:
+        """Whether the camera could not have seen anyone in its last picture."""
+        return self._black or self.status.has(COVERED)
 
     def _measure_units(self, grey: np.ndarray, sighting: Sighting, region: Region) -> np.ndarray | None:
         if self._units_reader is None or sighting.expression is None:
@@ -82,6 +143,8 @@ class FaceStage:
     @property
     def next_look(self) -> float:
         """No frame before this time will be looked at."""
+        if self._lit_frames.wants_next:
+            return -math.inf
         steps = (self._quickest,) if self._reader.following else (self._quickest, "detect")
         return max(self._scheduler.next_turn(step) for step in steps)
 
@@ -97,4 +160,7 @@ class FaceStage:
 
     def forget(self) -> None:
         self._reader.wipe()
+        self._lit_frames = LitFrameFilter()
+        self._view = ViewCheck(self._settings.mask)
+        self.status.forget()
         self._frame_times.clear()

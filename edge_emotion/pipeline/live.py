@@ -10,7 +10,6 @@ from edge_emotion.capture.microphone.device import Microphone
 from edge_emotion.capture.microphone.finder import MicrophoneFinder
 from edge_emotion.capture.reconnector import Reconnector
 from edge_emotion.errors import DeviceError
-from edge_emotion.events import Status
 from edge_emotion.pipeline.governor import DEADLINE_SECONDS
 from edge_emotion.pipeline.pacing import Pace
 from edge_emotion.pipeline.pipeline import Pipeline
@@ -43,7 +42,7 @@ class LiveFeed:
         ]
         self._reconnectors = [reconnector for reconnector, setting in wanted if setting is not False]
         self._check_picture = PictureCheck()
-        self._reported: dict[str, str] = {}
+        self._statuses = {"camera": pipeline.faces.status, "microphone": pipeline.voice.status}
         self._pace: Pace | None = None
         self._paused = False
 
@@ -67,7 +66,8 @@ class LiveFeed:
             time.sleep(POLL_SECONDS)
             return self._pipeline.advance_paused(pace.now())
         self._check_devices()
-        results = self._device_statuses()
+        self._report_devices()
+        results: list[PipelineResult] = []
         frame_wait = FRAME_WAIT_SECONDS if self._camera.state == "ok" else 0.0
         rest = min(max(self._scheduler.next_reading + frame_wait - pace.now(), 0.0), 2 * POLL_SECONDS)
         if camera := self._camera.device:
@@ -110,17 +110,12 @@ class LiveFeed:
         for reconnector in self._reconnectors:
             reconnector.check(time.monotonic())
 
-    def _device_statuses(self) -> list[PipelineResult]:
-        statuses: list[PipelineResult] = []
+    def _report_devices(self) -> None:
         for reconnector in self._reconnectors:
-            if reconnector.state and reconnector.state != self._reported.get(reconnector.kind):
-                self._reported[reconnector.kind] = reconnector.state
+            if reconnector.state:
                 working = [other.kind for other in self._reconnectors if other.state == "ok"]
                 going_on = f" Going on with the {working[0]} alone." if working and reconnector.state != "ok" else ""
-                statuses.append(
-                    Status(self._scheduler.time, reconnector.kind, reconnector.state, reconnector.message + going_on)
-                )
-        return statuses
+                self._statuses[reconnector.kind].set_device_state(reconnector.state, reconnector.message + going_on)
 
     def catch_up(self) -> None:
         if self._pace:
@@ -129,7 +124,6 @@ class LiveFeed:
     def pause(self) -> bool:
         """Close the devices. Returns whether their drivers have let go."""
         self._paused = True
-        self._reported = {}
         for reconnector in self._reconnectors:
             reconnector.stop()
         released = [reconnector.released(RELEASE_SECONDS) for reconnector in self._reconnectors]

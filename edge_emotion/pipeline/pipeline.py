@@ -53,9 +53,13 @@ class Pipeline:
         viewfinder: Viewfinder | None = None,
         action_units: bool = False,
         utterances: bool = False,
+        still: bool = False,
         timed: Timer = UNTIMED,
     ) -> None:
-        """`action_units` for every face, and a result for each of the `utterances`, cost work and so are asked for."""
+        """`action_units` for every face, and a result for each of the `utterances`, cost work and so are asked for.
+
+        `still` says that the one frame is a photograph.
+        """
         bundle = bundle or Bundle.of(settings)
         words_models = words_models or WordsModels(settings, bundle)
         fusion_model = specs.fusion_model(bundle)
@@ -64,7 +68,7 @@ class Pipeline:
         self.scheduler = Scheduler({step: getattr(settings, f"{step}_hz") for step in SCHEDULED_STEPS})
         self._outbox = Outbox(self.scheduler)
         self._tracker = Tracker(settings, fusion_model)
-        self.faces = FaceStage(settings, bundle, self.scheduler, self._outbox, timed, viewfinder, action_units)
+        self.faces = FaceStage(settings, bundle, self.scheduler, self._outbox, timed, viewfinder, action_units, still)
         self.voice = VoiceStage(settings, bundle, self._outbox, timed, utterances)
         self._words = WordsStage(settings, words_models, self.voice.sound, self._tracker, self._outbox)
         self._details = Details(settings, fusion_model, self.voice.sound if utterances else None)
@@ -82,7 +86,7 @@ class Pipeline:
         results = self.advance(time - FRAME_LEAD_SECONDS)
         self.faces.count_frame(time)
         sightings = self.faces.look(picture, time)
-        if not self.faces.black:
+        if not self.faces.blind:
             self._filter.see_picture(time)
         if sightings is None:  # This frame was skipped. Delay the reading until the next frame is processed.
             self._details.skip_frame(time)

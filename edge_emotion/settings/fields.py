@@ -29,7 +29,7 @@ class UnsetLimit(float):
 
 
 def _setting(default: Any, kind: str | tuple[str, ...], text: str, low: float = 0, high: float = math.inf) -> Any:
-    """`kind` is device, path, name, text, switch, number, count, rotation or regions, or the words to choose from."""
+    """`kind` is device, path, name, text, switch, number, count, rotation, aspect or regions, or a choice of words."""
     return field(default=default, metadata={"kind": kind, "help": text, "low": low, "high": high})
 
 
@@ -45,6 +45,9 @@ class Settings:
     )
     mic: int | str | bool = _setting(True, "device", "Microphone index or part of its name. By default, the system's.")
     rotate: int = _setting(0, "rotation", "Turn the picture clockwise by this many degrees, before anything else.")
+    aspect: float | None = _setting(
+        None, "aspect", "The turned picture's true shape, such as 16:9, if it arrives squeezed or stretched.", 0.2, 5
+    )
     input: str | None = _setting(None, "path", "Read this recording in place of the devices.")
     demo: bool = _setting(False, "switch", "Read the built-in synthetic sample in place of the devices.")
     realtime: bool | None = _setting(None, "switch", "Play a recording at its own pace, not as fast as it goes.")

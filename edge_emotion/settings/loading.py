@@ -144,6 +144,11 @@ def _value(setting: Field[Any], value: Any) -> Any:
     elif kind == "rotation":
         if (text := f"{value:g}" if is_number else str(value)) in ROTATIONS:
             return int(text)
+    elif kind == "aspect":
+        width, height = re.split("[:/x]", value) if is_text and re.search("[:/x]", value) else (value, 1)
+        ratio = float(width) / float(height) if (is_text or is_number) and float(height) > 0 else math.nan
+        if setting.metadata["low"] <= ratio <= setting.metadata["high"]:
+            return ratio
     elif kind == "regions":
         if isinstance(value, list | tuple) and len(value) <= MAX_REGIONS:
             one = len(value) == 4 and all(isinstance(each, numbers.Real) for each in value)
@@ -177,6 +182,7 @@ def _expected(setting: Field[Any]) -> str:
         "name": "a name",
         "text": "text",
         "rotation": "0, 90, 180 or 270 degrees, clockwise",
+        "aspect": 'a width and a height from 1:5 to 5:1, such as --aspect 16:9 or aspect = "16:9"',
         "regions": f"up to {MAX_REGIONS} regions of x, y, width and height from 0 to 1,"
         " such as --mask 0.5,0,0.5,1 or mask = [[0.5, 0, 0.5, 1]]",
         "switch": "true or false",

@@ -4,16 +4,27 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from edge_emotion.capture.packets import DIM_LEVEL
+
 TurnOf = Callable[[float], int]
 """From a frame's time to the number of its turn. Only the first frame of each turn is looked at."""
 REORDERED_FRAMES = 16
 """The furthest that H.264 may store a frame from its place."""
+MIN_BRIGHT_FRAMES = 4
+"""No frame is left out until this many in a row were not dim."""
 _CONTAINERS = ("mov,mp4,m4a,3gp,3g2,mj2", "matroska,webm")
 """In these, each packet is one whole frame and holds its time."""
 
 
 def can_skip(stream: Any) -> bool:
     return stream.codec_context.name == "h264" and stream.container.format.name in _CONTAINERS
+
+
+def _is_dim(frame: Any) -> bool:
+    """Judged on a few hundred bytes of the brightness plane, in which video's black is 16."""
+    plane = memoryview(frame.planes[0])
+    samples = plane[:: len(plane) // 256 | 1]
+    return sum(samples) < (16 + DIM_LEVEL) * len(samples)
 
 
 class FrameSkipper:
@@ -29,10 +40,13 @@ class FrameSkipper:
         self._unwanted: deque[int] = deque(maxlen=REORDERED_FRAMES)
         """The timestamps of the frames that the decoder was free to leave out, until their place has come."""
         self._previous: Any = None
+        self._bright_frames = 0
+        """How many frames in a row were not dim. Among dim ones, any may be wanted: see `flicker.py`."""
 
     def decode(self, packet: Any) -> Iterator[Any]:
         self._codec.skip_frame = "DEFAULT" if self._is_wanted(packet.pts) else "NONREF"
         for frame in packet.decode():
+            self._bright_frames = 0 if _is_dim(frame) else self._bright_frames + 1
             if frame.pts is not None:
                 yield from self._repeats(before=frame.pts)
                 self._previous = frame
@@ -46,6 +60,7 @@ class FrameSkipper:
             return True
         turn = self._turn_of(timestamp * self._tick_seconds - self._origin)
         wanted = not any(its_turn == turn and other < timestamp for other, its_turn in self._recent)
+        wanted = wanted or self._bright_frames < MIN_BRIGHT_FRAMES
         self._recent.append((timestamp, turn))
         if not wanted:
             self._unwanted.append(timestamp)

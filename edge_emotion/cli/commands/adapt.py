@@ -19,7 +19,8 @@ from edge_emotion.outputs.jsonl import write_line
 @click.option("-o", "--output", metavar="FILE", default="adaptation.json", show_default=True, help="Where to save it.")
 @overwrite_option
 @setting_options(
-    "format", "backend", "threads", "models", "min_confidence", "profile", "privacy", "strict", "rotate", "mask"
+    *("format", "backend", "threads", "models", "min_confidence", "profile", "privacy", "strict"),
+    *("rotate", "aspect", "mask"),
 )
 def adapt(
     manifests: tuple[Path, ...], cropped: bool, output: str, overwrite: bool, config: str | None, **flags: Any

@@ -26,7 +26,7 @@ REPORT_FILE = "edge-emotion-report.md"
     help=f"Also time each back end, and write a page for a bug report: FILE, or {REPORT_FILE}.",
 )
 @overwrite_option
-@setting_options("camera", "rotate", "mic", "format", "backend", "threads", "models", "store", "words")
+@setting_options("camera", "rotate", "aspect", "mic", "format", "backend", "threads", "models", "store", "words")
 def doctor(only_privacy: bool, report: str | None, overwrite: bool, config: str | None, **flags: Any) -> None:
     """Check the models, runtimes, lock-down and devices. Each failure has its remedy, and makes the exit status 1.
 
