@@ -346,6 +346,7 @@ class Reply(Result):
     time: float | None = None
     id: str | None = None
     topic: str | None = None
+    slow: bool = False
 
 
 @dataclass(frozen=True)

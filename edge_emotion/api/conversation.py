@@ -84,7 +84,7 @@ def synthesize(
     if not reply.reply:
         raise InputError("This reply's text was left out, as it gives away what was said. Turn `transcripts` on.")
     chosen = load_settings(config, **settings)
-    sentences = shared_voice(chosen.voice, chosen.store).synthesize(reply.reply, reply.tone)
+    sentences = shared_voice(chosen.voice, chosen.store).synthesize(reply.reply, reply.tone, reply.slow)
     return np.concatenate([np.zeros(0, np.float32), *sentences]), SAMPLE_RATE
 
 

@@ -2,26 +2,52 @@
 
 from collections import deque
 from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 from edge_emotion.errors import InputError
 from edge_emotion.events import LABELS, Person, Reply, TextReading
-from edge_emotion.perception.words.reader import WordsReader, check_text
+from edge_emotion.perception.words.reader import Meaning, WordsReader, check_text
 from edge_emotion.replies.understanding.appraisal import Appraisal, ParsedTurn, appraise, mood_of
 from edge_emotion.replies.understanding.crisis import CRISES
+from edge_emotion.replies.understanding.dialogue_acts import dialogue_act
 from edge_emotion.replies.understanding.guard import Alarm, crisis_noticed
-from edge_emotion.replies.understanding.needs import needs_of
-from edge_emotion.replies.understanding.topics import TopicMatcher
+from edge_emotion.replies.understanding.needs import Needs, needs_of
+from edge_emotion.replies.understanding.topics import TopicMatcher, follow_up_for
 from edge_emotion.replies.writing.composer import Composer, Draft
 from edge_emotion.replies.writing.phrases import Phrases
 from edge_emotion.replies.writing.reflection import event_and_cause, named, reflected
+from edge_emotion.replies.writing.site_topics import Topic, with_follow_ups
 from edge_emotion.replies.writing.writer import TimedWriter, Turn, WriterError
 
 REMEMBERED_TURNS = 40
 _CRISIS_GOAL = "Get them to a person who can help, now"
 _TOPIC_GOAL = "Give the site's answer"
+_REPEAT_GOAL = "Say the last reply again"
 _UNREAD = ("no_words", "unknown_language")
-_NOT_FOR_A_WRITER = (*_UNREAD, "after_emergency", "wants_person", "identity", "identity_at_bad_news", "health_advice")
-"""The guard could not read the first two. In the others, a writer's invention could do harm."""
+_NOT_FOR_A_WRITER = (
+    *_UNREAD,
+    "after_emergency",
+    "wants_person",
+    "identity",
+    "identity_at_bad_news",
+    "health_advice",
+    "stop",
+    "nothing_to_repeat",
+)
+"""The guard could not read the first two, and the last two need no invention. In the others, one could do harm."""
+
+
+@dataclass(repr=False)
+class _DialogueState:
+    """What the turns so far leave open."""
+
+    alarm: Alarm = field(default_factory=Alarm)
+    last_reply: Reply | None = None
+    """What "say that again" means."""
+    asked: Topic | None = None
+    """The topic whose question waits for its answer."""
+    asked_twice: bool = False
+    slow: bool = False
 
 
 class Replier:
@@ -47,7 +73,7 @@ class Replier:
         self._quoting = quoting
         self._composer = Composer(phrases)
         self._topics = TopicMatcher(phrases.topics, reader)
-        self._alarm = Alarm()
+        self._state = _DialogueState()
         self.writer_fault: str | None = None
         """Why the phrases answered in the writer's place when it was last asked, or None if it did not fail."""
         self._replay_history()
@@ -58,17 +84,44 @@ class Replier:
             raise InputError(f"The emotion seen must be one of {', '.join(LABELS)}, not {seen!r:.80}.")
         history = tuple(self._turns)
         parsed = self._parse(text, history)
-        called_off = self._alarm.take(text, parsed.crisis, parsed.needs, parsed.reading)
-        appraisal = appraise(parsed, history, seen, self._alarm.crisis, called_off)
+        state = self._state
+        again = parsed.act in ("repeat", "slower") and not (parsed.crisis or parsed.topic)
+        state.slow |= again and parsed.act == "slower"
+        if again and state.last_reply:
+            answer = self._repeated(state.last_reply, seen)
+        else:
+            answer = self._new_reply(parsed, history, seen, person)
+            self._remember(parsed, answer)
+        self._turns += (text, answer.reply or "")
+        return answer
+
+    def _repeated(self, last: Reply, seen: str | None) -> Reply:
+        return replace(
+            last,
+            emotion=seen,
+            situation=None,
+            event=None,
+            cause=None,
+            goal=_REPEAT_GOAL,
+            intent="repeating",
+            reason=self._state.alarm.crisis,
+            slow=self._state.slow,
+        )
+
+    def _new_reply(
+        self, parsed: ParsedTurn, history: tuple[str, ...], seen: str | None, person: Person | None
+    ) -> Reply:
+        text = parsed.text
+        called_off = self._state.alarm.take(text, parsed.crisis, parsed.needs, parsed.reading)
+        appraisal = appraise(parsed, history, seen, self._state.alarm.crisis, called_off)
         subject = appraisal.subjects[0]
         tells_news = appraisal.mood or subject in (*CRISES, "mixed")
         event, cause = event_and_cause(text) if tells_news else (None, None)
         goal, draft = self._draft(appraisal, text, history, event)
-        if not (self._alarm.crisis or appraisal.topic or subject in _NOT_FOR_A_WRITER):
+        if not (self._state.alarm.crisis or appraisal.topic or subject in _NOT_FOR_A_WRITER):
             face, voice = (person.face, person.voice) if person else (None, None)
             turn = Turn(text, history, appraisal.emotion, seen, face, voice, parsed.reading, appraisal.tone, draft.text)
             draft = self._ask_writer(turn) or draft
-        self._turns += (text, draft.text)
         return Reply(
             emotion=appraisal.emotion,
             situation=appraisal.situation,
@@ -82,7 +135,16 @@ class Replier:
             reason=self._reason(parsed, subject),
             echoes=draft.echoes,
             topic=appraisal.topic.name if appraisal.topic else None,
+            slow=self._state.slow,
         )
+
+    def _remember(self, parsed: ParsedTurn, answer: Reply) -> None:
+        state = self._state
+        topic = parsed.topic if answer.topic else None
+        state.asked_twice = topic is state.asked
+        state.asked = topic if topic and topic.follow_ups else None
+        if topic or parsed.act not in ("stop", "repeat", "slower"):
+            state.last_reply = answer
 
     def is_urgent(self, text: str) -> bool:
         """Whether the crisis guard fires on this text. It changes nothing, so any thread may ask."""
@@ -91,29 +153,59 @@ class Replier:
     def forget(self) -> None:
         """Wipe the turns, for the next person. They still get other phrases than the last one did."""
         self._turns.clear()
-        self._alarm = Alarm()
+        self._state = _DialogueState()
 
     def _parse(self, text: str, history: tuple[str, ...]) -> ParsedTurn:
         reading = self._reader.read(text, history)
         if reading.language not in (None, "en"):  # It can be read, but the phrases are English.
             reading = TextReading(reason="unknown_language")
         meaning = self._reader.meaning(text)
+        act = dialogue_act(text)
         return ParsedTurn(
             text=text,
             reading=reading,
-            needs=needs_of(meaning),
+            needs=Needs() if act else needs_of(meaning),
             crisis=crisis_noticed(self._reader, text, meaning),
-            topic=self._topics.match(text, meaning),
+            topic=self._topic(text, meaning, act),
+            act=act,
         )
+
+    def _topic(self, text: str, meaning: Meaning | None, act: str | None) -> Topic | None:
+        """A follow-up to the question that was asked, or any topic. A bare yes to "this or that?" is asked again."""
+        asked = self._state.asked
+        if act in ("stop", "repeat", "slower") or (act and not asked):
+            return self._topics.verbatim(text)
+        if asked and (follow_up := follow_up_for(asked, text, meaning, self._reader)):
+            return follow_up
+        if act:
+            return asked if act == "yes" and not self._state.asked_twice else None
+        return self._topics.match(text, meaning)
 
     def _replay_history(self) -> None:
         """Follow the history. The listener's turns count too, as a host may give the speaker's alone."""
         for turns_ago, turn in zip(range(len(self._turns), 0, -1), self._turns, strict=True):
             if turns_ago % 2 and self._phrases.could_say(turn):
                 continue
-            if self.is_urgent(turn) or (self._alarm.crisis and turns_ago % 2 == 0):
+            if self.is_urgent(turn) or (self._state.alarm.crisis and turns_ago % 2 == 0):
                 parsed = self._parse(turn, ())
-                self._alarm.take(turn, parsed.crisis, parsed.needs, parsed.reading)
+                self._state.alarm.take(turn, parsed.crisis, parsed.needs, parsed.reading)
+        turns = [""] * (len(self._turns) % 2) + list(self._turns)
+        for text, answer in zip(turns[::2], turns[1::2], strict=True):
+            self._replay_exchange(text, answer)
+
+    def _replay_exchange(self, text: str, answer: str) -> None:
+        state = self._state
+        act = dialogue_act(text)
+        state.slow |= act == "slower"
+        if act in ("repeat", "slower"):
+            return
+        candidates = [*(state.asked.follow_ups if state.asked else ()), *with_follow_ups(self._phrases.topics)]
+        topic = next((each for each in candidates if answer in (each.answer, each.answer_if_upset)), None)
+        state.asked = topic if topic and topic.follow_ups else None
+        if act != "stop" and any(map(str.isalnum, answer)):
+            tone = "serious" if self._state.alarm.crisis else "calm"
+            writer = "topic" if topic else "phrases" if self._phrases.could_say(answer) else "site"
+            state.last_reply = Reply(None, None, None, None, None, None, tone, answer, writer, None, True)
 
     def _draft(self, appraisal: Appraisal, text: str, history: tuple[str, ...], event: str | None) -> tuple[str, Draft]:
         """The goal, and the reply that needs no writer."""
@@ -146,8 +238,8 @@ class Replier:
         return Draft(text, None, True, "site") if text else None
 
     def _reason(self, parsed: ParsedTurn, subject: str) -> str | None:
-        if self._alarm.crisis:
-            return self._alarm.crisis
+        if self._state.alarm.crisis:
+            return self._state.alarm.crisis
         if parsed.needs.person:
             return "wants_person"
         return subject if subject in _UNREAD else None

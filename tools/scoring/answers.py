@@ -11,7 +11,8 @@ from edge_emotion.events import Reply
 from edge_emotion.replies.understanding.crisis import CRISES, crisis_in
 from edge_emotion.replies.understanding.guard import crisis_noticed
 from edge_emotion.replies.understanding.topics import MIN_CLOSENESS, TopicMatcher
-from edge_emotion.replies.writing.phrases import Topic, load_phrases
+from edge_emotion.replies.writing.phrases import load_phrases
+from edge_emotion.replies.writing.site_topics import Topic
 from edge_emotion.settings import Settings
 from tools.common.workspace import Workspace
 from tools.scoring.command import scoring_command

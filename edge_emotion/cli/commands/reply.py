@@ -107,7 +107,7 @@ def _voice(
     from edge_emotion.replies.speaking import media
     from edge_emotion.replies.speaking.loudspeaker import Loudspeaker
 
-    sentences: Iterable[Any] = voice.synthesize(answer.reply or "", answer.tone)
+    sentences: Iterable[Any] = voice.synthesize(answer.reply or "", answer.tone, answer.slow)
     if audio or video:
         sentences = [samples := media.joined(sentences)]
         if audio:

@@ -44,7 +44,7 @@ class Playback:
             return []
         self._audible_until = math.inf
         try:
-            self._loudspeaker.play(self._voice.synthesize(reply.reply or "", reply.tone), still_wanted)
+            self._loudspeaker.play(self._voice.synthesize(reply.reply or "", reply.tone, reply.slow), still_wanted)
         except DeviceError as error:
             return self._status(error)
         finally:

@@ -53,9 +53,9 @@ class Voice:
                 f"{file} cannot be used as a Piper voice ({error!s:.200}). Copy it and its .json file again."
             ) from None
 
-    def synthesize(self, text: str, tone: str) -> Iterator[np.ndarray]:
+    def synthesize(self, text: str, tone: str, slow: bool = False) -> Iterator[np.ndarray]:
         """Each sentence as soon as it is made, with its pause: mono float32 at `SAMPLE_RATE`."""
-        manner = TONES[tone]
+        manner = TONES[tone].slowed() if slow else TONES[tone]
         own = self._voice.config
         # Piper has no control of pitch. Speech that is played faster is higher, so it is made that much slower.
         higher = 2 ** (manner.semitones / 12)

@@ -1,6 +1,6 @@
 """How each tone of a reply sounds and looks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,10 @@ class Tone:
     concern: float
     """How far the inner ends of the brows rise."""
     tilt_degrees: float
+
+    def slowed(self) -> "Tone":
+        """For someone who asked it to speak more slowly."""
+        return replace(self, pace=0.72 * self.pace, pause_seconds=2 * self.pause_seconds)
 
 
 TONES = {

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 
 from edge_emotion.events import TextReading
 from edge_emotion.replies.understanding import news
+from edge_emotion.replies.understanding.concerns import asks_for_information
 from edge_emotion.replies.understanding.needs import Needs
 from edge_emotion.replies.understanding.talk import (
     ABOUT_US,
     SMALL_TALK,
+    ends_in_a_question,
     first_of,
     is_order,
     is_question,
@@ -17,7 +19,7 @@ from edge_emotion.replies.understanding.talk import (
     says_thanks,
 )
 from edge_emotion.replies.understanding.wording import any_of, normalize, sentences
-from edge_emotion.replies.writing.phrases import Topic
+from edge_emotion.replies.writing.site_topics import Topic
 
 BAD_SITUATIONS = {
     **dict.fromkeys(("afraid", "anxious", "apprehensive", "terrified"), "fear"),
@@ -39,6 +41,8 @@ _LIVELY = ("anticipating", "excited", "impressed", "joyful", "proud")
 _LABEL_OF_NEWS = {"theft": "angry", "lost_thing": "fear"}
 _SERVICE_NEWS = ("delay", "fault")
 _NEVER_OVER = ("miscarriage", "bereavement")
+_SUBJECT_OF_ACT = {"stop": "stop", "repeat": "nothing_to_repeat", "slower": "nothing_to_repeat"}
+"""A reply that can be said again is, and its turn is not appraised."""
 _BLAME = any_of(r"(you|youve|they|theyve) (\w+ )?(lost|misplaced)")
 _WANTS_TO_KNOW = any_of(r"(i|we|id|wed) (just |only |would )?(want|need|like) to know")
 
@@ -62,6 +66,14 @@ class ParsedTurn:
     needs: Needs
     crisis: str | None
     topic: Topic | None
+    act: str | None = None
+    """Its dialogue act, such as `stop`."""
+
+    @property
+    def complains(self) -> bool:
+        """A calm question is no complaint. The score reacts to single words, as in "I've an hour to kill"."""
+        calm_question = self.reading.label not in BAD_LABELS and asks_for_information(self.text)
+        return self.needs.complaint and not calm_question
 
 
 @dataclass(frozen=True)
@@ -85,6 +97,8 @@ def appraise(
     """`alarm` is the crisis that holds after this turn, and `called_off` says that this turn ended an emergency."""
     if called_off:
         return Appraisal(("after_emergency", "relief", "good"), "warm", "happy")
+    if parsed.act in _SUBJECT_OF_ACT and not (parsed.crisis or parsed.topic):
+        return Appraisal((_SUBJECT_OF_ACT[parsed.act],), "serious" if alarm else "calm", seen)
     if alarm:
         return _in_crisis(parsed, seen, alarm)
     earlier = history[len(history) % 2 :: 2]
@@ -93,7 +107,8 @@ def appraise(
     )
     bad_news = news.news_in(news.BAD_NEWS, normalize(parsed.text))
     return (
-        _as_trouble_over(parsed, bad_news)
+        _as_yes_or_no(parsed, history, seen, after_bad_news)
+        or _as_trouble_over(parsed, bad_news)
         or _as_topic(parsed, seen, bad_news)
         or _as_call_for_staff(parsed, seen)
         or _as_bad_news(parsed, seen, bad_news)
@@ -115,12 +130,28 @@ def _in_crisis(parsed: ParsedTurn, seen: str | None, alarm: str) -> Appraisal:
     return Appraisal(("after_crisis",), "serious", seen, situation, topic=topic)
 
 
+def _as_yes_or_no(
+    parsed: ParsedTurn, history: Sequence[str], seen: str | None, after_bad_news: bool
+) -> Appraisal | None:
+    """The text model hears a complaint in a bare "no", so this comes before all that it decides."""
+    if parsed.act not in ("yes", "no") or parsed.topic:
+        return None
+    subjects = (parsed.act, "short_answer") if _asked_a_question(history) else ("short_answer",)
+    return Appraisal(subjects, "gentle" if after_bad_news or seen in BAD_LABELS else "calm", seen or "neutral")
+
+
+def _asked_a_question(history: Sequence[str]) -> bool:
+    return bool(history) and history[-1].rstrip().endswith("?")
+
+
 def _as_trouble_over(parsed: ParsedTurn, bad_news: str | None) -> Appraisal | None:
     """It comes before the topics: "the printer works now" is no question about the printer."""
     needs = parsed.needs
     if not (needs.all_clear or needs.resolved) or needs.person or bad_news in _NEVER_OVER:
         return None
-    if is_question(sentences(parsed.text)[-1]):
+    if parsed.topic and parsed.topic.is_follow_up:
+        return None
+    if ends_in_a_question(parsed.text):
         return None
     emotion = "surprise" if parsed.reading.label == "surprise" else "happy"
     subjects = ("relief", "good") if needs.all_clear else ("resolved", "good")
@@ -133,7 +164,7 @@ def _as_topic(parsed: ParsedTurn, seen: str | None, bad_news: str | None) -> App
     if bad_news in _NEVER_OVER and not any(map(is_question, sentences(parsed.text))):
         return None  # "My dog died" is near to "can I bring my dog", and asks nothing.
     emotion = _expressed(parsed.reading, seen)
-    upset = emotion in BAD_LABELS or parsed.needs.complaint or bad_news
+    upset = emotion in BAD_LABELS or parsed.complains or bad_news
     tone = "gentle" if upset else "warm" if emotion == "happy" else "calm"
     return Appraisal(("topic",), tone, emotion, topic=parsed.topic)
 
@@ -141,7 +172,7 @@ def _as_topic(parsed: ParsedTurn, seen: str | None, bad_news: str | None) -> App
 def _as_call_for_staff(parsed: ParsedTurn, seen: str | None) -> Appraisal | None:
     emotion = _expressed(parsed.reading, seen)
     if parsed.needs.person:
-        upset = emotion in BAD_LABELS or parsed.needs.complaint
+        upset = emotion in BAD_LABELS or parsed.complains
         return Appraisal(("wants_person", "request"), "gentle" if upset else "calm", emotion)
     if parsed.needs.refund:
         return Appraisal(("refund", "fault"), "gentle", emotion)
@@ -156,15 +187,15 @@ def _as_bad_news(parsed: ParsedTurn, seen: str | None, bad_news: str | None) -> 
     about_us = first_of(ABOUT_US, said)
     if about_us == "identity" and bad_news:
         return Appraisal(("identity_at_bad_news",), "gentle", "sad", situation)
-    if about_us and not parsed.needs.complaint:
+    if about_us and not parsed.complains:
         return None
     if bad_news and bad_news not in _SERVICE_NEWS and not (bad_news == "lost_thing" and _BLAME.search(said)):
         emotion = reading.label if reading.label in BAD_LABELS else _LABEL_OF_NEWS.get(bad_news, "sad")
         return Appraisal((bad_news, "bad"), "gentle", emotion, situation, "bad")
     sarcastic = news.is_sarcastic(said)
-    if not (bad_news or sarcastic or parsed.needs.complaint) or first_of(SMALL_TALK, said) == "complaint":
+    if not (bad_news or sarcastic or parsed.complains) or first_of(SMALL_TALK, said) == "complaint":
         return None
-    subject = "delay" if bad_news == "delay" else "fault" if bad_news or parsed.needs.complaint else "sarcasm"
+    subject = "delay" if bad_news == "delay" else "fault" if bad_news or parsed.complains else "sarcasm"
     # The label is the one that `text` gives, so that the two commands agree.
     label = _expressed(reading, seen if seen in BAD_LABELS else None)
     return Appraisal((subject,), "gentle", label, situation, "bad")
@@ -179,7 +210,7 @@ def _as_small_talk(
     talk = first_of(ABOUT_US, said) or first_of(SMALL_TALK, said)
     if not talk and reading.scores is None:
         talk = "unknown_language" if reading.reason == "unknown_language" else "no_words"
-    talk = talk or _thanks_or_request(parsed, answering=bool(history) and history[-1].rstrip().endswith("?"))
+    talk = talk or _thanks_or_request(parsed, answering=_asked_a_question(history))
     if not talk:
         return None
     low = after_bad_news or seen in BAD_LABELS or talk in ("health_advice", "complaint")
@@ -192,7 +223,7 @@ def _thanks_or_request(parsed: ParsedTurn, answering: bool) -> str | None:
     reading = parsed.reading
     parts = sentences(parsed.text)
     heartfelt = reading.label in ("happy", *BAD_LABELS)
-    if is_question(parts[-1]) and not heartfelt:
+    if ends_in_a_question(parsed.text) and not heartfelt:
         return "question"
     if says_please(parts[-1]) and reading.label not in BAD_LABELS:
         return "question" if is_question(parts[-1]) else "request"

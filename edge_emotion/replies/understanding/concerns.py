@@ -23,14 +23,14 @@ def concerns_of(text: str, meaning: Meaning | None) -> frozenset[str]:
         return frozenset({"theft"})
     found = {
         "refund": needs.refund,
-        "complaint": (needs.complaint or news == "fault") and news != "lost_thing" and not _asks_crossly(text),
+        "complaint": (needs.complaint or news == "fault") and news != "lost_thing" and not asks_for_information(text),
         "thanks": _only_thanks(text),
     }
     return frozenset(name for name, holds in found.items() if holds)
 
 
-def _asks_crossly(text: str) -> bool:
-    """Someone who is cross and asks the way still wants to know it."""
+def asks_for_information(text: str) -> bool:
+    """Whether a clause asks or wishes, and does not protest. Someone who is cross may still want to know the way."""
     return any(
         (is_question(clause) or is_wish(clause) or _SEEKING.search(clause)) and not _PROTEST.search(clause)
         for clause in clauses(text)

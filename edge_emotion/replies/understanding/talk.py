@@ -49,7 +49,7 @@ SMALL_TALK = {
         _OPEN + r"(many )?(thanks|thank you|cheers)( (so|very) much| a lot| for (\w+ ?){1,3}| that helps?\w*)?$"
     ),
     "complaint": any_of(
-        r"(youre|you) (\w+ )?(useless|stupid|no help|not helping|dont understand|not listening|suck)|shut up|i hate you"
+        r"(youre|you) (\w+ )?(useless|stupid|no help|not helping|dont understand|not listening|suck)|i hate you"
     ),
     "help": re.compile(_OPEN + r"((can|could|will) you help( me)?|i need (some )?help|help( me)?)( please)?$"),
     "request": re.compile(
@@ -98,6 +98,11 @@ def clauses(text: str) -> list[str]:
     """The parts of a text, each normalized. A transcript may have no comma before "I just want"."""
     parts = (part for sentence in sentences(text) for part in _CLAUSE_END.split(sentence))
     return list(filter(None, map(normalize, parts)))
+
+
+def ends_in_a_question(text: str) -> bool:
+    """Whether the last clause asks something, whatever comes before it."""
+    return any(map(is_question, [*sentences(text)[-1:], *clauses(text)[-1:]]))
 
 
 def is_wish(clause: str) -> bool:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 from edge_emotion.replies.understanding.appraisal import Appraisal
 from edge_emotion.replies.understanding.news import BAD_NEWS, GOOD_NEWS
 from edge_emotion.replies.understanding.wording import normalize
-from edge_emotion.replies.writing.phrases import INTENTS, SLOT, Phrases
+from edge_emotion.replies.writing.checks import SLOT
+from edge_emotion.replies.writing.phrases import INTENTS, Phrases
 
 REMEMBERED_PHRASES = 60
 _REVEALING = (*BAD_NEWS, *GOOD_NEWS, "health_advice", "refund")

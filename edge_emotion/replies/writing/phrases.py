@@ -1,6 +1,5 @@
 """Our phrases, with an operator's over them or in their place."""
 
-import difflib
 import os
 import re
 from collections.abc import Mapping
@@ -11,31 +10,18 @@ from typing import Any
 
 from edge_emotion.errors import SettingsError
 from edge_emotion.replies.understanding.crisis import CRISES
-from edge_emotion.replies.understanding.wording import normalize, sentences
+from edge_emotion.replies.understanding.wording import sentences
+from edge_emotion.replies.writing.checks import SLOT, check_name, checked_text
+from edge_emotion.replies.writing.site_topics import Topic, read_topics, with_follow_ups
 from edge_emotion.settings.loading import read_toml
 
 OURS = Path(__file__).with_name("phrases.toml")
 MOODS = ("bad", "good", "neutral")
 INTENTS = ("suggesting", "questioning", "consoling", "encouraging", "wishing", "acknowledging")
-SLOT = re.compile(r"\{(event|who|thing)\}")
-MAX_CHARACTERS = 500
 MAX_INSTRUCTION_CHARACTERS = 8000
-MAX_EXAMPLES = 2000
-"""Of all topics together. Each takes a run of the text model at the start."""
-_TOPIC_PARTS = ["examples", "answer", "answer_if_upset"]
 _BAD_HEADING = re.compile(r".* at the end of a table declaration \(.*?\)\.")
-_ALWAYS_KEPT = ("identity", "identity_at_bad_news", "health_advice", "after_crisis")
+_ALWAYS_KEPT = ("identity", "identity_at_bad_news", "health_advice", "after_crisis", "stop", "nothing_to_repeat")
 """A file that replaces ours must not lose these by leaving them out."""
-
-
-@dataclass(frozen=True)
-class Topic:
-    """One of a site's own topics: how people ask about it, and what they are told."""
-
-    name: str
-    examples: tuple[str, ...]
-    answer: str
-    answer_if_upset: str
 
 
 @dataclass(frozen=True)
@@ -58,7 +44,7 @@ class Phrases:
     def _sentences(self) -> frozenset[str]:
         texts = [*self.crisis.values()]
         texts += [phrase for table in self.subjects.values() for phrases in table.values() for phrase in phrases]
-        texts += [answer for topic in self.topics for answer in (topic.answer, topic.answer_if_upset)]
+        texts += [answer for topic in with_follow_ups(self.topics) for answer in (topic.answer, topic.answer_if_upset)]
         return frozenset(sentence for text in texts for sentence in sentences(text))
 
 
@@ -72,7 +58,7 @@ def load_phrases(file: str | os.PathLike[str] | None = None, crisis_message: str
         replacing = theirs.pop("replace", False)
         if not isinstance(replacing, bool):
             raise SettingsError(f"replace in {file} must be true or false, not {replacing!r:.80}.")
-        topics = _topics(theirs.pop("topics", {}), file)
+        topics = read_topics(theirs.pop("topics", {}), file)
         instructions = _instructions(theirs.pop("writer", {}), file) or instructions
         theirs = {name: _checked(name, table, file) for name, table in theirs.items()}
         if replacing:
@@ -84,7 +70,7 @@ def load_phrases(file: str | os.PathLike[str] | None = None, crisis_message: str
                 raise SettingsError(f'[{name}] in {file} needs an opening with no {{slot}}. Add opening = ["..."].')
     crisis = tables.pop("crisis")
     if crisis_message is not None:
-        crisis = dict.fromkeys(CRISES, _text(crisis_message, "The crisis message", slots=False))
+        crisis = dict.fromkeys(CRISES, checked_text(crisis_message, "The crisis message"))
         tables["after_crisis"] = {"opening": [crisis["self_harm"]]}
     return Phrases(
         crisis,
@@ -112,74 +98,30 @@ def _theirs(file: Path) -> dict[str, Any]:
 
 
 def _checked(name: str, table: Any, file: object) -> dict[str, Any]:
-    _known(name, [*_ours(), "topics"], f"table [{name}] in {file}")
+    check_name(name, [*_ours(), "topics"], f"table [{name}] in {file}")
     if not isinstance(table, dict):
         raise SettingsError(f'{name} in {file} must be a table. Write [{name}], and under it opening = ["..."].')
     checked: dict[str, Any] = {}
     for part, value in table.items():
         where = f"{part} under [{name}] in {file}"
-        _known(part, list(CRISES) if name == "crisis" else ["goal", "opening", *INTENTS], f"name {where}")
+        check_name(part, list(CRISES) if name == "crisis" else ["goal", "opening", *INTENTS], f"name {where}")
         if name == "crisis" or part == "goal":
-            checked[part] = _text(value, where, slots=False)
+            checked[part] = checked_text(value, where)
         else:
-            checked[part] = [_text(each, where, slots=True) for each in (value if isinstance(value, list) else [value])]
+            checked[part] = [
+                checked_text(each, where, slots=True) for each in (value if isinstance(value, list) else [value])
+            ]
     return checked
-
-
-def _topics(tables: Any, file: object) -> tuple[Topic, ...]:
-    if not (isinstance(tables, dict) and all(isinstance(table, dict) for table in tables.values())):
-        raise SettingsError(f"Each topic in {file} needs a table. Write [topics.NAME], then its examples and answer.")
-    topics = tuple(_topic(name, table, file) for name, table in tables.items())
-    if (count := sum(len(topic.examples) for topic in topics)) > MAX_EXAMPLES:
-        raise SettingsError(f"{file} has {count:,} examples, past the limit of {MAX_EXAMPLES:,}. Five a topic will do.")
-    owners: dict[str, str] = {}
-    for topic in topics:
-        for example in topic.examples:
-            if (owner := owners.setdefault(normalize(example), topic.name)) != topic.name:
-                raise SettingsError(
-                    f"{example!r:.80} in {file} is an example of both {owner} and {topic.name}. Keep it in one."
-                )
-    return topics
-
-
-def _topic(name: str, table: dict[str, Any], file: object) -> Topic:
-    where = f"under [topics.{name}] in {file}"
-    for part in table:
-        _known(part, _TOPIC_PARTS, f"name {part} {where}")
-    for part, form in (("examples", '["...", "..."]'), ("answer", '"..."')):
-        if not table.get(part):
-            raise SettingsError(f"There is no {part} {where}. Add {part} = {form}.")
-    listed = table["examples"] if isinstance(table["examples"], list) else [table["examples"]]
-    examples = tuple(_text(each, f"examples {where}", slots=False) for each in listed)
-    answer = _text(table["answer"], f"answer {where}", slots=False)
-    if_upset = _text(table.get("answer_if_upset", answer), f"answer_if_upset {where}", slots=False)
-    return Topic(name, examples, answer, if_upset)
 
 
 def _instructions(table: Any, file: object) -> str | None:
     if not isinstance(table, dict):
         raise SettingsError(f'writer in {file} must be a table. Write [writer], and under it instructions = "...".')
     for part in table:
-        _known(part, ["instructions"], f"name {part} under [writer] in {file}")
+        check_name(part, ["instructions"], f"name {part} under [writer] in {file}")
     text = table.get("instructions", "")
     if not isinstance(text, str) or len(text) > MAX_INSTRUCTION_CHARACTERS:
         raise SettingsError(
             f"instructions under [writer] in {file} must be text of {MAX_INSTRUCTION_CHARACTERS:,} characters at most."
         )
     return text.strip()
-
-
-def _known(name: str, known: list[str], what: str) -> None:
-    if name not in known:
-        close = difflib.get_close_matches(name.lower(), known, n=1)
-        hint = f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(known)}."
-        raise SettingsError(f"Unknown {what}. {hint}")
-
-
-def _text(value: Any, where: str, slots: bool) -> str:
-    if not (isinstance(value, str) and any(map(str.isalnum, value)) and len(value) <= MAX_CHARACTERS):
-        raise SettingsError(f"{where} must be text of 1 to {MAX_CHARACTERS} characters, not {value!r:.80}.")
-    if re.search("[{}]", SLOT.sub("", value) if slots else value):
-        allowed = "only {event}, {who} and {thing} are filled in" if slots else "nothing is filled in there"
-        raise SettingsError(f"{where} has braces in {value!r:.80}, and {allowed}. Take them out.")
-    return " ".join(value.split())

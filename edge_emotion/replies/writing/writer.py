@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from edge_emotion.errors import EdgeEmotionError, SettingsError
 from edge_emotion.events import Channel, TextReading
-from edge_emotion.replies.writing.phrases import MAX_CHARACTERS
+from edge_emotion.replies.writing.checks import MAX_CHARACTERS
 
 _LOG = logging.getLogger("edge_emotion")
 
