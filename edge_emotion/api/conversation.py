@@ -34,7 +34,7 @@ class Conversation:
 
     `history` is the turns so far, the oldest first: they alternate, and the last is the listener's. `phrases` is a
     TOML file, and `crisis_message` is said at talk of self-harm or an emergency. `writer` is a function that takes a
-    `Turn` and returns the reply, or None to leave it to the phrases. Any setting is a keyword.
+    `Turn` and returns or yields the reply, or returns None to leave it to the phrases. Any setting is a keyword.
     """
 
     def __init__(
@@ -102,13 +102,12 @@ def replier_for(
     phrases = load_phrases(settings.phrases, settings.crisis_message)
     if settings.privacy == "aggregate" and (writer or settings.writer_socket):
         raise SettingsError("A writer sees what was said, which privacy mode aggregate forbids. Choose one of the two.")
+    timed = None if writer is None else TimedWriter(writer, settings.writer_seconds)
     if writer is None and settings.writer_socket:
         from edge_emotion.replies.writing.chat_server import ChatServer
 
-        writer = ChatServer(
-            settings.writer_socket, settings.writer_model, phrases.instructions, settings.writer_seconds
-        )
-    timed = None if writer is None else TimedWriter(writer, settings.writer_seconds)
+        server = ChatServer(settings.writer_socket, settings.writer_model, phrases.instructions)
+        timed = TimedWriter(server, settings.writer_seconds, server.cancel)
     # Conversations that differ only in their phrases or their writer share one text model.
     defaults: dict[str, Any] = {name: SETTINGS[name].default for name in REPLY_SETTINGS}
     return Replier(shared_reader(replace(settings, **defaults)), phrases, history, timed, quoting)

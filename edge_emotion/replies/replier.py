@@ -1,7 +1,7 @@
 """From a turn to its reply: the crisis guard, then the site's topics, then its writer or the phrases."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 
 from edge_emotion.errors import InputError
@@ -17,7 +17,7 @@ from edge_emotion.replies.writing.composer import Composer, Draft
 from edge_emotion.replies.writing.phrases import Phrases
 from edge_emotion.replies.writing.reflection import event_and_cause, named, reflected
 from edge_emotion.replies.writing.site_topics import Topic, with_follow_ups
-from edge_emotion.replies.writing.writer import TimedWriter, Turn, WriterError
+from edge_emotion.replies.writing.writer import TimedWriter, Turn
 
 REMEMBERED_TURNS = 40
 _CRISIS_GOAL = "Get them to a person who can help, now"
@@ -35,6 +35,9 @@ _NOT_FOR_A_WRITER = (
     "nothing_to_repeat",
 )
 """The guard could not read the first two, and the last two need no invention. In the others, one could do harm."""
+
+OnStart = Callable[[str, str, bool], None]
+"""Takes the whole sentences that a writer has written so far, their tone, and whether to speak slowly."""
 
 
 @dataclass(repr=False)
@@ -78,7 +81,9 @@ class Replier:
         """Why the phrases answered in the writer's place when it was last asked, or None if it did not fail."""
         self._replay_history()
 
-    def reply(self, text: str, seen: str | None = None, person: Person | None = None) -> Reply:
+    def reply(
+        self, text: str, seen: str | None = None, person: Person | None = None, on_start: OnStart | None = None
+    ) -> Reply:
         """`seen` is the label that the face or the voice clearly showed, and `person` is the speaker."""
         if seen is not None and not (isinstance(seen, str) and seen in LABELS):
             raise InputError(f"The emotion seen must be one of {', '.join(LABELS)}, not {seen!r:.80}.")
@@ -90,7 +95,7 @@ class Replier:
         if again and state.last_reply:
             answer = self._repeated(state.last_reply, seen)
         else:
-            answer = self._new_reply(parsed, history, seen, person)
+            answer = self._new_reply(parsed, history, seen, person, on_start)
             self._remember(parsed, answer)
         self._turns += (text, answer.reply or "")
         return answer
@@ -109,7 +114,12 @@ class Replier:
         )
 
     def _new_reply(
-        self, parsed: ParsedTurn, history: tuple[str, ...], seen: str | None, person: Person | None
+        self,
+        parsed: ParsedTurn,
+        history: tuple[str, ...],
+        seen: str | None,
+        person: Person | None,
+        on_start: OnStart | None,
     ) -> Reply:
         text = parsed.text
         called_off = self._state.alarm.take(text, parsed.crisis, parsed.needs, parsed.reading)
@@ -121,7 +131,7 @@ class Replier:
         if not (self._state.alarm.crisis or appraisal.topic or subject in _NOT_FOR_A_WRITER):
             face, voice = (person.face, person.voice) if person else (None, None)
             turn = Turn(text, history, appraisal.emotion, seen, face, voice, parsed.reading, appraisal.tone, draft.text)
-            draft = self._ask_writer(turn) or draft
+            draft = self._ask_writer(turn, on_start) or draft
         return Reply(
             emotion=appraisal.emotion,
             situation=appraisal.situation,
@@ -226,15 +236,13 @@ class Replier:
         echo = reflected(event or "")
         return {"event": echo} if event and echo and mood_of(self._reader.read(event)) == mood else {}
 
-    def _ask_writer(self, turn: Turn) -> Draft | None:
+    def _ask_writer(self, turn: Turn, on_start: OnStart | None) -> Draft | None:
         if self._writer is None:
             return None
-        try:
-            text = self._writer.write(turn)
-        except WriterError as error:
-            self.writer_fault = f"The writer failed, so the phrases answer. {error}"
-            return None
-        self.writer_fault = None
+        slow = self._state.slow
+        text = self._writer.write(turn, lambda start: on_start(start, turn.tone, slow) if on_start else None)
+        outcome = "its reply was cut short" if text else "the phrases answer"
+        self.writer_fault = self._writer.fault and f"The writer failed, so {outcome}. {self._writer.fault}"
         return Draft(text, None, True, "site") if text else None
 
     def _reason(self, parsed: ParsedTurn, subject: str) -> str | None:

@@ -4,6 +4,7 @@ import threading
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from edge_emotion.events import Reply, Status
@@ -44,7 +45,7 @@ class Responder:
         self._failure: Exception | None = None
         self._reported_writer_fault: str | None = None
         if playback:
-            self._output += playback.check()
+            playback.check()
         self._thread = threading.Thread(target=self._work, name="Responder", daemon=True) if threaded else None
 
     @property
@@ -55,7 +56,7 @@ class Responder:
     def busy(self) -> bool:
         """Whether someone waits for a reply, or one is being written or spoken."""
         with self._lock:
-            return self._turns.waiting or self._answering
+            return self._turns.waiting or self._answering or bool(self._playback and self._playback.speaking)
 
     def mutes_microphone(self) -> bool:
         """Whether the sound since the last call may hold the device's own voice."""
@@ -81,6 +82,8 @@ class Responder:
             self._answer()
         elif self._thread.ident is None:  # Not sooner, so that a source which fails to open leaves no thread behind.
             self._thread.start()
+        if self._playback:
+            self._output += self._playback.take_statuses()
         if failure := self._failure:
             self._failure = None  # The pipeline must still be able to close.
             raise failure
@@ -91,13 +94,18 @@ class Responder:
         with self._lock:
             self._turns = TurnTaker(self._pause_seconds)
             self._interrupted = True
+            if self._playback:
+                self._playback.forget()
         self._wake.set()
 
     def close(self) -> None:
         self._closed = True
         self._wake.set()
         if self._thread and self._thread.is_alive():
-            self._thread.join(STOP_SECONDS)
+            self._thread.join(STOP_SECONDS / 2)
+        if self._playback:
+            self._playback.forget()
+            self._playback.wait(STOP_SECONDS / 2)
 
     def _work(self) -> None:
         while True:
@@ -121,13 +129,19 @@ class Responder:
         if turn is None:
             return
         try:
-            reply = replace(self._replier.reply(turn.text, turn.seen, turn.person), id=turn.id)
+            reply = self._replier.reply(turn.text, turn.seen, turn.person, partial(self._speak, complete=False))
             if self._still_wanted():
-                self._output += [*self._writer_status(), reply]
-                if self._playback:
-                    self._output += self._playback.speak(reply, self._still_wanted)
+                self._output += [*self._writer_status(), replace(reply, id=turn.id)]
+            self._speak(reply.reply or "", reply.tone, reply.slow)
+            if self._playback and self._thread is None:
+                self._playback.wait()
         finally:
             self._answering = False
+
+    def _speak(self, text: str, tone: str, slow: bool, complete: bool = True) -> None:
+        with self._lock:
+            if self._playback and self._still_wanted():
+                self._playback.speak(text, tone, slow, complete)
 
     def _still_wanted(self) -> bool:
         return not (self._closed or self._interrupted)

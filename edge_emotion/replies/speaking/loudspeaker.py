@@ -6,8 +6,8 @@ sound goes through a callback, every call of PortAudio is made on a thread of it
 
 import threading
 import time
-from collections import deque
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -27,46 +27,64 @@ CLOSE_SECONDS = 0.5
 _REMEDY = "Plug one in, check that the sound system is running, and join the audio group."
 
 
+@dataclass
+class Controls:
+    """Lets another thread stop a playback, or hold it. One that is held goes on from the start of its sentence."""
+
+    stopped: bool = False
+    held: bool = False
+
+
+Tap = Callable[[np.ndarray, int, float], None]
+"""Takes each block as it goes to the loudspeaker, with its sample rate and the monotonic time. It must be quick."""
+
+
 class Loudspeaker:
     """The system's default output, or the first whose name has `name` in it. It is open only while it plays."""
 
-    def __init__(self, name: str | None = None) -> None:
+    def __init__(self, name: str | None = None, tap: Tap | None = None) -> None:
         self._name = name
-        self._playback: _Playback | None = None
+        self._tap = tap
+        self._output: _Output | None = None
 
     def check(self) -> None:
         """Raises `DeviceError` if nothing could be played."""
         self.play(())
 
-    def play(self, sentences: Iterable[np.ndarray], wanted: Callable[[], bool] = lambda: True) -> None:
-        """Returns when all the sentences have been heard, or as soon as they are no longer `wanted`.
+    def play(self, sentences: Iterable[np.ndarray], controls: Controls | None = None) -> None:
+        """Returns when all the sentences have been heard, or as soon as they are stopped.
 
         Each is taken from the iterable while the one before it plays. Raises `DeviceError`.
         """
-        if self._playback and not self._playback.closed(STALL_SECONDS):
+        if self._output and not self._output.closed(STALL_SECONDS):
             raise DeviceError("The loudspeaker's driver hangs. Plug it in again, or restart the sound system.")
-        playback = self._playback = _Playback(self._name, wanted)
+        controls = controls or Controls()
+        output = self._output = _Output(self._name, controls, self._tap)
         try:
             for sentence in sentences:
-                playback.add(sentence)
-                if not wanted():
+                output.add(sentence)
+                if controls.stopped:
                     return
-            playback.wait_until_heard()
+            output.wait_until_heard()
         finally:
-            playback.stop()
-            playback.closed(CLOSE_SECONDS)
+            output.stop()
+            output.closed(CLOSE_SECONDS)
 
 
-class _Playback:
+class _Output:
     """One opening of the loudspeaker, at its own rate. It plays silence whenever it has nothing else."""
 
-    def __init__(self, name: str | None, wanted: Callable[[], bool]) -> None:
+    def __init__(self, name: str | None, controls: Controls, tap: Tap | None) -> None:
         self._name = name
-        self._wanted = wanted
-        self._blocks: deque[np.ndarray] = deque()
+        self._controls = controls
+        self._tap = tap
+        self._sentences: list[np.ndarray] = []
+        """Each is an array of blocks."""
+        self._sentence = 0
+        self._block = 0
+        """Those two say what is played next."""
         self._rate = SAMPLE_RATE
         self._latency = LATENCY_SECONDS
-        self._has_sound = False
         self._called_at = 0.0
         self._error: DeviceError | None = None
         self._opened = threading.Event()
@@ -78,20 +96,18 @@ class _Playback:
         self._check()
         step = round(BLOCK_SECONDS * self._rate)
         samples = soxr.resample(sentence, SAMPLE_RATE, self._rate)
-        self._blocks.extend(np.pad(samples, (0, -len(samples) % step)).reshape(-1, step, 1))
-        self._has_sound = True
+        self._sentences.append(np.pad(samples, (0, -len(samples) % step)).reshape(-1, step, 1))
 
     def wait_until_heard(self) -> None:
         self._check()
-        while self._blocks and self._wanted():
+        while self._sentence < len(self._sentences) and not self._controls.stopped:
             time.sleep(BLOCK_SECONDS)
             self._check()
-        if self._has_sound and self._wanted():
+        if self._sentences and not self._controls.stopped:
             time.sleep(self._latency + LATENCY_SECONDS)  # The last blocks are still in the device's buffer.
 
     def stop(self) -> None:
         self._stop.set()
-        self._blocks.clear()
 
     def closed(self, seconds: float) -> bool:
         self._thread.join(seconds)
@@ -107,10 +123,16 @@ class _Playback:
 
     def _fill(self, output: np.ndarray, *_: object) -> None:
         self._called_at = time.monotonic()
-        try:
-            output[:] = self._blocks.popleft() if self._wanted() else 0
-        except IndexError:
-            output[:] = 0
+        output[:] = 0
+        if self._controls.held:
+            self._block = 0
+        elif self._sentence < len(self._sentences) and not (self._controls.stopped or self._stop.is_set()):
+            blocks = self._sentences[self._sentence]
+            output[:] = blocks[self._block]
+            self._block = (self._block + 1) % len(blocks)
+            self._sentence += self._block == 0
+        if self._tap:
+            self._tap(output[:, 0].copy(), self._rate, self._called_at)
 
     def _run(self) -> None:
         try:

@@ -1,55 +1,103 @@
-"""Speaks a stream's replies, and tells when the microphone may have heard them."""
+"""Speaks a stream's replies on a thread of its own, sentence by sentence as they are written."""
 
 import math
-from collections.abc import Callable
+import queue
+import threading
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from time import monotonic
 
+import numpy as np
+
 from edge_emotion.errors import DeviceError, EdgeEmotionError
-from edge_emotion.events import Reply, Status
-from edge_emotion.replies.speaking.loudspeaker import Loudspeaker
+from edge_emotion.events import Status
+from edge_emotion.replies.speaking.loudspeaker import Controls, Loudspeaker
 from edge_emotion.replies.speaking.speech import Voice
 from edge_emotion.settings import Settings
 
 ECHO_SECONDS = 0.7
 """The microphone stays muted for this long after the last sound: the room rings, and the sound system is late."""
+MAX_STATUSES = 16
+
+
+@dataclass(repr=False)
+class _Speech:
+    """One reply, from its first sentence until it has been heard."""
+
+    tone: str
+    slow: bool
+    text: str = ""
+    complete: bool = False
+    parts: "queue.SimpleQueue[str | None]" = field(default_factory=queue.SimpleQueue)
+    """What is still to be synthesized. None ends it."""
+    controls: Controls = field(default_factory=Controls)
 
 
 class Playback:
-    """Gives a status when replies stop being spoken, and one when they are spoken again."""
+    """Speaks one reply at a time. Gives a status when replies stop being spoken, and one when they are again."""
 
     def __init__(self, settings: Settings, voice: Voice | EdgeEmotionError) -> None:
         """In the place of a voice, it takes the error that says why there is none, and speaks nothing."""
         self._settings = settings
         self._voice = voice
         self._loudspeaker = Loudspeaker(settings.loudspeaker)
+        self._speech: _Speech | None = None
+        self._thread: threading.Thread | None = None
+        self._statuses: deque[Status] = deque(maxlen=MAX_STATUSES)
         self._failing = False
         self._audible_until = -math.inf
         self._last_asked = monotonic()
 
-    def check(self) -> list[Status]:
+    def check(self) -> None:
         """See whether replies can be spoken."""
         if not isinstance(self._voice, Voice):
-            return self._status(self._voice)
+            self._report(self._voice)
+            return
         try:
             self._loudspeaker.check()
         except DeviceError as error:
-            return self._status(error)
-        return []
+            self._report(error)
 
-    def speak(self, reply: Reply, still_wanted: Callable[[], bool]) -> list[Status]:
-        """Return when the reply has been spoken, or is no longer wanted."""
+    def speak(self, text: str, tone: str, slow: bool, complete: bool = True) -> None:
+        """Return at once. A text that goes on from an incomplete one is added to it, and any other takes its place."""
         # A loudspeaker may come back while the stream runs. An unpaced recording looks for it only once.
         paced = self._settings.live or self._settings.realtime
         if not isinstance(self._voice, Voice) or (self._failing and not paced):
-            return []
-        self._audible_until = math.inf
-        try:
-            self._loudspeaker.play(self._voice.synthesize(reply.reply or "", reply.tone, reply.slow), still_wanted)
-        except DeviceError as error:
-            return self._status(error)
-        finally:
-            self._audible_until = monotonic() + ECHO_SECONDS
-        return self._status(None)
+            return
+        speech = self._speech
+        if speech is None or speech.complete or not text.startswith(speech.text):
+            self.stop()
+            speech = self._speech = _Speech(tone, slow)
+            arguments = (self._voice, speech, self._thread)
+            self._thread = threading.Thread(target=self._play, args=arguments, name="Playback", daemon=True)
+            self._thread.start()
+        speech.parts.put(text[len(speech.text) :])
+        speech.text = text
+        speech.complete = complete
+        if complete:
+            speech.parts.put(None)
+
+    @property
+    def speaking(self) -> bool:
+        return self._thread is not None and self._thread.is_alive()
+
+    def stop(self) -> None:
+        """Stop the reply that is being spoken, with all that is still to be written of it."""
+        if speech := self._speech:
+            speech.controls.stopped = True
+            speech.parts.put(None)
+
+    def forget(self) -> None:
+        self.stop()
+        self._speech = None
+
+    def wait(self, seconds: float | None = None) -> None:
+        if self._thread:
+            self._thread.join(seconds)
+
+    def take_statuses(self) -> list[Status]:
+        return [self._statuses.popleft() for _ in range(len(self._statuses))]
 
     def was_audible(self) -> bool:
         """Whether a microphone may have heard a reply since the last call. A recording never has."""
@@ -57,13 +105,35 @@ class Playback:
         self._last_asked = monotonic()
         return self._settings.live and since < self._audible_until
 
-    def _status(self, fault: EdgeEmotionError | None) -> list[Status]:
+    def _play(self, voice: Voice, speech: _Speech, previous: threading.Thread | None) -> None:
+        if previous:
+            previous.join()
+        if speech.controls.stopped:
+            return
+        self._audible_until = math.inf
+        try:
+            self._loudspeaker.play(_synthesized(voice, speech), speech.controls)
+        except DeviceError as error:
+            self._report(error)
+        else:
+            self._report(None)
+        finally:
+            self._audible_until = monotonic() + ECHO_SECONDS
+
+    def _report(self, fault: EdgeEmotionError | None) -> None:
         if bool(fault) == self._failing:
-            return []
+            return
         self._failing = bool(fault)
         if fault is None:
-            return [Status(0.0, "reply", "ok", "Speaking again.")]
+            self._statuses.append(Status(0.0, "reply", "ok", "Speaking again."))
+            return
         message = f"Replies are not spoken. {fault}"
         if self._settings.privacy != "aggregate" and not self._settings.transcripts:
             message += " Add --transcripts to see all of them in the events."
-        return [Status(0.0, "reply", "unspoken", message)]
+        self._statuses.append(Status(0.0, "reply", "unspoken", message))
+
+
+def _synthesized(voice: Voice, speech: _Speech) -> Iterator[np.ndarray]:
+    while (part := speech.parts.get()) is not None and not speech.controls.stopped:
+        if any(map(str.isalnum, part)):
+            yield from voice.synthesize(part.strip(), speech.tone, speech.slow)

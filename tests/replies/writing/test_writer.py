@@ -1,12 +1,15 @@
 """A site's own writer, as a function and as a server."""
 
+import itertools
 import threading
+import time
 
 import pytest
 
 import edge_emotion
 from edge_emotion import Conversation, SettingsError, reply
-from tests.support.chat_server import chat_server, completion
+from edge_emotion.replies.writing.writer import TimedWriter
+from tests.support.chat_server import STREAM_HEAD, chat_server, completion, stream_piece
 
 LONG_TIMEOUT = {"writer_seconds": 30}
 TURN = "Two tickets please"
@@ -100,10 +103,13 @@ def test_a_completion_that_was_cut_off_ends_with_its_last_whole_sentence():
 @pytest.mark.parametrize(
     ("status", "answer", "logged"),
     [
-        (503, TURN.encode(), "HTTP 503"),
+        (503, TURN.encode(), "still loading"),
+        (500, TURN.encode(), "HTTP 500"),
+        (200, completion("<think>They want tickets. So"), "only thought"),
+        (200, completion("And so on and", "length"), "ended no sentence"),
         (200, b"<html>", "no chat completion"),
-        (200, b'{"choices": []}', "no chat completion"),
-        (200, completion(None), "no chat completion"),
+        (200, b'{"choices": []}', "wrote nothing"),
+        (200, completion(None), "wrote nothing"),
     ],
 )
 def test_a_server_that_fails_leaves_the_turn_to_the_phrases_and_the_log_quotes_nobody(status, answer, logged, caplog):
@@ -118,3 +124,67 @@ def test_a_server_that_fails_leaves_the_turn_to_the_phrases_and_the_log_quotes_n
 def test_a_server_that_is_not_running_is_named(tmp_path, caplog):
     assert reply(TURN, writer_socket=tmp_path / "s", **LONG_TIMEOUT).writer == "phrases"
     assert "cannot be reached" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("written", "spoken"),
+    [
+        ("They want a ticket. Be kind.\n</think>\n\nHere you are.", "Here you are."),
+        ("**Two** tickets are *£4.50* \U0001f3ab. Enjoy! \u2764\ufe0f", "Two tickets are £4.50. Enjoy!"),
+        (
+            "## Fares\n- Adult: `4`\n- Child: _2_\nSee [the map](http://a.b/c).",
+            "Fares. Adult: 4. Child: 2. See the map.",
+        ),
+        ("It is 20°C at gate B_2.", "It is 20°C at gate B_2."),
+    ],
+)
+def test_thinking_markdown_and_emoji_are_not_spoken(written, spoken):
+    assert reply(TURN, writer=lambda turn: written, **LONG_TIMEOUT).reply == spoken
+    assert reply(TURN, writer=lambda turn: iter(written), **LONG_TIMEOUT).reply == spoken
+
+
+def test_the_first_sentence_is_given_out_while_the_rest_is_written():
+    given = []
+    taken = threading.Event()
+
+    def writer(turn):
+        yield from ("Here you", " are. That is 4.")
+        assert taken.wait(30)
+        yield "50, please."
+
+    written = TimedWriter(writer, 30).write(None, lambda text: (given.append(text), taken.set()))
+    assert (given[0], written) == ("Here you are.", "Here you are. That is 4.50, please.")
+
+
+def test_a_writer_that_has_thought_aloud_once_is_heard_out_before_anything_is_spoken():
+    def writer(turn):
+        yield "They want a ticket. So"
+        time.sleep(turn)
+        yield " be kind.</think>Here you are."
+
+    timed = TimedWriter(writer, 30)
+    given = []
+    assert [timed.write(seconds, given.append) for seconds in (0, 0.7)] == ["Here you are."] * 2
+    assert not any("ticket" in text for text in given)
+
+
+def test_a_writer_that_fails_in_mid_reply_keeps_its_whole_sentences(caplog):
+    def writer(turn):
+        yield "Here you are. And"
+        raise OSError
+
+    assert reply(TURN, writer=writer, **LONG_TIMEOUT).reply == "Here you are."
+    assert "cut short" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("start", "drop"), [(b"HTTP/1.0 200 OK\r\nX-Slow: ", b"a"), (STREAM_HEAD, b":"), (STREAM_HEAD, stream_piece("a "))]
+)
+def test_a_server_that_drips_is_given_up_and_the_next_turn_is_asked_anew(start, drop, caplog):
+    with chat_server("Here you are.") as server:
+        server.raw = itertools.chain([start], (time.sleep(0.02) or drop for _ in range(1500)))
+        conversation = Conversation(writer_socket=server.path, writer_seconds=0.7)
+        assert conversation.reply(TURN).writer == "phrases"
+        server.raw = [STREAM_HEAD, stream_piece("Here "), stream_piece("you are."), b"data: [DONE]\n\n"]
+        assert conversation.reply(TURN).reply == "Here you are."
+    assert "took over" in caplog.text
