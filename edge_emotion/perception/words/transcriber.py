@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,13 +16,11 @@ from edge_emotion.settings.environment import require
 
 FRAMES = 3000
 """All 30 s that Whisper was trained on. Given less, the decoder says short sentences twice."""
-QUICK_FRAMES = 1000
+QUICK_FRAMES = 600
 QUICK_SILENCE_FRAMES = 200
 """A quick encoding takes at least that many frames, and this many after the sound."""
-MIN_LANGUAGE = 0.5
-MAX_NO_SPEECH = 0.6
-MIN_LOG_PROBABILITY = -0.9
-"""Made to read noise or a language as another, Whisper invents a sentence. These three give that away."""
+SHORT_SECONDS = 1.0
+"""Speech that is shorter than this is a word or two."""
 BEAM = 4
 MAX_COMPRESSION = 2.4
 """A text that compresses better than this is the decoder going round in a loop."""
@@ -34,6 +32,19 @@ _SHOWN = [*range(33, 127), *range(161, 173), *range(174, 256)]
 _BYTES = {chr(byte): byte for byte in _SHOWN}
 _BYTES |= {chr(256 + place): byte for place, byte in enumerate(sorted(set(range(256)) - set(_SHOWN)))}
 """A token spells bytes, with a stand-in for each that cannot be printed."""
+
+
+class _Confidence(NamedTuple):
+    """Made to read noise or a language as another, Whisper invents a sentence. These three give that away."""
+
+    min_language: float
+    max_no_speech: float
+    min_log_probability: float
+
+
+_OF_A_SENTENCE = _Confidence(0.5, 0.6, -0.9)
+_OF_A_WORD = _Confidence(0.4, 0.8, -1.1)
+"""Whisper is less sure of a lone word even when it is right, as it has no context and little sound to go by."""
 
 
 def pulled_name(size: str) -> str:
@@ -70,8 +81,9 @@ class Transcriber:
         languages = LANGUAGES if others else ("en",)
         return cls(settings.store, settings.threads, settings.respond, settings.transcriber, languages)
 
-    def transcribe(self, samples: np.ndarray) -> str | None:
-        """`samples` are mono at 16 kHz, and 30 s at most."""
+    def transcribe(self, samples: np.ndarray, short: bool = False) -> str | None:
+        """`samples` are mono at 16 kHz, and 30 s at most. `short` says that their speech is under `SHORT_SECONDS`."""
+        needed = _OF_A_WORD if short else _OF_A_SENTENCE
         if (peak := float(np.abs(samples).max(initial=0))) == 0:
             return None
         samples = samples * (0.5 / peak)
@@ -80,17 +92,18 @@ class Transcriber:
             # The decoder still gets 30 s, as the silence that was encoded once stands in for the rest.
             start = np.array(self._encoded(samples, frames))
             whole = np.concatenate([start, self._silence[:, start.shape[1] :]], axis=1)
-            if text := self._decoded(self._runtime.StorageView.from_array(whole), samples):
+            text = self._decoded(self._runtime.StorageView.from_array(whole), samples, needed)
+            if text or short:
                 return text
-        return self._decoded(self._encoded(samples, FRAMES), samples)
+        return self._decoded(self._encoded(samples, FRAMES), samples, needed)
 
     def _encoded(self, samples: np.ndarray, frames: int) -> Any:
         return self._model.encode(self._runtime.StorageView.from_array(spectrogram(samples, frames)))
 
-    def _decoded(self, encoding: Any, samples: np.ndarray) -> str | None:
+    def _decoded(self, encoding: Any, samples: np.ndarray, needed: _Confidence) -> str | None:
         chances = dict(self._model.detect_language(encoding)[0])
         language = max(self._languages, key=chances.__getitem__)
-        if chances[language] < MIN_LANGUAGE:
+        if chances[language] < needed.min_language:
             return None
         prompt = ["<|startoftranscript|>", language, "<|transcribe|>", "<|notimestamps|>"]
         # The runtime gives half of `max_length` to the prompt.
@@ -103,7 +116,7 @@ class Transcriber:
             return_scores=True,
             return_no_speech_prob=True,
         )
-        if result.no_speech_prob > MAX_NO_SPEECH or result.scores[0] < MIN_LOG_PROBABILITY:
+        if result.no_speech_prob > needed.max_no_speech or result.scores[0] < needed.min_log_probability:
             return None
         spelt = bytes(_BYTES[each] for token in result.sequences[0] if not token.startswith("<|") for each in token)
         text = " ".join(spelt.decode(errors="ignore").split())
