@@ -94,7 +94,7 @@ def _verdict(fields: Mapping[str, Any], fused: Fused, cues: Sequence[Cue]) -> st
 def _disagreement(fields: Mapping[str, Any], fused: Fused) -> str:
     """A sentence on the channels that say something else, or nothing if there are none."""
     if fields["conflict"]:
-        return f"the channels disagree: {_listed([_reads(name, fields) for name in fused.stands])}"
+        return f"the channels disagree: {_listed([_reads(name, fields) for name in fused.confident_labels])}"
     if not fields["label"] or len(fused.channels) == 1:
         return ""
     others = [name for name in fused.channels if fields[name].label not in (None, fields["label"])]

@@ -9,12 +9,12 @@ import numpy as np
 from edge_emotion.channels import CHANNELS
 from edge_emotion.events import LABELS, Channel
 from edge_emotion.evidence import Evidence, ramp
-from edge_emotion.tracking.learned_fusion import Opinion
+from edge_emotion.tracking.learned_fusion import FusionWeights
 
 FLAT_SHARE = 0.05
 """Most of what is said is plain in its wording whatever the speaker feels, so flat words keep this much trust."""
 CALM_SHARE = 0.05
-"""What a neutral face or voice keeps beside charged words: bad news is often told calmly."""
+"""What a neutral face or voice keeps beside emotional words: bad news is often told calmly."""
 FLOOR = 0.02
 """Added to every score, so that no channel can rule a label out alone."""
 MIN_QUALITY = 0.12
@@ -41,7 +41,7 @@ class Fused:
         return max(each.quality for name, each in self.channels.items() if name != "words" or self.weights[name] >= 0.5)
 
     @property
-    def stands(self) -> dict[str, str]:
+    def confident_labels(self) -> dict[str, str]:
         """The label of each channel that is sure of one. Flat words contradict nothing."""
         sure = {name: each for name, each in self.channels.items() if each.scores.max() >= CONFIDENT}
         labels = {name: LABELS[int(each.scores.argmax())] for name, each in sure.items() if each.quality >= CLEAR}
@@ -49,10 +49,10 @@ class Fused:
 
     @property
     def conflict(self) -> bool:
-        return len(set(self.stands.values())) > 1
+        return len(set(self.confident_labels.values())) > 1
 
 
-def charge(words: Evidence) -> float:
+def emotionality(words: Evidence) -> float:
     """Up to 1 for words that plainly show an emotion. Scores that are spread thin are as flat as neutral ones."""
     return ramp(words.scores[0], 0.45, 0.15) * ramp(words.scores[1:].max(), 0.2, 0.4)
 
@@ -65,36 +65,36 @@ def fuse(
     face: Evidence | None,
     voice: Evidence | None,
     words: Evidence | None = None,
-    opinion: Opinion | None = None,
+    learned: FusionWeights | None = None,
     **others: Evidence | None,
 ) -> Fused | None:
     """Combine the channels' evidence; `others` are any further nonverbal ones. One channel alone is left as it is.
 
-    Face and voice show the same thing, so they are multiplied: as the fusion model's `opinion` says, or without one
-    in a geometric mean, weighted by trust and quality. Words may tell what neither shows, so they are mixed in, and
-    cannot be vetoed.
+    Face and voice show the same thing, so they are multiplied: by the fusion model's `learned` weights, or without
+    them in a geometric mean, weighted by trust and quality. Words may tell what neither shows, so they are mixed in,
+    and cannot be vetoed.
     """
     shown = {name: evidence for name, evidence in {"face": face, "voice": voice, **others}.items() if evidence}
     if not shown:
         return Fused(words.scores, {"words": words}, {"words": 1.0}) if words else None
-    charged = charge(words) * words.quality if words else 0.0
-    kept = {name: 1 - (1 - CALM_SHARE) * charged * _calm(evidence) for name, evidence in shown.items()}
+    emotional = emotionality(words) * words.quality if words else 0.0
+    kept = {name: 1 - (1 - CALM_SHARE) * emotional * _calm(evidence) for name, evidence in shown.items()}
     weights = np.array(
         [CHANNELS[name].trust * evidence.quality * kept[name] + 1e-6 for name, evidence in shown.items()]
     )
     scores = np.array([evidence.scores for evidence in shown.values()])
-    if opinion and face and voice:
-        # As one channel fades, the model's say does too, so that there is no jump when the other is left alone.
-        learned = ramp(min(face.quality, voice.quality), 0.0, CLEAR)
-        scores[:2] = learned * opinion.scores(face, voice) + (1 - learned) * _geometric_mean(scores[:2], weights[:2])
-        weights[:2] = learned * opinion.shares(face, voice) * weights[:2].sum() + (1 - learned) * weights[:2]
+    if learned and face and voice:
+        # As one channel fades, the model's part does too, so that there is no jump when the other is left alone.
+        part = ramp(min(face.quality, voice.quality), 0.0, CLEAR)
+        scores[:2] = part * learned.scores(face, voice) + (1 - part) * _geometric_mean(scores[:2], weights[:2])
+        weights[:2] = part * learned.shares(face, voice) * weights[:2].sum() + (1 - part) * weights[:2]
     pooled = _geometric_mean(scores, weights)
     used = dict(shown)
     if words:
-        say = CHANNELS["words"].trust * max(charged, FLAT_SHARE * words.quality)
-        pooled = (weights.sum() * pooled + say * words.scores) / (weights.sum() + say)
+        words_weight = CHANNELS["words"].trust * max(emotional, FLAT_SHARE * words.quality)
+        pooled = (weights.sum() * pooled + words_weight * words.scores) / (weights.sum() + words_weight)
         used["words"] = words
-        weights = np.append(weights, say)
+        weights = np.append(weights, words_weight)
     return Fused(pooled, used, dict(zip(used, (weights / weights.sum()).tolist(), strict=True)))
 
 

@@ -13,7 +13,7 @@ from edge_emotion.events import LABELS
 from edge_emotion.evidence import Evidence, softmax
 
 FusionModel = Callable[[np.ndarray], list[np.ndarray]]
-"""From a history of the shape (1, ROWS, STEPS) to one array that holds an `Opinion`."""
+"""From a history of the shape (1, ROWS, STEPS) to one array that holds `FusionWeights`."""
 
 LEARNED = ("face", "voice")
 """The channels that the model was trained on, in the order of its input and output."""
@@ -26,7 +26,7 @@ FLOOR = 0.01
 
 
 @dataclass(frozen=True)
-class Opinion:
+class FusionWeights:
     """How the fusion model would combine a face and a voice."""
 
     exponents: np.ndarray
@@ -55,16 +55,16 @@ def history_step(face: Evidence | None, voice: Evidence | None, speaking: bool) 
     return np.concatenate([*parts, [speaking]], dtype=np.float32)
 
 
-def _ask(model: FusionModel, history: np.ndarray) -> Opinion:
+def _run(model: FusionModel, history: np.ndarray) -> FusionWeights:
     weights = model(history[None])[0].reshape(len(LEARNED) + 1, len(LABELS)).astype(float)
-    return Opinion(np.exp(weights[:-1]), weights[-1])
+    return FusionWeights(np.exp(weights[:-1]), weights[-1])
 
 
-def steady_opinion(model: FusionModel | None, face: Evidence | None, voice: Evidence | None) -> Opinion | None:
+def steady_weights(model: FusionModel | None, face: Evidence | None, voice: Evidence | None) -> FusionWeights | None:
     """For the means of a whole recording, as of someone who looked and spoke so all the while."""
     if not (model and face and voice):
         return None
-    return _ask(model, np.tile(history_step(face, voice, True)[:, None], STEPS))
+    return _run(model, np.tile(history_step(face, voice, True)[:, None], STEPS))
 
 
 class EvidenceHistory:
@@ -75,8 +75,10 @@ class EvidenceHistory:
         self._history = np.zeros((ROWS, STEPS), np.float32)
         self._step = 0
 
-    def opinion(self, time: float, face: Evidence | None, voice: Evidence | None, speaking: bool) -> Opinion | None:
-        """Add the evidence of this reading. There is no opinion without a model, or with a channel missing."""
+    def fusion_weights(
+        self, time: float, face: Evidence | None, voice: Evidence | None, speaking: bool
+    ) -> FusionWeights | None:
+        """Add the evidence of this reading. There are no weights without a model, or with a channel missing."""
         if self._model is None:
             return None
         step = int(time / STEP_SECONDS + 1e-6)
@@ -86,4 +88,4 @@ class EvidenceHistory:
             self._history[:, :-passed] = self._history[:, passed:]
             self._history[:, -passed:] = 0
         self._history[:, -1] = history_step(face, voice, speaking)
-        return _ask(self._model, self._history) if face and voice else None
+        return _run(self._model, self._history) if face and voice else None

@@ -17,8 +17,8 @@ from edge_emotion.results import FrameResult, Speaker, SpeechResult, WordsResult
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.attention import head_of
 from edge_emotion.tracking.explanation import explained, word_cues
-from edge_emotion.tracking.fusion import charge, fuse, result_fields, top_label
-from edge_emotion.tracking.learned_fusion import FusionModel, steady_opinion
+from edge_emotion.tracking.fusion import emotionality, fuse, result_fields, top_label
+from edge_emotion.tracking.learned_fusion import FusionModel, steady_weights
 from edge_emotion.tracking.movement import RestingFace, WholeMovement
 from edge_emotion.tracking.prosody import WholeProsody
 from edge_emotion.tracking.sounds import SoundOnsets
@@ -68,7 +68,7 @@ class PersonSummary:
         """Add an utterance's words. Emotional ones count for more, so that they are not lost among flat ones."""
         if words is None:
             return
-        self.means["words"].add(words.emotion, 0.2 + charge(words.emotion))
+        self.means["words"].add(words.emotion, 0.2 + emotionality(words.emotion))
         earlier = self._most_emotional_words or words
         self._most_emotional_words = min(earlier, words, key=lambda each: each.emotion.scores[0])
 
@@ -77,7 +77,7 @@ class PersonSummary:
     ) -> dict[str, Any]:
         """The fields that a `Summary` shares with a `Person`. `absent` is the reason if there is no evidence."""
         channels = {name: mean.result() for name, mean in self.means.items()}
-        fused = fuse(**channels, opinion=steady_opinion(fusion_model, channels["face"], channels["voice"]))
+        fused = fuse(**channels, learned=steady_weights(fusion_model, channels["face"], channels["voice"]))
         label = top_label(fused.scores, fused.quality, min_confidence) if fused else None
         fields = result_fields(fused, label, absent, min_confidence)
         if explain:

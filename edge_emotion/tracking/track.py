@@ -2,25 +2,21 @@
 
 from dataclasses import replace
 
-from edge_emotion.channels import CHANNELS, NONVERBAL
-from edge_emotion.events import LABELS, Attention, Event, Gesture, Mood, Person, Sound
-from edge_emotion.evidence import Evidence, Sighting, Speech, Words, ramp
+from edge_emotion.events import Attention, Event, Gesture, Mood, Person, Sound
+from edge_emotion.evidence import Sighting, Speech, Words
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.attention import FacingDetector
+from edge_emotion.tracking.estimator import EmotionEstimator
 from edge_emotion.tracking.explanation import explained, word_cues
-from edge_emotion.tracking.fusion import fuse, result_fields
+from edge_emotion.tracking.fusion import result_fields
 from edge_emotion.tracking.gestures import GestureDetector
 from edge_emotion.tracking.identity import Motion
-from edge_emotion.tracking.learned_fusion import EvidenceHistory, FusionModel
+from edge_emotion.tracking.learned_fusion import FusionModel
 from edge_emotion.tracking.mood import MoodDetector
 from edge_emotion.tracking.movement import Movement, RestingFace
 from edge_emotion.tracking.prosody import ProsodyBaseline
 from edge_emotion.tracking.speaker import Mouth
 from edge_emotion.tracking.visits import VisitBuilder
-from edge_emotion.tracking.window import SteadyLabel, Window
-
-WORDS_SECONDS = 4.0
-"""Words count for this long after they arrive, or for the window if that is longer. They fade in the second half."""
 
 
 class Track:
@@ -49,12 +45,7 @@ class Track:
         """The last label that an event gave for this person."""
         self.awaited = 0
         """How many of their utterances are being transcribed."""
-        self._words: Words | None = None
-        self._read = time
-        self._words_seconds = max(WORDS_SECONDS, settings.window_seconds)
-        self._windows = {name: Window(settings.window_seconds) for name in NONVERBAL}
-        self._history = EvidenceHistory(fusion_model)
-        self._label = SteadyLabel(settings.hold_seconds, settings.min_confidence)
+        self._emotion = EmotionEstimator(settings, fusion_model)
         self._min_confidence = settings.min_confidence
         self._explain = settings.explain
         self._movement = Movement()
@@ -66,8 +57,7 @@ class Track:
         self.motion = self.motion or Motion(time, sighting.box)
         self.motion.update(time, sighting.box)
         self.mouth.add(time, sighting.mouth)
-        for name, evidence in sighting.channels.items():
-            self._windows[name].add(time, evidence)
+        self._emotion.see(time, sighting)
         if sighting.units is not None:
             self._movement.add(time, self._resting_face.relative(sighting.units, sighting.expression))
         if sighting.head:
@@ -78,14 +68,12 @@ class Track:
     def hear(self, time: float, speech: Speech) -> None:
         if self.motion is None:
             self.last = time
-        for name, evidence in speech.channels.items():
-            self._windows[name].add(time, evidence)
+        self._emotion.hear(time, speech)
         if speech.contour and speech.spoken:
             self._prosody.add(speech.contour)
 
     def read(self, time: float, words: Words) -> None:
-        self._words = words
-        self._read = time
+        self._emotion.read(time, words)
         self.mood.read(words.complaint)
 
     def add_sound(self, name: str) -> None:
@@ -94,8 +82,7 @@ class Track:
 
     def happiness(self, time: float) -> float:
         """The face's score for `happy`, or 0 with no face."""
-        face = self._windows["face"].mean(time)
-        return float(face.scores[LABELS.index("happy")]) if face else 0.0
+        return self._emotion.happiness(time)
 
     def behaviour(self, time: float, person: Person) -> list[Event]:
         """The attention, gesture, sound and mood events that go with this reading of the person."""
@@ -115,25 +102,17 @@ class Track:
         An unseen speaker stays for their words, and until they have settled. A face that has gone cannot stay,
         because its place may be another's.
         """
-        return self.motion is None and (self.awaited > 0 or self._said(time) is not None or self.mood.upset)
-
-    def _said(self, time: float) -> Evidence | None:
-        left = ramp(time - self._read, self._words_seconds, self._words_seconds / 2)
-        self._words = self._words if left > 0 else None
-        return Evidence(self._words.emotion.scores, self._words.emotion.quality * left) if self._words else None
+        has_words = self.awaited > 0 or self._emotion.words_evidence(time) is not None
+        return self.motion is None and (has_words or self.mood.upset)
 
     def describe(self, time: float, face_time: float, voice_time: float, speaking: bool) -> Person:
-        """The person now. Each channel's window ends at that channel's last turn, so a slow one does not flicker."""
+        """The person now. `face_time` and `voice_time` are when those channels last ran."""
         assert self.id is not None
-        last_turn = {"picture": face_time, "sound": voice_time}
-        channels = {name: window.mean(last_turn[CHANNELS[name].medium]) for name, window in self._windows.items()}
-        opinion = self._history.opinion(time, channels["face"], channels["voice"], speaking)
-        fused = fuse(**channels, words=self._said(time), opinion=opinion)
-        news = fused is not None and self._read == time and fused.weights.get("words", 0) >= 0.5
+        fused, label = self._emotion.update(time, face_time, voice_time, speaking)
         absent = "no_speech" if self.sighting is None else "distorted" if self.sighting.distorted else "no_face"
-        fields = result_fields(fused, self._label.update(time, fused, news), absent, self._min_confidence)
+        fields = result_fields(fused, label, absent, self._min_confidence)
         if self._explain:
-            quoted = word_cues(self._words.weightiest if self._words else ())
+            quoted = word_cues(self._emotion.words.weightiest if self._emotion.words else ())
             cues = (*self._movement.cues(face_time), *self._prosody.cues(voice_time), *quoted)
             fields = explained(fields, fused, cues, self._min_confidence)
         box = None

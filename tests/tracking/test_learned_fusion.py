@@ -9,7 +9,7 @@ from edge_emotion.events import LABELS
 from edge_emotion.perception import specs
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.tracking.fusion import fuse
-from edge_emotion.tracking.learned_fusion import STEP_SECONDS, STEPS, EvidenceHistory, steady_opinion
+from edge_emotion.tracking.learned_fusion import STEP_SECONDS, STEPS, EvidenceHistory, steady_weights
 from tests.support.script import evidence, face, play, speech, syllables
 
 ANY = st.builds(evidence, st.sampled_from(LABELS), st.floats(0.15, 1), st.floats(0, 1))
@@ -21,7 +21,7 @@ def model():
 
 
 def fused(model, seen, heard):
-    return fuse(seen, heard, opinion=steady_opinion(model, seen, heard))
+    return fuse(seen, heard, learned=steady_weights(model, seen, heard))
 
 
 def winner(result):
@@ -73,7 +73,7 @@ def test_the_history_holds_only_the_last_seconds():
 
     history = EvidenceHistory(recording_model)
     for time in (0.0, STEP_SECONDS, STEP_SECONDS * (STEPS + 1)):
-        history.opinion(time, evidence("happy"), evidence("sad"), speaking=True)
+        history.fusion_weights(time, evidence("happy"), evidence("sad"), speaking=True)
     assert [int(each[0].any(0).sum()) for each in asked] == [1, 2, 1]
 
 

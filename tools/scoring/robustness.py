@@ -15,7 +15,7 @@ from edge_emotion.perception import specs
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.fusion import fuse, top_label
-from edge_emotion.tracking.learned_fusion import steady_opinion
+from edge_emotion.tracking.learned_fusion import steady_weights
 from edge_emotion.tracking.summary import FileSummary
 from tools.common.scores import headline
 from tools.common.workspace import Workspace
@@ -55,7 +55,7 @@ def paired(face: Channel, voice: Channel, settings: Settings) -> list[float]:
     model = specs.fusion_model(Bundle.of(settings))
 
     def accuracy(faces: list, voices: list) -> float:
-        fused = [fuse(*pair, opinion=steady_opinion(model, *pair)) for pair in zip(faces, voices, strict=True)]
+        fused = [fuse(*pair, learned=steady_weights(model, *pair)) for pair in zip(faces, voices, strict=True)]
         labels = [each and top_label(each.scores, each.quality, settings.min_confidence) for each in fused]
         return 100 * headline(truth, np.array([LABELS.index(each) if each else -1 for each in labels]))["war"]
 

@@ -22,7 +22,7 @@ MODELS = {"face": specs.EXPRESSION.name, "voice": specs.VOICE.name}
 MAX_LOOKS = 40
 """Of a longer clip, this many are kept, evenly spread."""
 
-Heard = dict[bytes, tuple[np.ndarray, np.ndarray]]
+VoiceOutputs = dict[bytes, tuple[np.ndarray, np.ndarray]]
 """The logits and features behind each set of scores."""
 
 
@@ -54,7 +54,7 @@ class TappedBundle(Bundle):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings.models, settings.backend, settings.threads)
-        self.heard: Heard = {}
+        self.heard: VoiceOutputs = {}
 
     def model(self, spec: ModelSpec) -> Model:
         model = super().model(spec)
@@ -81,7 +81,7 @@ class _Looks(Mean):
         super().add(evidence, weight)
         self._looks.append((evidence.scores.tobytes(), self._weight - before))
 
-    def clip(self, row: Row, heard: Heard) -> Clip | None:
+    def clip(self, row: Row, heard: VoiceOutputs) -> Clip | None:
         if not (mean := self.result()):
             return None
         kept = np.linspace(0, len(self._looks) - 1, min(len(self._looks), MAX_LOOKS)).round().astype(int)
