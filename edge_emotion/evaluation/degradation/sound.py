@@ -46,7 +46,7 @@ def reverberant(samples: np.ndarray, seconds: float, chance: np.random.Generator
     return (wet[: len(samples)] / 2**0.5).astype(np.float32)
 
 
-def _speech_power(samples: np.ndarray) -> float:
+def speech_power(samples: np.ndarray) -> float:
     step = SAMPLE_RATE // 50
     powers = np.square(samples[: len(samples) // step * step]).reshape(-1, step).mean(1)
     return float(powers[powers >= powers.max() * 10 ** (-ACTIVE_DB / 10)].mean())
@@ -74,7 +74,7 @@ def degraded(
     """Apply each kind in `strengths` that acts on sound. `backgrounds` has the sound for `place` and for `talker`."""
     if "reverb" in strengths:
         samples = reverberant(samples, strengths["reverb"], chance)
-    speech_power = _speech_power(samples)
+    voice_power = speech_power(samples)
     for kind in ("noise", "place", "talker"):
         if kind not in strengths:
             continue
@@ -82,6 +82,6 @@ def degraded(
             added = _pink_noise(len(samples), chance)
         else:
             added = _stretch(backgrounds[kind], len(samples), chance)
-        power = _speech_power(added) if kind == "talker" else np.mean(added**2)
-        samples = samples + added * np.sqrt(speech_power / (power + 1e-20)) * 10 ** (-strengths[kind] / 20)
+        power = speech_power(added) if kind == "talker" else np.mean(added**2)
+        samples = samples + added * np.sqrt(voice_power / (power + 1e-20)) * 10 ** (-strengths[kind] / 20)
     return samples.astype(np.float32)
