@@ -26,6 +26,7 @@ if TYPE_CHECKING:
         Change,
         Channel,
         Cue,
+        Engagement,
         Enter,
         Event,
         Gesture,
@@ -41,6 +42,7 @@ if TYPE_CHECKING:
         TextReading,
         TimedSound,
         Transcript,
+        Utterance,
         Visit,
     )
     from edge_emotion.privacy.lock import lock_down
@@ -57,6 +59,7 @@ __all__ = [
     "Cue",
     "DeviceError",
     "EdgeEmotionError",
+    "Engagement",
     "Enter",
     "Event",
     "Gesture",
@@ -79,6 +82,7 @@ __all__ = [
     "TimedSound",
     "Transcript",
     "Turn",
+    "Utterance",
     "Visit",
     "analyze",
     "analyze_frames",

@@ -12,7 +12,7 @@ LOOP_SOURCES = ("camera", "microphone", "scheduler", "board", "words")
 """The sources whose statuses stop holding when the loop pauses or takes new settings."""
 WORKING_STATES = ("ok", "bad_samples", "clipped", "distorted", "moved")
 """The states in which a camera or a microphone can still notice people."""
-ON_REQUEST = ("cues", "explanation", "transcript")
+ON_REQUEST = ("cues", "explanation", "transcript", "text")
 """Fields that a setting turns on. Without it they are None, and are left out of the JSON."""
 
 
@@ -88,6 +88,10 @@ class Person:
     """Whether they face the device, held steady. None with no face."""
     upset: bool = False
     """As their latest `mood` event says."""
+    engaged: bool = False
+    """As their latest `engagement` event says."""
+    scenery: bool = False
+    """Whether the face has been rigid for so long that it is taken for a picture, such as a poster."""
 
     def to_dict(self) -> dict[str, Any]:
         """The object that stands for this person in a reading's JSON."""
@@ -213,6 +217,40 @@ class Mood(Result):
 
 
 @dataclass(frozen=True)
+class Engagement(Result):
+    """A person has come near, faces the device and has stayed a moment (`engaged`), or is `disengaged` again."""
+
+    type: ClassVar[Literal["engagement"]] = "engagement"
+    time: float
+    id: str
+    state: str
+
+
+@dataclass(frozen=True)
+class Utterance(Result):
+    """One turn of talk has ended: who spoke from `start` to `end`, and how it looked, sounded and read."""
+
+    type: ClassVar[Literal["utterance"]] = "utterance"
+    time: float
+    id: str | None
+    """None only if `max_people` left no room for the speaker."""
+    start: float
+    end: float
+    label: str | None
+    reason: str | None
+    scores: dict[str, float] | None
+    valence: float | None
+    arousal: float | None
+    face: Channel | None
+    voice: Channel | None
+    words: Channel | None
+    addressed: bool
+    """Whether it was said to the device."""
+    text: str | None = None
+    """What was said. Only with the `transcripts` setting."""
+
+
+@dataclass(frozen=True)
 class Transcript(Result):
     """What someone said from `start` to `end`, and the label of those words. Only with the `transcripts` setting."""
 
@@ -257,7 +295,22 @@ class Aggregate(Result):
     """How much of the bucket it was not paused, and had no working camera."""
 
 
-Event = Reading | Enter | Leave | Visit | Change | Transcript | Status | Aggregate | Attention | Gesture | Sound | Mood
+Event = (
+    Reading
+    | Enter
+    | Leave
+    | Visit
+    | Change
+    | Transcript
+    | Status
+    | Aggregate
+    | Attention
+    | Gesture
+    | Sound
+    | Mood
+    | Engagement
+    | Utterance
+)
 
 
 @dataclass(frozen=True)

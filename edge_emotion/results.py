@@ -10,7 +10,7 @@ from typing import cast
 
 import numpy as np
 
-from edge_emotion.events import Event, Person, Reply, Summary
+from edge_emotion.events import Event, Person, Reply
 from edge_emotion.evidence import Sighting, Speech, Words
 
 
@@ -68,17 +68,7 @@ class WordsResult:
     """None for a text that has no words, or is in another language."""
 
 
-@dataclass(frozen=True)
-class UtteranceResult:
-    """One utterance. Its summary fuses its voice, its words and the face of whoever said it."""
-
-    start: float
-    end: float
-    id: str | None
-    summary: Summary
-
-
-Detail = FrameResult | SpeechResult | WordsResult | UtteranceResult
+Detail = FrameResult | SpeechResult | WordsResult
 PipelineResult = Event | Reply | Detail
 
 

@@ -1,4 +1,4 @@
-"""Greet whoever turns to face a kiosk, and answer what they show. Passers-by are left alone.
+"""Greet whoever comes up to a kiosk, and answer what they show. Passers-by are left alone.
 
 python examples/kiosk_greeter.py           # the default camera and microphone
 python examples/kiosk_greeter.py --demo    # no device
@@ -8,7 +8,7 @@ import sys
 from contextlib import suppress
 
 import edge_emotion
-from edge_emotion import Attention, Change, Gesture, Leave, Mood, Reading, Status
+from edge_emotion import Change, Engagement, Gesture, Mood, Reading, Status
 
 # An expression is not a feeling, so each line offers something and claims nothing.
 ANSWERS = {
@@ -20,36 +20,24 @@ ANSWERS = {
 
 
 class Greeter:
-    """Talks with one visitor at a time: the nearest of those who face the kiosk."""
+    """Talks with one visitor at a time: the nearest of those who are engaged."""
 
     def __init__(self) -> None:
         self.visitor: str | None = None
-        self.attentive = False
-        self.greeted: set[str] = set()
 
     def choose_visitor(self, reading: Reading) -> None:
-        widths = {person.id: person.box[2] for person in reading.people if person.box and person.facing}
-        if self.attentive or not widths:
-            return
-        self.visitor = max(widths, key=lambda id: widths[id])
-        self.attentive = True
-        if self.visitor not in self.greeted:
-            self.greeted.add(self.visitor)
+        widths = {person.id: person.box[2] for person in reading.people if person.box and person.engaged}
+        if self.visitor is None and widths:
+            self.visitor = max(widths, key=lambda id: widths[id])
             print("Hello! This kiosk reads your expression, and keeps no picture or sound.")
-
-    def follow_attention(self, attention: Attention) -> None:
-        if attention.id == self.visitor:
-            self.attentive = attention.facing
 
     def answer(self, id: str, shown: str) -> None:
         if id == self.visitor and shown in ANSWERS:
             print(ANSWERS[shown])
 
-    def say_goodbye(self, leave: Leave) -> None:
-        self.greeted.discard(leave.id)
-        if leave.id == self.visitor:
+    def say_goodbye(self, engagement: Engagement) -> None:
+        if engagement.state == "disengaged" and engagement.id == self.visitor:
             self.visitor = None
-            self.attentive = False
             print("Goodbye.")
 
 
@@ -71,11 +59,10 @@ except edge_emotion.EdgeEmotionError as error:
 
 greeter = Greeter()
 events.on(Reading, greeter.choose_visitor)
-events.on(Attention, greeter.follow_attention)
 events.on(Change, lambda change: greeter.answer(change.id, change.label))
 events.on(Gesture, lambda gesture: greeter.answer(gesture.id, gesture.name))
 events.on(Mood, offer_help)
-events.on(Leave, greeter.say_goodbye)
+events.on(Engagement, greeter.say_goodbye)
 events.on(Status, warn)
 with suppress(KeyboardInterrupt):
     events.run()

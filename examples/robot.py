@@ -1,4 +1,4 @@
-"""A robot that owns its camera, turns its head to whoever faces it, and answers their expression and gestures.
+"""A robot that owns its camera, turns its head to whoever is engaged, and answers their expression and gestures.
 
 python examples/robot.py 0            # a camera's index
 python examples/robot.py clip.mp4     # or a recording
@@ -18,8 +18,8 @@ GESTURES = {"nod": "go ahead", "shake": "stop"}
 
 
 def choose_posture(reading: Reading) -> str:
-    """Look at the nearest of those who face the robot."""
-    faces = [(person.box, person.label) for person in reading.people if person.box and person.facing]
+    """Look at the nearest of those who are engaged with the robot."""
+    faces = [(person.box, person.label) for person in reading.people if person.box and person.engaged]
     if not faces:
         return "look around"
     (x, _, width, _), label = max(faces, key=lambda face: face[0][2])

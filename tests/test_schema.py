@@ -87,7 +87,13 @@ def test_it_has_every_field_of_every_result_and_requires_those_that_are_always_t
 def test_every_event_of_a_stream_is_valid(demo):
     for event in demo:
         check(event.to_dict())
-    assert {event.type for event in demo} - {"attention", "visit"} == {"status", "enter", "reading", "change", "leave"}
+    assert {event.type for event in demo} - {"attention", "engagement", "utterance", "visit"} == {
+        "status",
+        "enter",
+        "reading",
+        "change",
+        "leave",
+    }
 
 
 def test_all_that_is_served_or_logged_is_valid(tmp_path):

@@ -16,7 +16,7 @@ from edge_emotion.capture.files.isolation import start_decoder
 from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame, Sound
 from edge_emotion.errors import InputError, SettingsError
-from edge_emotion.events import Person, Reading, Status, Summary
+from edge_emotion.events import Person, Reading, Status, Summary, Utterance
 from edge_emotion.evidence import Sighting
 from edge_emotion.perception import specs
 from edge_emotion.perception.face.expression import read_crop
@@ -25,7 +25,7 @@ from edge_emotion.pipeline.pipeline import Pipeline
 from edge_emotion.pipeline.recording import Recording, play
 from edge_emotion.pipeline.words import WordsModels
 from edge_emotion.privacy.mask import masked
-from edge_emotion.results import FaceResult, FrameResult, PipelineResult, UtteranceResult
+from edge_emotion.results import FaceResult, FrameResult, PipelineResult
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import check_transcripts, load_settings
@@ -70,10 +70,8 @@ def analyze_utterances(
 ) -> Iterator[dict[str, Any]]:
     """The rows of `analyze --utterances`, as they are read. They hold what was said only with `transcripts`."""
     chosen = _settings(config, settings)
-    results = Analyzer(chosen).read(path, Wanted(utterances=True), sample_rate=sample_rate)
-    return (
-        utterance_row(_name(path), each, chosen.transcripts) for each in results if isinstance(each, UtteranceResult)
-    )
+    results = Analyzer(chosen).read(path, Wanted(), sample_rate=sample_rate)
+    return (utterance_row(_name(path), each, chosen.transcripts) for each in results if isinstance(each, Utterance))
 
 
 def _settings(config: str | os.PathLike[str] | None, given: dict[str, Any]) -> Settings:
@@ -93,8 +91,6 @@ class Wanted:
 
     units: bool = False
     """The action units of every face that is read."""
-    utterances: bool = False
-    """An `UtteranceResult` for every utterance."""
     media: bool = False
     """The recording's own packets, for a marked copy. Each `Frame` comes before its `FrameResult`."""
 
@@ -185,7 +181,6 @@ class Analyzer:
             self._bundle,
             words_models=self._words_models,
             action_units=wanted.units,
-            utterances=wanted.utterances,
             still=file.is_picture,
         )
         packets: list[Frame | Sound] = []

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from edge_emotion.channels import CHANNELS
-from edge_emotion.events import LABELS, Person, Summary
+from edge_emotion.events import LABELS, Person, Utterance
 from edge_emotion.evidence import UNITS
-from edge_emotion.results import FrameResult, UtteranceResult
+from edge_emotion.results import FrameResult
 from edge_emotion.tracking.attention import head_of
 
 Row = dict[str, Any]
@@ -57,13 +57,13 @@ def frame_rows(path: str, result: FrameResult) -> Iterator[Row]:
         yield {column: row[column] for column in FRAME_COLUMNS}
 
 
-def utterance_row(path: str, result: UtteranceResult, transcripts: bool) -> Row:
-    row = {"path": path, "start": result.start, "end": result.end, "id": result.id, **_emotion(result.summary)}
-    row["text"] = result.summary.transcript
+def utterance_row(path: str, result: Utterance, transcripts: bool) -> Row:
+    row = {"path": path, "start": result.start, "end": result.end, "id": result.id, **_emotion(result)}
+    row["text"] = result.text
     return {column: row[column] for column in utterance_columns(transcripts)}
 
 
-def _emotion(result: Person | Summary) -> Row:
+def _emotion(result: Person | Utterance) -> Row:
     channels = {name: getattr(result, name) for name in CHANNELS}
     return {
         "label": result.label,

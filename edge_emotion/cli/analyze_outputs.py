@@ -33,7 +33,7 @@ class AnalyzeOutputs:
         config: str | None,
     ) -> None:
         check_distinct({"--plot": plot, "--table": table, "--utterances": utterances, "--annotate": annotate})
-        self.wanted = Wanted(units=bool(table), utterances=bool(utterances), media=bool(annotate))
+        self.wanted = Wanted(units=bool(table), media=bool(annotate))
         wanted_files = (
             (plot, kinds.PLOT),
             (table, kinds.table("table of frames", FRAME_COLUMNS)),

@@ -83,7 +83,7 @@ class Metrics:
         yield from _gauge("frames_per_second", "The rate of the frames taken.", reading.get("frame_rate"))
         yield from _gauge("sound_level_dbfs", "The microphone's level.", reading.get("level_db"))
         if reading and daemon_state.watching:
-            people = daemon_state.people.values()
+            people = daemon_state.present
             facing = [person for person in people if person.get("facing")]
             yield from _gauge("people", "How many are in view or heard.", len(people))
             yield from _gauge("people_facing", "How many face the device.", len(facing))

@@ -13,7 +13,7 @@ DEVICES = ("camera", "microphone")
 _CHANNEL_FIELDS = ("label", "scores", "weight")
 _PERSON_FIELDS = (
     *("id", "label", "reason", "confidence", "scores", "valence", "arousal"),
-    *("box", "speaking", "conflict", "head", "facing", "upset"),
+    *("box", "speaking", "conflict", "head", "facing", "upset", "engaged", "scenery"),
 )
 _WORDLESS_FIELDS = {
     "reading": ("latency_ms", "people", "frame_rate", "level_db", "dropped"),
@@ -24,6 +24,8 @@ _WORDLESS_FIELDS = {
     "gesture": ("id", "name"),
     "sound": ("id", "name"),
     "mood": ("id", "state", "channels"),
+    "engagement": ("id", "state"),
+    "utterance": ("id", "start", "end", "label", "reason", "scores", "valence", "arousal", "addressed"),
     "reply": ("id", "tone", "reason", "topic", "writer"),
     "visit": (
         *("id", "start", "seconds", "seen", "counted", "interrupted", "continues"),
@@ -46,14 +48,17 @@ def _wordless(line: Line) -> Line:
     kept = _only(line, ("schema", "type", "time", *_WORDLESS_FIELDS[line["type"]]))
     if "people" in kept:
         kept["people"] = [_wordless_person(person) for person in line["people"]]
+    if line["type"] == "utterance":
+        kept |= _wordless_channels(line)
     return kept
 
 
 def _wordless_person(person: Line) -> Line:
-    kept = _only(person, _PERSON_FIELDS)
-    for name in CHANNELS:
-        kept[name] = person.get(name) and _only(person[name], _CHANNEL_FIELDS)
-    return kept
+    return _only(person, _PERSON_FIELDS) | _wordless_channels(person)
+
+
+def _wordless_channels(result: Line) -> Line:
+    return {name: result.get(name) and _only(result[name], _CHANNEL_FIELDS) for name in CHANNELS}
 
 
 class DaemonState:
@@ -79,6 +84,11 @@ class DaemonState:
     @property
     def aggregating(self) -> bool:
         return self.daemon.get("privacy") == "aggregate"
+
+    @property
+    def present(self) -> list[Line]:
+        """The people, without the faces that are taken for scenery."""
+        return [person for person in self.people.values() if not person.get("scenery")]
 
     @property
     def upset(self) -> set[str]:

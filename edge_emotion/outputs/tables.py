@@ -2,9 +2,10 @@
 
 from edge_emotion.api.analysis import Opened, Result
 from edge_emotion.api.rows import FRAME_COLUMNS, frame_rows, utterance_columns, utterance_row
+from edge_emotion.events import Utterance
 from edge_emotion.outputs.cells import csv_text
 from edge_emotion.outputs.saving import PendingFile
-from edge_emotion.results import FrameResult, UtteranceResult
+from edge_emotion.results import FrameResult
 
 
 class FrameTable:
@@ -34,5 +35,5 @@ class UtteranceTable:
     def take(self, result: Result) -> None:
         if isinstance(result, Opened):
             self._path = result.path
-        elif isinstance(result, UtteranceResult):
+        elif isinstance(result, Utterance):
             self._file.write(csv_text([utterance_row(self._path, result, self._transcripts).values()]))

@@ -13,6 +13,7 @@ from edge_emotion.events import (
     Aggregate,
     Attention,
     Change,
+    Engagement,
     Enter,
     Event,
     Gesture,
@@ -25,6 +26,7 @@ from edge_emotion.events import (
     Status,
     Summary,
     Transcript,
+    Utterance,
 )
 from edge_emotion.outputs.escaping import printable
 
@@ -55,6 +57,8 @@ def _channels(result: Person | Summary, names: tuple[str, ...] = tuple(CHANNELS)
 
 
 def _doing(person: Person, upset: bool) -> str:
+    if person.scenery:
+        return "scenery"
     states = {"unseen": not person.box, "facing": person.facing, "speaking": person.speaking, "upset": upset}
     return " ".join(word for word, holds in states.items() if holds)
 
@@ -99,6 +103,10 @@ def _news(event: Event) -> str | None:
         return f"{event.id} became {event.label}"
     if isinstance(event, Attention):
         return f"{event.id} faces the device" if event.facing else f"{event.id} turned away"
+    if isinstance(event, Engagement):
+        return f"{event.id} {event.state}"
+    if isinstance(event, Utterance):
+        return f"{event.id or 'someone'} spoke ({event.label or 'no label'})"
     if isinstance(event, Gesture | Sound):
         return f"{event.id} {DID.get(event.name, event.name)}"
     if isinstance(event, Mood):

@@ -11,7 +11,7 @@ from edge_emotion.evidence import Sighting, Speech
 from edge_emotion.perception.voice.timeline import SoundTimeline
 from edge_emotion.pipeline.scheduler import EARLY_SECONDS, FRAME_LEAD_SECONDS
 from edge_emotion.pipeline.utterance_results import UtteranceResults
-from edge_emotion.results import Detail, FaceResult, FrameResult, Speaker, SpeechResult, WordsResult
+from edge_emotion.results import FaceResult, FrameResult, PipelineResult, Speaker, SpeechResult, WordsResult
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.learned_fusion import FusionModel
 from edge_emotion.tracking.track import Track
@@ -110,7 +110,7 @@ class Details:
         if self._utterances:
             self._utterances.end_utterance()
 
-    def completed_by(self, reading: Reading, said: Sequence[WordsResult]) -> list[Detail]:
+    def completed_by(self, reading: Reading, said: Sequence[WordsResult]) -> list[PipelineResult]:
         """The details that this reading completes, in order. `said` is the words that came with it."""
         self._latest_reading = reading
         for frame in self._frames:
@@ -125,7 +125,7 @@ class Details:
     def _oldest_is_overdue(self, time: float) -> bool:
         return len(self._frames) > 2 and time - self._frames[0].time > MAX_ID_WAIT_SECONDS
 
-    def finish(self) -> list[Detail]:
+    def finish(self) -> list[PipelineResult]:
         """The media has ended. The last frames have no reading after them, and take the one before."""
         if self._latest_reading:
             for frame in self._frames:
@@ -134,10 +134,13 @@ class Details:
         self._frames.clear()
         return self._with_speech(frames, ())
 
-    def _with_speech(self, frames: list[FrameResult], said: Sequence[WordsResult]) -> list[Detail]:
+    def _with_speech(self, frames: list[FrameResult], said: Sequence[WordsResult]) -> list[PipelineResult]:
         spoken = [SpeechResult(time, speaker_of(track), speech) for time, speech, track in self._attributed]
         self._attributed.clear()
-        utterances = self._utterances.completed_by(frames, spoken, said) if self._utterances else []
+        reading = self._latest_reading
+        utterances = (
+            self._utterances.completed_by(reading, frames, spoken, said) if self._utterances and reading else []
+        )
         return [*frames, *spoken, *utterances]
 
     def forget(self) -> None:

@@ -52,14 +52,10 @@ class Pipeline:
         responder: "Responder | None" = None,
         viewfinder: Viewfinder | None = None,
         action_units: bool = False,
-        utterances: bool = False,
         still: bool = False,
         timed: Timer = UNTIMED,
     ) -> None:
-        """`action_units` for every face, and a result for each of the `utterances`, cost work and so are asked for.
-
-        `still` says that the one frame is a photograph.
-        """
+        """`action_units` cost work, and so are asked for. `still` says that the one frame is a photograph."""
         bundle = bundle or Bundle.of(settings)
         words_models = words_models or WordsModels(settings, bundle)
         fusion_model = specs.fusion_model(bundle)
@@ -69,9 +65,9 @@ class Pipeline:
         self._outbox = Outbox(self.scheduler)
         self._tracker = Tracker(settings, fusion_model)
         self.faces = FaceStage(settings, bundle, self.scheduler, self._outbox, timed, viewfinder, action_units, still)
-        self.voice = VoiceStage(settings, bundle, self._outbox, timed, utterances)
+        self.voice = VoiceStage(settings, bundle, self._outbox, timed)
         self._words = WordsStage(settings, words_models, self.voice.sound, self._tracker, self._outbox)
-        self._details = Details(settings, fusion_model, self.voice.sound if utterances else None)
+        self._details = Details(settings, fusion_model, self.voice.sound)
         host_speaks = responder is not None and responder.host_speaks
         self._filter = PrivacyFilter(settings, partial(is_visiting, settings=settings), host_speaks)
         self._muted = False

@@ -3,12 +3,13 @@
 from collections import Counter, deque
 from collections.abc import Sequence
 
-from edge_emotion.events import Summary
+from edge_emotion.events import Reading, Utterance
 from edge_emotion.evidence import Speech
 from edge_emotion.perception.voice.timeline import SoundTimeline
 from edge_emotion.perception.words.utterances import KEEP_SECONDS, Piece, Utterances
-from edge_emotion.results import FrameResult, SpeechResult, UtteranceResult, WordsResult
+from edge_emotion.results import FrameResult, SpeechResult, WordsResult
 from edge_emotion.settings import Settings
+from edge_emotion.tracking.addressing import is_addressed
 from edge_emotion.tracking.learned_fusion import FusionModel
 from edge_emotion.tracking.summary import PersonSummary
 
@@ -25,6 +26,7 @@ class UtteranceResults:
         self._cutter = Utterances(sound)
         self._ended: list[tuple[float, float]] = []
         """The start and end of each utterance that waits for a reading."""
+        self._readings: deque[Reading] = deque()
         self._frames: deque[FrameResult] = deque()
         self._spoken: deque[SpeechResult] = deque()
         self._said: list[WordsResult] = []
@@ -36,22 +38,27 @@ class UtteranceResults:
         self._end(self._cutter.finish())
 
     def completed_by(
-        self, frames: Sequence[FrameResult], spoken: Sequence[SpeechResult], said: Sequence[WordsResult]
-    ) -> list[UtteranceResult]:
+        self,
+        reading: Reading,
+        frames: Sequence[FrameResult],
+        spoken: Sequence[SpeechResult],
+        said: Sequence[WordsResult],
+    ) -> list[Utterance]:
         """Take the details of one reading, and give the utterances that ended before it."""
+        self._readings.append(reading)
         self._frames += frames
         self._spoken += [each for each in spoken if each.speech.spoken]
         self._said += said
-        results = [self._result(start, end) for start, end in self._ended]
+        results = [self._result(reading.time, start, end) for start, end in self._ended]
         self._ended.clear()
-        for kept in (self._frames, self._spoken):
+        for kept in (self._readings, self._frames, self._spoken):
             while kept and kept[0].time < kept[-1].time - KEEP_SECONDS:
                 kept.popleft()
         return results
 
     def forget(self) -> None:
         self._cutter.drop()
-        for kept in (self._ended, self._frames, self._spoken, self._said):
+        for kept in (self._ended, self._readings, self._frames, self._spoken, self._said):
             kept.clear()
 
     def _end(self, piece: Piece | None) -> None:
@@ -59,7 +66,7 @@ class UtteranceResults:
             piece.samples.fill(0)
             self._ended.append((piece.start, piece.end))
 
-    def _result(self, start: float, end: float) -> UtteranceResult:
+    def _result(self, time: float, start: float, end: float) -> Utterance:
         said = [each for each in self._said if each.start < end]
         self._said = self._said[len(said) :]
         spoken = [each for each in self._spoken if start <= each.time <= end + LAG_SECONDS]
@@ -75,8 +82,9 @@ class UtteranceResults:
             person.read(words.words)
         fields = person.fields("no_speech", self._min_confidence, self._fusion_model)
         text = " ".join(each.text for each in said if each.text) or None
-        summary = Summary("", int(person.seen), None, transcript=text, **fields)
-        return UtteranceResult(round(max(start, 0.0), 2), round(end, 2), id, summary)
+        addressed = is_addressed(id, [each for each in self._readings if start <= each.time], text)
+        shared = {name: value for name, value in fields.items() if name in Utterance.__annotations__}
+        return Utterance(time, id, round(max(start, 0.0), 2), round(end, 2), addressed=addressed, text=text, **shared)
 
 
 def _most_frequent_speaker(spoken: Sequence[SpeechResult]) -> str | None:

@@ -35,9 +35,8 @@ CLIPPED = Fault(
 class VoiceStage:
     """Turns samples into speech and its emotion. The words stage cuts its utterances from the same `sound`."""
 
-    def __init__(self, settings: Settings, bundle: Bundle, outbox: Outbox, timed: Timer, utterances: bool) -> None:
-        """To cut `utterances`, or to transcribe them, it keeps the sound for longer."""
-        self.sound = SoundTimeline(KEEP_SECONDS if settings.words or utterances else 0.0)
+    def __init__(self, settings: Settings, bundle: Bundle, outbox: Outbox, timed: Timer) -> None:
+        self.sound = SoundTimeline(KEEP_SECONDS)
         self._outbox = outbox
         self._new_reader = partial(VoiceReader, bundle, timed, settings.voice_baseline)
         self._reader = self._new_reader()

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from edge_emotion.events import Reading, Reply, Transcript, Visit
+from edge_emotion.events import Reading, Reply, Transcript, Utterance, Visit
 from edge_emotion.evidence import Box
 from edge_emotion.privacy.aggregation import Aggregator
 from edge_emotion.privacy.visitors import Visitors
-from edge_emotion.results import PipelineResult, UtteranceResult, WordsResult, events_in
+from edge_emotion.results import PipelineResult, WordsResult, events_in
 from edge_emotion.settings import Settings
 
 
@@ -68,10 +68,8 @@ class PrivacyFilter:
         return self._visitors.take_visit(result) if isinstance(result, Visit) else result
 
     def _without_quotes(self, result: PipelineResult) -> PipelineResult:
-        if isinstance(result, WordsResult):
+        if isinstance(result, WordsResult | Utterance):
             return replace(result, text=None)
-        if isinstance(result, UtteranceResult):
-            return replace(result, summary=replace(result.summary, transcript=None))
         if isinstance(result, Reply):
             result = replace(result, event=None, cause=None)
             if result.echoes and not self._host_speaks:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from edge_emotion.events import Event, Person, Reading
+from edge_emotion.events import Event, Person, Reading, Utterance
 
 
 def without_words(events: Iterable[Event]) -> Iterator[Event]:
@@ -14,6 +14,8 @@ def without_words(events: Iterable[Event]) -> Iterator[Event]:
     for event in events:
         if isinstance(event, Reading):
             yield replace(event, people=tuple(map(_unquoted, event.people)))
+        elif isinstance(event, Utterance):
+            yield replace(event, text=None)
         elif event.type not in ("transcript", "reply"):
             yield event
 

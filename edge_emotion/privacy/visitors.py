@@ -76,7 +76,12 @@ class Visitors:
     def take_reading(self, reading: Reading) -> list[tuple[Visitor, Person]]:
         """Returns the visitors in view, each with what was read of them."""
         self.advance(reading.time)
-        in_view = [person for person in reading.people if person.box and self._is_visiting(person.box)]
+        in_view = []
+        for person in reading.people:
+            if person.scenery:  # It will have no visit.
+                self._present.pop(person.id, None)
+            elif person.box and self._is_visiting(person.box):
+                in_view.append(person)
         for person in in_view:
             if person.id not in self._present:
                 self._present[person.id] = self._lost.pop(0).visitor if self._lost else Visitor(reading.time)

@@ -25,7 +25,7 @@ def is_pipeline(camera: object) -> bool:
 
 
 class UnsetLimit(float):
-    """The default of a limit on the log. Unlike the same number set by someone, it yields to what the log remembers."""
+    """The default of a limit. Unlike the same number set by someone, it may yield, as to what the log remembers."""
 
 
 def _setting(default: Any, kind: str | tuple[str, ...], text: str, low: float = 0, high: float = math.inf) -> Any:
@@ -94,7 +94,13 @@ class Settings:
     voice_baseline: bool = _setting(True, "switch", "Learn how ordinary talk sounds here, and read voices against it.")
     window_seconds: float = _setting(1.0, "number", "How far back evidence counts. Longer is steadier.", 0.2, 30)
     hold_seconds: float = _setting(0.3, "number", "How long a new label must lead before it is shown.", 0, 30)
-    leave_seconds: float = _setting(2.0, "number", "How long someone may be out of sight and keep their id.", 0.3, 30)
+    leave_seconds: float = _setting(
+        UnsetLimit(2),
+        "number",
+        "How long someone may be out of sight and keep their id. By default, 2, or 3.8 for a face hidden in place.",
+        0.3,
+        30,
+    )
     zone: tuple[tuple[float, float, float, float], ...] = _setting(
         (),
         "regions",
@@ -102,6 +108,9 @@ class Settings:
     )
     min_face_size: float = _setting(
         0.0, "number", "Count a visit only while the face is at least this share of the picture's height.", 0, 1
+    )
+    near_face_size: float = _setting(
+        0.15, "number", "A person can be engaged once their face is this share of the picture's height.", 0, 1
     )
 
     facing_degrees: float = _setting(

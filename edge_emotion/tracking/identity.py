@@ -62,6 +62,11 @@ class Motion:
         # A face that was there a moment ago has the better claim than one that has long been hidden.
         return (distance + growth) / (REACH + REACH_PER_SECOND * hidden) + min(0.3 * hidden, 0.3)
 
+    @property
+    def standing(self) -> bool:
+        """Whether the face was staying in its place when it was last seen."""
+        return abs(self._velocity_x) < WALKING_SPEED * self.box[2] and self._growth_rate > -RECEDING_RATE
+
     def has_left(self, last_look: float, box: Box) -> bool:
         """Whether the motion shows that this face went away, so that one which now appears at `box` is another's."""
         if last_look - self.time < GONE_SECONDS:
@@ -81,16 +86,28 @@ def _centre(box: Box) -> tuple[float, float]:
     return box[0] + box[2] / 2, box[1] + box[3] / 2
 
 
-def match(motions: Sequence[Motion], time: float, boxes: Sequence[Box], last_look: float) -> dict[int, int]:
+def same_place(one: Box, other: Box, reach: float = REACH) -> bool:
+    """Whether two boxes differ in place and size by less than `reach` face sizes."""
+    x, y = _centre(one)
+    other_x, other_y = _centre(other)
+    distance = math.hypot((x - other_x) / one[2], (y - other_y) / one[3])
+    return distance + abs(math.log(other[3] / one[3])) < reach
+
+
+def match(
+    motions: Sequence[Motion], time: float, boxes: Sequence[Box], last_look: float, roam_seconds: float
+) -> dict[int, int]:
     """For each box that continues a known face, the index of that face. The best pairs are made first.
 
     `last_look` is the time of the frame before. A face that was in it has not been hidden, however slow the camera.
+    One that has been hidden for over `roam_seconds` can come back only to the same place.
     """
     pairs = [
         (motion.mismatch(time, box), box_index, motion_index)
         for motion_index, motion in enumerate(motions)
         for box_index, box in enumerate(boxes)
         if not motion.has_left(last_look, box)
+        and (last_look - motion.time <= roam_seconds or same_place(motion.box, box))
     ]
     matches: dict[int, int] = {}
     for mismatch, box_index, motion_index in sorted(pairs):

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from edge_emotion.events import Attention, Event, Gesture, Mood, Person, Sound
+from edge_emotion.events import Attention, Engagement, Event, Gesture, Mood, Person, Sound
 from edge_emotion.evidence import Sighting, Speech, Words
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.attention import FacingDetector
+from edge_emotion.tracking.engagement import EngagementDetector
 from edge_emotion.tracking.estimator import EmotionEstimator
 from edge_emotion.tracking.explanation import explained, word_cues
 from edge_emotion.tracking.fusion import result_fields
@@ -15,6 +16,7 @@ from edge_emotion.tracking.learned_fusion import FusionModel
 from edge_emotion.tracking.mood import MoodDetector
 from edge_emotion.tracking.movement import Movement, RestingFace
 from edge_emotion.tracking.prosody import ProsodyBaseline
+from edge_emotion.tracking.scenery import SceneryDetector
 from edge_emotion.tracking.speaker import Mouth
 from edge_emotion.tracking.visits import VisitBuilder
 
@@ -33,12 +35,17 @@ class Track:
         self.mouth = Mouth()
         self.visit = VisitBuilder(settings)
         self.attention = FacingDetector(settings)
+        self.engagement = EngagementDetector(settings, time)
+        self.rigidity = SceneryDetector()
+        self.was_there_at_start = False
+        """Such a face was not seen to arrive, so it may be a picture until it moves."""
         self.mood = MoodDetector()
         self._resting_face = RestingFace()
         self._gestures = GestureDetector()
         self._unreported: list[tuple[type[Gesture | Sound], str]] = []
         """The gestures and sounds since the last reading, each as its kind of event and its name."""
         self._reported_facing = False
+        self._reported_engaged = False
         self._mood_change: Mood | None = None
         """The event that goes with the latest reading, if their mood changed in it."""
         self.announced: str | None = None
@@ -62,6 +69,7 @@ class Track:
             self._movement.add(time, self._resting_face.relative(sighting.units, sighting.expression))
         if sighting.head:
             self.attention.see(time, sighting.head)
+        self.rigidity.see(time, sighting)
         if gesture := self._gestures.see(time, sighting):
             self._unreported.append((Gesture, gesture))
 
@@ -85,11 +93,14 @@ class Track:
         return self._emotion.happiness(time)
 
     def behaviour(self, time: float, person: Person) -> list[Event]:
-        """The attention, gesture, sound and mood events that go with this reading of the person."""
+        """The attention, engagement, gesture, sound and mood events that go with this reading of the person."""
         events: list[Event] = []
         if person.facing is not None and person.facing != self._reported_facing:
             self._reported_facing = person.facing
             events.append(Attention(time, person.id, person.facing))
+        if person.engaged != self._reported_engaged:
+            self._reported_engaged = person.engaged
+            events.append(Engagement(time, person.id, "engaged" if person.engaged else "disengaged"))
         events += [kind(time, person.id, name) for kind, name in self._unreported]
         self._unreported.clear()
         if self._mood_change:
@@ -121,6 +132,12 @@ class Track:
             box = (x, y, min(width, round(1 - x, 4)), min(height, round(1 - y, 4)))
         self.attention.update(time, face_time)
         fields |= {"head": self.attention.head, "facing": self.attention.facing}
-        person = Person(id=self.id, box=box, speaking=speaking, **fields)
-        self._mood_change = self.mood.update(time, person)
+        scenery = self.rigidity.scenery
+        if box:
+            alive = not scenery and (self.rigidity.moved or not self.was_there_at_start)
+            self.engagement.update(time, box, bool(self.attention.facing), alive)
+        person = Person(
+            id=self.id, box=box, speaking=speaking, engaged=self.engagement.engaged, scenery=scenery, **fields
+        )
+        self._mood_change = self.mood.update(time, replace(person, face=None) if scenery else person)
         return replace(person, upset=self.mood.upset)

@@ -3,10 +3,11 @@
 from collections import Counter, deque
 
 from edge_emotion.errors import InputError
-from edge_emotion.events import Change, Enter, Event, Leave, Person
-from edge_emotion.evidence import Sighting, Speech
+from edge_emotion.events import Change, Engagement, Enter, Event, Leave, Person
+from edge_emotion.evidence import Box, Sighting, Speech
 from edge_emotion.settings import Settings
-from edge_emotion.tracking.identity import match
+from edge_emotion.settings.fields import UnsetLimit
+from edge_emotion.tracking.identity import match, same_place
 from edge_emotion.tracking.learned_fusion import FusionModel
 from edge_emotion.tracking.mood import MoodDetector
 from edge_emotion.tracking.sounds import SAME_SOUND_SECONDS, SoundOnsets, who_smiles
@@ -31,6 +32,11 @@ STARTING_SECONDS = 0.9
 """For this long after the first picture, a voice with no face waits for one to be found."""
 BLIND_SECONDS = 2.0
 """With no frame for this long, the camera is not working, and a voice alone counts as a visitor."""
+HIDDEN_SECONDS = 3.8
+"""Unless `leave_seconds` is set, a face that is hidden where it stands has 3 s to return, and time to be found."""
+MAX_SCENERY_PLACES = 16
+SCENERY_REACH = 0.2
+"""A face that appears within this many face sizes of where scenery was is scenery, until it moves."""
 
 
 class Tracker:
@@ -56,6 +62,8 @@ class Tracker:
         self._onsets = SoundOnsets()
         self._sound_maker: tuple[float, Track] | None = None
         """Who made the latest sound without words, and when it was last heard."""
+        self._scenery_places: deque[Box] = deque(maxlen=MAX_SCENERY_PLACES)
+        """Where scenery was when it was lost from sight, as when someone stood in front of it."""
         self._unseen_mood = MoodDetector()
         """Shared by unseen speakers, because a voice alone gets a new id after each pause."""
 
@@ -64,7 +72,7 @@ class Tracker:
         self._first_look = time if self._first_look is None else self._first_look
         faces = self._faces()
         motions = [track.motion for track in faces if track.motion]
-        matches = match(motions, time, [each.box for each in sightings], self._looked)
+        matches = match(motions, time, [each.box for each in sightings], self._looked, self._settings.leave_seconds)
         self._frame_gap = time - self._looked if time > self._first_look else self._frame_gap
         self._looked = time
         for index, known in matches.items():
@@ -72,6 +80,10 @@ class Tracker:
         for index, sighting in enumerate(sightings):
             if index not in matches and (track := self._admit(time)):
                 track.see(time, sighting)
+                track.rigidity.scenery = any(
+                    same_place(box, sighting.box, SCENERY_REACH) for box in self._scenery_places
+                )
+                track.was_there_at_start = self._just_started(time)
         owners = {id(track.sighting): track for track in self._tracks}
         return [owners.get(id(sighting)) for sighting in sightings]
 
@@ -170,7 +182,7 @@ class Tracker:
             self._turns.popleft()
         for track in list(self._tracks):
             flicker = track.id is None and self._looked - track.last > 2 * ENTER_SECONDS and track.motion
-            if flicker or (time - track.last > self._settings.leave_seconds and not track.lingers(time)):
+            if flicker or (time - track.last > self._leave_seconds(track) and not track.lingers(time)):
                 self._remove(track)
         events: list[Event] = self._leaves(time)
         # A slow camera's evidence waits for its next frame. Once that is overdue, the evidence ages.
@@ -189,7 +201,8 @@ class Tracker:
             elif person.label and person.label != track.announced:
                 events.append(Change(time, person.id, person.label, track.announced))
             track.announced = person.label or track.announced
-            track.visit.add(person, track.first, track.last, self._camera_works(time))
+            if not person.scenery:
+                track.visit.add(person, track.first, track.last, self._camera_works(time))
             events += track.behaviour(time, person)
             people.append(person)
         return events, tuple(people)
@@ -206,6 +219,11 @@ class Tracker:
         for track in list(self._tracks):
             self._remove(track)
         return self._leaves(time)
+
+    def _leave_seconds(self, track: Track) -> float:
+        seconds = self._settings.leave_seconds
+        hidden = track.motion and track.motion.standing and self._looked - track.last > seconds / 2
+        return HIDDEN_SECONDS if hidden and isinstance(seconds, UnsetLimit) else seconds
 
     def _faces(self) -> list[Track]:
         return [track for track in self._tracks if track.motion]
@@ -243,6 +261,8 @@ class Tracker:
         self._tracks.remove(track)
         if track.id:
             self._gone.append(track)
+        if track.motion and track.rigidity.scenery:
+            self._scenery_places.append(track.motion.box)
         if track is self._speaker:
             self._speaker = None
 
@@ -252,7 +272,9 @@ class Tracker:
         events: list[Event] = []
         for track in gone:
             assert track.id is not None
-            if visit := track.visit.finish(time, track.id):
+            if track.engagement.engaged:
+                events.append(Engagement(time, track.id, "disengaged"))
+            if not track.rigidity.scenery and (visit := track.visit.finish(time, track.id)):
                 events.append(visit)
             events.append(Leave(time, track.id))
         return events

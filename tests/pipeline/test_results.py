@@ -14,7 +14,7 @@ SAID = "My giraffe has died and I am so sad"
 @pytest.fixture
 def results_with(speech, neutral):
     def play(**settings):
-        pipeline = Pipeline(Settings(**settings), utterances=True, action_units=True)
+        pipeline = Pipeline(Settings(**settings), action_units=True)
         results = []
         for tenth in range(25):
             results += pipeline.push_audio(speech[1600 * tenth :][:1600], 16_000, tenth / 10)
@@ -30,15 +30,16 @@ def kinds(results):
 
 def test_frames_speech_words_and_utterances_come_in_one_stream_with_the_events(results_with):
     results = results_with(transcripts=True)
-    details = {"FrameResult", "SpeechResult", "WordsResult", "UtteranceResult"}
+    details = {"FrameResult", "SpeechResult", "WordsResult"}
     assert kinds(results) - kinds(events_in(results)) == details
+    assert "Utterance" in kinds(events_in(results))
     assert [each.number for each in results if kinds([each]) == {"FrameResult"}] == list(range(25))
     assert b"giraffe" in pickle.dumps(results)
 
 
 def test_without_transcripts_no_result_holds_what_was_said_and_none_holds_a_picture(results_with, neutral):
     results = results_with(explain=True)
-    assert {"WordsResult", "UtteranceResult"} <= kinds(results)
+    assert {"WordsResult", "Utterance"} <= kinds(results)
     assert b"giraffe" not in pickle.dumps(results)
     assert max(len(pickle.dumps(result)) for result in results) < neutral.size / 10
 

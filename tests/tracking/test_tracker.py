@@ -25,7 +25,7 @@ def test_a_visit_is_one_enter_and_one_leave():
     events, _ = play(10, lambda t: [face()] if 1 <= t < 5 else [])
     assert [(event.type, event.id) for event in events] == [("enter", "p1"), ("visit", "p1"), ("leave", "p1")]
     assert events[0].label == "neutral"
-    assert (events[0].time, events[-1].time) == pytest.approx((1.2, 7.0), abs=0.11)
+    assert (events[0].time, events[-1].time) == pytest.approx((1.2, 8.7), abs=0.11)
 
 
 def test_a_face_in_a_single_frame_never_enters():
@@ -37,6 +37,17 @@ def test_an_id_survives_an_occlusion_and_has_no_label_meanwhile():
     assert [event.type for event in events] == ["enter"]
     assert (readings[33][0].label, readings[33][0].reason, readings[33][0].scores) == (None, "no_face", None)
     assert readings[36][0].label == "neutral"
+
+
+@pytest.mark.parametrize(("returns_to", "ids"), [(0.42, ["p1"]), (0.7, ["p1", "p2"])])
+def test_a_face_that_is_hidden_for_three_seconds_is_the_same_person_only_in_the_same_place(returns_to, ids):
+    events, _ = play(7, lambda t: [] if 2 <= t < 5.2 else [face(0.4 if t < 2 else returns_to)])
+    assert [event.id for event in of_type(events, "enter")] == ids
+
+
+def test_leave_seconds_holds_for_a_hidden_face_too_if_it_is_set():
+    events, _ = play(5, lambda t: [face()] if t < 2 else [], leave_seconds=2.0)
+    assert of_type(events, "leave")[0].time == pytest.approx(4.0, abs=0.11)
 
 
 def test_someone_who_comes_back_later_is_a_new_person():

@@ -26,8 +26,8 @@ def state_of(daemon_state: DaemonState) -> Line:
     if daemon_state.aggregating:
         names = ("visitors", "shares", "median_seconds", "happier_share")
         return state | {name: daemon_state.aggregate.get(name) for name in names}
-    nearest = max(daemon_state.people.values(), key=_face_area, default={})
-    state["present"] = len(daemon_state.people) if daemon_state.watching else None
+    nearest = max(daemon_state.present, key=_face_area, default={})
+    state["present"] = len(daemon_state.present) if daemon_state.watching else None
     state["upset"] = len(daemon_state.upset) if daemon_state.watching else None
     return state | {name: nearest.get(name) for name in ("label", "facing", *_NUMBERS)}
 

@@ -32,7 +32,7 @@ NAMES = {"surprise": "surprised", "disgust": "disgusted", "fear": "scared"}
 """Where ROS4HRI's names differ from ours."""
 EVENTS_TOPIC = "/edge_emotion/events"
 """One topic for everyone's events, as JSON. On a topic of one person's, the first would be missed during discovery."""
-EVENT_TYPES = ("attention", "gesture", "sound", "mood", "visit")
+EVENT_TYPES = ("attention", "engagement", "gesture", "sound", "utterance", "mood", "visit")
 REPEAT_SECONDS = 1.0
 """With no readings, the empty lists are repeated, for a subscriber who missed them."""
 _TYPES: dict[str, type[IdlStruct]] = {

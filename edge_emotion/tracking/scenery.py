@@ -1,0 +1,60 @@
+"""Tells a rigid face, such as a poster's, from a person's: a person moves their head or their lips now and then."""
+
+import math
+from collections import deque
+
+import numpy as np
+
+from edge_emotion.evidence import Sighting
+
+BLOCK_SECONDS = 0.5
+"""Measurements are averaged over this long, which takes out most of the key-point model's jitter."""
+POSE_DEGREES = 3.0
+MOUTH_GAP = 0.008
+"""A block shows movement if it is this far from the face's usual pose or gap between the lips. A photograph in a
+noisy, shaking picture stays within both."""
+RIGID_BLOCKS = 50
+"""A face becomes scenery after this many blocks without movement: 25 s."""
+RIGID_BLOCKS_OF_A_PERSON = 240
+"""A face that has been seen to live is given two minutes: people can keep very still while they read."""
+GLITCH_BLOCKS = 2
+"""This many blocks with movement prove nothing. Someone who walks past a poster disturbs its measurement."""
+RECENT_BLOCKS = 6
+"""A face is alive when more than `GLITCH_BLOCKS` of this many show movement."""
+
+
+class SceneryDetector:
+    """Follows one face's pose and lips."""
+
+    def __init__(self) -> None:
+        self.scenery = False
+        self.moved = False
+        """Whether the face has ever shown any movement."""
+        self.lived = False
+        """Whether it has ever shown too much of it to be a picture."""
+        self._block_start = -math.inf
+        self._block: list[tuple[float, ...]] = []
+        self._blocks: deque[np.ndarray] = deque(maxlen=RIGID_BLOCKS_OF_A_PERSON)
+
+    def see(self, time: float, sighting: Sighting) -> None:
+        if sighting.head is None:
+            return
+        if time - self._block_start >= BLOCK_SECONDS - 1e-6:
+            if self._block:
+                self._blocks.append(np.mean(self._block, axis=0))
+                self._decide()
+            self._block_start = time
+            self._block = []
+        self._block.append((sighting.mouth, *sighting.head))
+
+    def _decide(self) -> None:
+        needed = RIGID_BLOCKS_OF_A_PERSON if self.lived else RIGID_BLOCKS
+        blocks = np.array(self._blocks)[-needed:]
+        offsets = blocks - np.sort(blocks, axis=0)[len(blocks) // 2]
+        moving = (np.abs(offsets[:, 0]) > MOUTH_GAP) | (np.linalg.norm(offsets[:, 1:], axis=1) > POSE_DEGREES)
+        self.moved = self.moved or bool(moving.any())
+        if moving[-RECENT_BLOCKS:].sum() > GLITCH_BLOCKS:
+            self.lived = True
+            self.scenery = False
+        elif len(blocks) == needed and moving.sum() <= GLITCH_BLOCKS:
+            self.scenery = True
