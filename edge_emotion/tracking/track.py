@@ -139,5 +139,10 @@ class Track:
         person = Person(
             id=self.id, box=box, speaking=speaking, engaged=self.engagement.engaged, scenery=scenery, **fields
         )
-        self._mood_change = self.mood.update(time, replace(person, face=None) if scenery else person)
+        self._mood_change = self._clear_mood(time, person) if scenery else self.mood.update(time, person)
         return replace(person, upset=self.mood.upset)
+
+    def _clear_mood(self, time: float, person: Person) -> Mood | None:
+        was_upset = self.mood.upset
+        self.mood = MoodDetector()
+        return Mood(time, person.id, "settled", ()) if was_upset else None

@@ -166,6 +166,7 @@ class Tracker:
         if near:
             return self._still_there(min(near, key=lambda pair: pair[0])[1], now)
         faces = [track for track in self._faces() if now - track.last <= self._settings.leave_seconds]
+        faces = [track for track in faces if not track.rigidity.scenery]
         in_view = [track for track in faces if track.last == self._looked] or faces
         likeliest = [track for track in in_view if track.attention.facing] or in_view
         return likeliest[0] if len(likeliest) == 1 else self._unseen_speaker(now)

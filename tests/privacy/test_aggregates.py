@@ -63,7 +63,7 @@ def test_someone_who_comes_well_after_a_break_is_a_new_visitor():
 
 
 def test_a_bucket_gives_the_median_stay_and_the_share_who_left_happier():
-    kiosk = Kiosk()
+    kiosk = Kiosk(leave_seconds=2)
     for seconds, last in ((6, "happy"), (8, "sad"), (10, "neutral"), (40, "neutral")):
         kiosk.play(seconds / 2, 0.4)
         kiosk.play(seconds / 2, 0.4, label=last)
@@ -118,7 +118,7 @@ def small(smile):
 @pytest.mark.parametrize(("fault", "visitors"), [("stall", None), ("black", None), ("wipe", None), ("empty room", 3)])
 def test_a_recognizer_counts_a_face_again_only_if_it_saw_it_go(small, fault, visitors):
     between = {"black": 0 * small, "empty room": np.full_like(small, 150)}.get(fault)
-    with Recognizer(privacy="aggregate", min_visitors=2) as recognizer:
+    with Recognizer(privacy="aggregate", min_visitors=2, leave_seconds=2) as recognizer:
         for tick in range(90):
             if tick % 40 < 10:
                 recognizer.push_frame(small, tick / 10)

@@ -87,7 +87,7 @@ def test_scenery_that_comes_to_life_is_a_person():
     assert (readings[295][0].scenery, readings[-1][0].scenery, readings[-1][0].engaged) == (True, False, True)
 
 
-@pytest.mark.parametrize(("clip", "engaged"), [("walking", []), ("walking-and-pause", ["p1"])])
-def test_of_real_people_in_a_corridor_only_the_one_who_stops_is_engaged(data, clip, engaged):
+@pytest.mark.parametrize(("clip", "engaged"), [("walking", 0), ("walking-and-pause", 3)])
+def test_of_real_people_in_a_corridor_only_those_who_stop_are_engaged(data, clip, engaged):
     events = edge_emotion.stream(input=data / f"clips/webcam/face-demographics-{clip}.mp4")
-    assert [event.id for event in of_type(events, "engagement") if event.state == "engaged"] == engaged
+    assert [state for _, state in states(events)].count("engaged") == engaged

@@ -12,7 +12,7 @@ from tests.support.script import evidence, face, play, speech
 
 
 def visits(*arguments, **settings):
-    return of_type(play(*arguments, **settings)[0], "visit")
+    return of_type(play(*arguments, leave_seconds=2, **settings)[0], "visit")
 
 
 @pytest.mark.parametrize("leave_seconds", [0.5, 2, 6])
@@ -61,7 +61,7 @@ def test_a_voice_counts_when_there_is_no_camera():
 
 @pytest.mark.parametrize("settings", [{"zone": ((0.0, 0.0, 0.3, 1.0),)}, {"min_face_size": 0.2}])
 def test_a_passer_by_enters_and_leaves_with_no_visit(settings):
-    events, _ = play(6, lambda time: [face(x=0.6)] if time < 3 else [], **settings)
+    events, _ = play(7, lambda time: [face(x=0.6)] if time < 3 else [], **settings)
     assert (len(of_type(events, "leave")), of_type(events, "visit")) == (1, [])
 
 
