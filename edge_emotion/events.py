@@ -8,7 +8,7 @@ LABELS = ("neutral", "happy", "sad", "angry", "fear", "disgust", "surprise")
 
 
 SCHEMA = 1
-LOOP_SOURCES = ("camera", "microphone", "scheduler", "board", "words")
+LOOP_SOURCES = ("camera", "microphone", "scheduler", "board", "words", "sync")
 """The sources whose statuses stop holding when the loop pauses or takes new settings."""
 WORKING_STATES = ("ok", "bad_samples", "clipped", "distorted", "moved")
 """The states in which a camera or a microphone can still notice people."""

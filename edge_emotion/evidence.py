@@ -66,15 +66,40 @@ class Contour:
     """Decibels below full scale."""
 
 
+@dataclass(frozen=True, repr=False)
+class VoiceActivity:
+    """The latest sound, step by step, for finding turns. It goes no further than tracking."""
+
+    STEP_SECONDS: ClassVar[float] = 0.04
+    CEPSTRA: ClassVar[int] = 16
+    first: int
+    """The number of the first step. Step 0 begins at time 0."""
+    speech: np.ndarray
+    """Whether each step is speech."""
+    opening: np.ndarray
+    """How open the speaker's mouth should be, to compare with those in view."""
+    level: np.ndarray
+    """Decibels below full scale."""
+    pitch: np.ndarray
+    """Hertz, or NaN where the sound has none."""
+    cepstra: np.ndarray
+    """(steps, CEPSTRA): the coarse shape of the spectrum."""
+
+    @classmethod
+    def silent(cls, first: int, count: int) -> "VoiceActivity":
+        opening, level, pitch = np.zeros((3, count))
+        return cls(first, np.zeros(count, bool), opening, level, pitch, np.zeros((count, cls.CEPSTRA)))
+
+
 @dataclass(frozen=True)
 class Speech:
     """Someone is speaking now."""
 
     seconds: float
     """How much speech the current utterance holds, as far as the voice model's window reaches."""
-    times: np.ndarray
-    opening: np.ndarray
-    """How open the speaker's mouth should be at each of `times`, to compare with those in view."""
+    start: float
+    end: float
+    """The times of the speech that `emotion` was read from."""
     emotion: Evidence
     contour: Contour | None = None
     """With `explain`, now and then: the speech since the last contour."""

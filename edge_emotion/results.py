@@ -10,7 +10,7 @@ from typing import cast
 
 import numpy as np
 
-from edge_emotion.events import Event, Person, Reply
+from edge_emotion.events import Event, Person, Reply, Utterance
 from edge_emotion.evidence import Sighting, Speech, Words
 
 
@@ -48,7 +48,7 @@ class Speaker:
 
 @dataclass(frozen=True)
 class SpeechResult:
-    """One run of the voice channel that heard speech, or a sound without words."""
+    """One run of the voice channel that heard speech, or a sound without words. Speech comes as its turn ends."""
 
     time: float
     speaker: Speaker
@@ -68,7 +68,15 @@ class WordsResult:
     """None for a text that has no words, or is in another language."""
 
 
-Detail = FrameResult | SpeechResult | WordsResult
+@dataclass(frozen=True)
+class TurnResult:
+    """An utterance, with what is measured of it for tables. A voice's pitch says too much of its owner for an event."""
+
+    utterance: Utterance
+    pitch_hz: float | None
+
+
+Detail = FrameResult | SpeechResult | WordsResult | TurnResult
 PipelineResult = Event | Reply | Detail
 
 

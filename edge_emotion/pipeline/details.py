@@ -8,20 +8,18 @@ import numpy as np
 
 from edge_emotion.events import Person, Reading
 from edge_emotion.evidence import Sighting, Speech
-from edge_emotion.perception.voice.timeline import SoundTimeline
 from edge_emotion.pipeline.scheduler import EARLY_SECONDS, FRAME_LEAD_SECONDS
-from edge_emotion.pipeline.utterance_results import UtteranceResults
+from edge_emotion.pipeline.utterances import UtteranceBuilder
 from edge_emotion.results import FaceResult, FrameResult, PipelineResult, Speaker, SpeechResult, WordsResult
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.learned_fusion import FusionModel
+from edge_emotion.tracking.speakers import SpokenTurn
 from edge_emotion.tracking.track import Track
 
 MAX_ID_WAIT_SECONDS = 0.6
 """A frame waits this long, and for two more frames, for a new face to get an id. One that gets none is dropped."""
 MAX_WAITING_FRAMES = 4096
 """Reached only if time stands still while frames are pushed."""
-MAX_UNATTRIBUTED = 16
-"""The tracker chooses a speaker within a second, unless it has no room for one."""
 
 
 def speaker_of(track: Track | None) -> Speaker:
@@ -60,16 +58,12 @@ class _WaitingFrame:
 class Details:
     """Holds evidence back until its person has an id, which takes a fraction of a second."""
 
-    def __init__(self, settings: Settings, fusion_model: FusionModel | None, sound: SoundTimeline | None) -> None:
-        """Given the `sound`, it also cuts that into utterances."""
-        self._utterances = UtteranceResults(settings, fusion_model, sound) if sound else None
+    def __init__(self, settings: Settings, fusion_model: FusionModel | None) -> None:
+        self.utterances = UtteranceBuilder(settings, fusion_model)
         self._frames: deque[_WaitingFrame] = deque(maxlen=MAX_WAITING_FRAMES)
         self._frame_count = 0
         self._latest_reading: Reading | None = None
-        self._speaker: Track | None = None
-        """Who was last given some of the speech that is going on."""
-        self._unattributed: list[tuple[float, Speech]] = []
-        self._attributed: list[tuple[float, Speech, Track | None]] = []
+        self._heard: list[tuple[float, Speech, Track | None]] = []
 
     def see(
         self,
@@ -89,26 +83,13 @@ class Details:
         self._frames.append(frame)
         self._frame_count += 1
 
-    def hear(self, time: float, speaker: Track | None, speech: Speech | None) -> None:
-        """Take a run of the voice channel. Speech that has no speaker yet goes to the next one who is chosen."""
-        if speech:
-            self._unattributed.append((time, speech))
-        if speaker or speech is None or len(self._unattributed) >= MAX_UNATTRIBUTED:
-            self._attribute(speaker or self._speaker)
-            self._speaker = speaker if speech else None
-        if self._utterances:
-            self._utterances.hear(time, speech)
+    def hear_sound(self, time: float, maker: Track | None, speech: Speech) -> None:
+        """Take a run of the voice channel that heard a sound without words."""
+        self._heard.append((time, speech, maker))
 
-    def _attribute(self, speaker: Track | None) -> None:
-        self._attributed += [(time, speech, speaker) for time, speech in self._unattributed]
-        self._unattributed.clear()
-
-    def end_utterance(self) -> None:
-        """The sound has a gap, or has ended."""
-        self._attribute(self._speaker)
-        self._speaker = None
-        if self._utterances:
-            self._utterances.end_utterance()
+    def end_turn(self, spoken: SpokenTurn) -> None:
+        self._heard += [(time, speech, spoken.speaker) for time, speech in spoken.runs]
+        self.utterances.add(spoken)
 
     def completed_by(self, reading: Reading, said: Sequence[WordsResult]) -> list[PipelineResult]:
         """The details that this reading completes, in order. `said` is the words that came with it."""
@@ -120,7 +101,7 @@ class Details:
         frames = []
         while self._frames and (self._frames[0].complete or self._oldest_is_overdue(reading.time)):
             frames.append(self._frames.popleft().result())
-        return self._with_speech(frames, said)
+        return [*frames, *self._take_heard(), *self.utterances.completed_by(reading, frames, said)]
 
     def _oldest_is_overdue(self, time: float) -> bool:
         return len(self._frames) > 2 and time - self._frames[0].time > MAX_ID_WAIT_SECONDS
@@ -132,22 +113,15 @@ class Details:
                 frame.take(self._latest_reading)
         frames = [frame.result() for frame in self._frames]
         self._frames.clear()
-        return self._with_speech(frames, ())
+        return [*frames, *self._take_heard()]
 
-    def _with_speech(self, frames: list[FrameResult], said: Sequence[WordsResult]) -> list[PipelineResult]:
-        spoken = [SpeechResult(time, speaker_of(track), speech) for time, speech, track in self._attributed]
-        self._attributed.clear()
-        reading = self._latest_reading
-        utterances = (
-            self._utterances.completed_by(reading, frames, spoken, said) if self._utterances and reading else []
-        )
-        return [*frames, *spoken, *utterances]
+    def _take_heard(self) -> list[SpeechResult]:
+        heard = [SpeechResult(time, speaker_of(track), speech) for time, speech, track in self._heard]
+        self._heard.clear()
+        return heard
 
     def forget(self) -> None:
         self._frames.clear()
         self._latest_reading = None
-        self._speaker = None
-        self._unattributed.clear()
-        self._attributed.clear()
-        if self._utterances:
-            self._utterances.forget()
+        self._heard.clear()
+        self.utterances.forget()

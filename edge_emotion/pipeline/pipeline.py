@@ -4,7 +4,7 @@
     push_audio -> VoiceStage -> Speech   -+-> Tracker -> results ----+--------------+-> PrivacyFilter -> the caller
     push_text  -> WordsStage -> Words    -+
 
-Pixels and samples stay inside the stages. With `words` on, the words stage also transcribes the voice stage's sound.
+Pixels and samples stay inside the stages. `Hearing` cuts the speech into turns, and with `words` has each transcribed.
 """
 
 import math
@@ -20,10 +20,11 @@ from edge_emotion.events import Reading
 from edge_emotion.perception import specs
 from edge_emotion.pipeline.details import Details
 from edge_emotion.pipeline.faces import FaceStage, Picture, Viewfinder
+from edge_emotion.pipeline.hearing import Hearing
 from edge_emotion.pipeline.outbox import Outbox
 from edge_emotion.pipeline.scheduler import FRAME_LEAD_SECONDS, SCHEDULED_STEPS, Scheduler
 from edge_emotion.pipeline.voice import VoiceStage
-from edge_emotion.pipeline.words import WordsModels, WordsStage
+from edge_emotion.pipeline.words import WordsModels
 from edge_emotion.privacy.filter import PrivacyFilter
 from edge_emotion.results import PipelineResult
 from edge_emotion.runtime.bundle import Bundle
@@ -66,8 +67,8 @@ class Pipeline:
         self._tracker = Tracker(settings, fusion_model)
         self.faces = FaceStage(settings, bundle, self.scheduler, self._outbox, timed, viewfinder, action_units, still)
         self.voice = VoiceStage(settings, bundle, self._outbox, timed)
-        self._words = WordsStage(settings, words_models, self.voice.sound, self._tracker, self._outbox)
-        self._details = Details(settings, fusion_model, self.voice.sound)
+        self._details = Details(settings, fusion_model)
+        self._hearing = Hearing(settings, self.voice, words_models, self._tracker, self._details, self._outbox)
         host_speaks = responder is not None and responder.host_speaks
         self._filter = PrivacyFilter(settings, partial(is_visiting, settings=settings), host_speaks)
         self._muted = False
@@ -108,10 +109,11 @@ class Pipeline:
     ) -> list[PipelineResult]:
         """Take words that the host transcribed. They join the next reading. Raises before it changes anything."""
         named = None if id is None else self._tracker.named(id)
-        said = self._words.read(text, context, time)
+        said = self._hearing.words.read(text, context, time)
         self._make_readings(time - FRAME_LEAD_SECONDS)
         if said.words:
-            self._words.add(said, named or self._tracker.author_of(time, max(time, self.scheduler.time)))
+            author = named or self._hearing.speakers.author_of(time, max(time, self.scheduler.time))
+            self._hearing.words.add(said, author)
         return self._release()
 
     def advance(self, time: float) -> list[PipelineResult]:
@@ -123,15 +125,15 @@ class Pipeline:
         for time in self.scheduler.ticks(until):
             captured = self._captured or perf_counter()
             self._captured = None
-            if self.scheduler.due("voice", time):
-                self._listen(time)
-            self._words.deliver_transcripts(time)
+            if self.scheduler.due("voice", time) or self._hearing.is_turn_ending(time):
+                self._hearing.listen(time)
+            self._hearing.deliver_words(time)
             events, people = self._tracker.update(time)
             latency_ms = round(1000 * (perf_counter() - captured), 1)
             frame_rate = self.faces.frame_rate(time)
             reading = Reading(time, latency_ms, people, frame_rate, self.voice.level_db(time), self.scheduler.dropped)
             self._outbox.add(*events)
-            said = self._words.report(time)
+            said = self._hearing.words.report(time)
             self._outbox.add(*said, *self._details.completed_by(reading, said), reading)
 
     def _release(self, ending: bool = False) -> list[PipelineResult]:
@@ -144,28 +146,16 @@ class Pipeline:
     def _store_sound(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
         self.voice.replace_bad_samples(samples, time)
         if not self.voice.sound.continues(samples, sample_rate, time):
-            self._end_utterance()
+            self._hearing.end_turn(self.voice.sound.end)
         self.voice.sound.write(np.zeros_like(samples) if self._muted else samples, sample_rate, time)
         if self._muted:
-            self._words.drop_utterance()
-
-    def _listen(self, time: float, last: bool = False) -> None:
-        speech = self.voice.listen(time, last)
-        self._details.hear(time, self._tracker.hear(time, speech), speech)
-        if self._muted:
-            self._words.drop_utterance()
-        self._words.hear(time, speech, self.voice.brief)
-
-    def _end_utterance(self) -> None:
-        self._details.end_utterance()
-        if not self._muted:
-            self._words.end_utterance(self.scheduler.time)
+            self._hearing.drop_turn()
 
     # Ending, pausing and going on
 
     def advance_for_words(self, until: float = math.inf) -> list[PipelineResult]:
         """If words are waiting for a reading that is due by `until`, make that reading now."""
-        if self._words.ready and self.scheduler.next_reading <= until:
+        if self._hearing.words.ready and self.scheduler.next_reading <= until:
             self._make_readings(self.scheduler.next_reading)
         return self._release()
 
@@ -174,18 +164,16 @@ class Pipeline:
         due = self.scheduler.next_reading
         # This takes the voice's next turn, so that the reading which only words get cannot change the voice's result.
         self.scheduler.due("voice", due)
-        if self.voice.sound.end > self.scheduler.time:
-            self._listen(min(self.voice.sound.end, due), last=True)
-        self._end_utterance()
-        self._words.wait()
-        if self._words.ready:
+        self._hearing.end_turn(min(self.voice.sound.end, due))
+        self._hearing.words.wait()
+        if self._hearing.words.ready or self._details.utterances.waiting:
             self._make_readings(due)
         self._outbox.add(*self._details.finish())
         return self._release(ending=True)
 
     def pause(self) -> list[PipelineResult]:
         """Wipe all that was seen and heard. Everyone leaves."""
-        for part in (self.responder, self._words, self.voice, self.faces, self._details):
+        for part in (self.responder, self._hearing, self.faces, self._details):
             if part:
                 part.forget()
         self._captured = None

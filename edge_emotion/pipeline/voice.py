@@ -7,17 +7,20 @@ import numpy as np
 
 from edge_emotion.capture.clipping import is_clipped
 from edge_emotion.capture.conditioning import replace_bad_samples
-from edge_emotion.evidence import Speech
+from edge_emotion.evidence import Speech, VoiceActivity
+from edge_emotion.perception.voice.activity import ActivityMeter
 from edge_emotion.perception.voice.prosody import ProsodyMeter
 from edge_emotion.perception.voice.reader import VoiceReader
 from edge_emotion.perception.voice.timeline import SoundTimeline
-from edge_emotion.perception.words.utterances import KEEP_SECONDS
 from edge_emotion.pipeline.device_status import DeviceStatus, Fault
 from edge_emotion.pipeline.outbox import Outbox
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.runtime.stopwatch import Timer
 from edge_emotion.settings import Settings
+from edge_emotion.tracking.turns.finder import Turn
 
+KEEP_SECONDS = 16.0
+"""With `words`, the sound must reach back over the longest turn."""
 WARNING_SECONDS = 10.0
 """Broken samples are reported once in this long."""
 CLIPPING_SECONDS = 2.0
@@ -36,11 +39,14 @@ class VoiceStage:
     """Turns samples into speech and its emotion. The words stage cuts its utterances from the same `sound`."""
 
     def __init__(self, settings: Settings, bundle: Bundle, outbox: Outbox, timed: Timer) -> None:
-        self.sound = SoundTimeline(KEEP_SECONDS)
+        self.sound = SoundTimeline(KEEP_SECONDS if settings.words else 0.0)
         self._outbox = outbox
         self._new_reader = partial(VoiceReader, bundle, timed, settings.voice_baseline)
         self._reader = self._new_reader()
         self._prosody = ProsodyMeter(self.sound) if settings.explain else None
+        self._activity = ActivityMeter(self.sound)
+        self.listened = -math.inf
+        """The time up to which the sound has been read."""
         self._warned = -math.inf
         self.status = DeviceStatus("microphone", [CLIPPED], outbox)
 
@@ -51,21 +57,26 @@ class VoiceStage:
             self._warned = time
             self._outbox.add_status("microphone", "bad_samples", warning)
 
-    def listen(self, time: float, last: bool = False) -> Speech | None:
-        """The speech that is going on at this time, if any. `last` says that no sound follows."""
+    def listen(self, time: float, since: float, last: bool = False) -> tuple[VoiceActivity | None, Speech | None]:
+        """The latest sound's activity, and the speech of the turn that began after `since`, if it is going on.
+
+        `last` says that no sound follows.
+        """
+        self.listened = min(time, self.sound.end)
         window = self.sound.window(time)
-        speech = self._reader.listen(*window, last) if window else None
+        speech = self._reader.listen(*window, last, since) if window else None
         self._report_clipping(time, speech)
-        return self._prosody.measure(time, speech) if self._prosody else speech
+        activity = self._activity.measure(*window, self._reader.gate) if window else None
+        return activity, self._prosody.measure(time, speech) if self._prosody else speech
+
+    def read_turn(self, turn: Turn) -> Speech | None:
+        """The end of a turn that has just ended, with nothing of the next."""
+        window = self.sound.window(turn.until)
+        return self._reader.listen(*window, last=True, since=turn.since) if window else None
 
     def _report_clipping(self, time: float, speech: Speech | None) -> None:
         if speech and speech.spoken and speech.seconds >= MIN_CLIPPING_SPEECH_SECONDS:
             self.status.update(CLIPPED, time, is_clipped(self.sound.samples(time - CLIPPING_SECONDS, time)))
-
-    @property
-    def brief(self) -> bool:
-        """Whether the last turn heard speech that was too short to read. It may still be a word."""
-        return self._reader.brief
 
     def level_db(self, time: float) -> float | None:
         level = self.sound.level_db(time)

@@ -1,7 +1,7 @@
 """The pipeline's stage for words: transcribes utterances on a worker thread, and adds each to the next reading."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from edge_emotion.events import LABELS, Transcript
-from edge_emotion.evidence import Evidence, Speech, Words
+from edge_emotion.evidence import Evidence, Words
 from edge_emotion.perception.voice.timeline import SoundTimeline
 from edge_emotion.perception.words.transcriber import Transcriber
-from edge_emotion.perception.words.utterances import LULL_SECONDS, PAUSE_SECONDS, Piece, Utterances
 from edge_emotion.pipeline.details import speaker_of
 from edge_emotion.pipeline.outbox import Outbox
 from edge_emotion.pipeline.worker_queue import WorkerQueue
@@ -20,14 +19,19 @@ from edge_emotion.results import WordsResult
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.mood import complaint_score
+from edge_emotion.tracking.speakers import SpokenTurn
 from edge_emotion.tracking.track import Track
-from edge_emotion.tracking.tracker import Tracker
+from edge_emotion.tracking.turns.finder import Turn
 
 if TYPE_CHECKING:
     from edge_emotion.perception.words.reader import WordsReader
 
 MAX_PENDING = 64
 """The most utterances that can wait for the next reading."""
+LEAD_SECONDS = 1.0
+"""In an echo the gate misses the first words, so this much before a turn is transcribed too."""
+LULL_SECONDS = 0.2
+"""Longer than the gaps within a word, and less than half of the pause that ends a turn."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -65,28 +69,20 @@ class WordsModels:
 class _Job:
     """An utterance's sound, waiting for the transcriber."""
 
-    piece: Piece
-    speaker: Track | None
-    provisional_since: float | None = None
-    """When it was cut, if that was at a lull and the gate has not closed since. Until then, it gives no words."""
+    samples: np.ndarray
+    turn: Turn
+    spoken: SpokenTurn | None = None
+    """None if it was cut at a lull, and the turn has not ended there. Until it has, the job gives no words."""
 
 
 class WordsStage:
-    """Cuts utterances from the sound, has them transcribed and read, and gives the result to their speakers."""
+    """Cuts each turn from the sound, has it transcribed and read, and gives the result to its speaker."""
 
-    def __init__(
-        self,
-        settings: Settings,
-        models: WordsModels,
-        sound: SoundTimeline,
-        tracker: Tracker,
-        outbox: Outbox,
-    ) -> None:
+    def __init__(self, settings: Settings, models: WordsModels, sound: SoundTimeline, outbox: Outbox) -> None:
         self._settings = settings
         self._models = models
-        self._tracker = tracker
+        self._sound = sound
         self._outbox = outbox
-        self._utterances = Utterances(sound)
         # A recording that is not paced waits for its words, and so gives the same events on every run.
         threaded = settings.live if settings.realtime is None else settings.realtime
         # The work does not refer to this stage. A reference cycle would keep the models after the pipeline is gone.
@@ -95,24 +91,40 @@ class WordsStage:
         self._early_job: _Job | None = None
         """The job from the latest lull. When a reply waits for the words, their transcription begins there."""
         self._early_outcome: list[tuple[_Job, ReadText | None]] = []
-        """That job and its outcome, if it was done before the gate closed."""
+        """That job and its outcome, if it was done before the turn ended."""
         self._dropped = 0
         self._dropped_reported = 0
         self._behind = False
 
-    def hear(self, time: float, speech: Speech | None, brief: bool = False) -> None:
-        """Follow the speech gate, and submit any utterance that has ended. Call it after `Tracker.hear`."""
-        if self._models.transcriber:
-            self._submit(time, self._utterances.follow(time, speech if speech and speech.spoken else None, brief))
-        if self._settings.respond:
-            self._begin_at_lull(time)
-
-    def end_utterance(self, time: float) -> None:
-        self._submit(time, self._utterances.finish())
-
-    def drop_utterance(self) -> None:
+    def submit(self, spoken: SpokenTurn) -> None:
+        """Have a turn that has ended transcribed, if `words` is on."""
+        if not self._models.transcriber:
+            return
+        spoken.await_words()
+        early = self._early_job
         self._early_job = None
-        self._utterances.drop()
+        if early and _is_same_talk(early.turn, spoken.turn):
+            early.spoken = spoken
+            return
+        dropped = self._queue.add(self._job_for(spoken.turn, spoken))
+        if dropped:
+            dropped.samples.fill(0)
+        if dropped and dropped.spoken:
+            self._dropped += 1
+            dropped.spoken.stop_awaiting_words()
+
+    def follow(self, time: float, turn: Turn | None) -> None:
+        """Take the turn that is going on. When a reply waits for the words, their transcription begins at a lull."""
+        if self._early_job and not (turn and _is_same_talk(self._early_job.turn, turn)):
+            self._early_job = None
+        if self._early_job or not (self._settings.respond and self._models.transcriber and self._queue.idle):
+            return
+        if turn and min(time, self._sound.end) - turn.end >= LULL_SECONDS:
+            self._early_job = self._job_for(turn)
+            self._queue.add(self._early_job)
+
+    def drop_early_job(self) -> None:
+        self._early_job = None
 
     def read(self, text: str, context: Sequence[str], time: float) -> ReadText:
         return _read(self._settings, self._models, text, context, time, time)
@@ -128,17 +140,16 @@ class WordsStage:
     def wait(self) -> None:
         self._queue.wait()
 
-    def deliver_transcripts(self, time: float) -> None:
+    def deliver_transcripts(self, time: float, speaker_of_words: Callable[[SpokenTurn], Track | None]) -> None:
         """Before a reading: give the words that are ready to those who said them."""
         done = [*self._early_outcome, *self._queue.take()]
         self._early_outcome = [each for each in done if each[0] is self._early_job]
         for job, said in done:
-            if job.provisional_since is not None:
+            if job.spoken is None:
                 continue
-            if job.speaker:
-                job.speaker.awaited -= 1
+            job.spoken.stop_awaiting_words()
             if said:
-                self.add(said, job.speaker)
+                self.add(said, speaker_of_words(job.spoken))
         for said, speaker in self._pending:
             if speaker and said.words:
                 speaker.read(time, said.words)
@@ -155,42 +166,14 @@ class WordsStage:
         return results
 
     def forget(self) -> None:
-        self.drop_utterance()
+        self._early_job = None
         self._early_outcome.clear()
         self._pending.clear()
         for job in self._queue.clear():
-            job.piece.samples.fill(0)
+            job.samples.fill(0)
 
-    def _submit(self, time: float, piece: Piece | None) -> None:
-        if piece is None:
-            return
-        if speaker := self._tracker.speaker_of(piece.start, piece.end, time):
-            speaker.awaited += 1
-        early = self._valid_early_job(time)
-        self._early_job = None
-        if early and piece.end - early.piece.end < LULL_SECONDS:
-            early.speaker = speaker
-            early.provisional_since = None
-            piece.samples.fill(0)
-            return
-        if dropped := self._queue.add(_Job(piece, speaker)):
-            self._dropped += 1
-            dropped.piece.samples.fill(0)
-            if dropped.speaker:
-                dropped.speaker.awaited -= 1
-
-    def _begin_at_lull(self, time: float) -> None:
-        self._early_job = self._valid_early_job(time)
-        if not self._early_job and self._queue.idle and (piece := self._utterances.peek_at_lull(time)):
-            self._early_job = _Job(piece, None, provisional_since=time)
-            self._queue.add(self._early_job)
-
-    def _valid_early_job(self, time: float) -> _Job | None:
-        """The early job, unless the gate has stayed open for too long since: then it has heard more speech."""
-        job = self._early_job
-        if job is None or job.provisional_since is None:
-            return None
-        return job if round(time - job.provisional_since, 2) <= PAUSE_SECONDS else None
+    def _job_for(self, turn: Turn, spoken: SpokenTurn | None = None) -> _Job:
+        return _Job(self._sound.samples(max(turn.start - LEAD_SECONDS, turn.since), turn.until), turn, spoken)
 
     def _report_overload(self) -> None:
         if self._dropped > self._dropped_reported:
@@ -206,12 +189,17 @@ class WordsStage:
             self._outbox.add_status("words", "ok", "Transcription is keeping up again.", self._dropped)
 
 
+def _is_same_talk(early: Turn, later: Turn) -> bool:
+    """Whether nothing has been said since a turn was cut at a lull."""
+    return early.since == later.since and abs(later.end - early.end) < LULL_SECONDS / 2
+
+
 def _transcribe(settings: Settings, models: WordsModels, job: _Job) -> ReadText | None:
     """The worker thread's job. The sound is wiped as soon as it has been transcribed."""
     assert models.transcriber
-    text = models.transcriber.transcribe(job.piece.samples)
-    job.piece.samples.fill(0)
-    return _read(settings, models, text, (), job.piece.start, job.piece.end) if text else None
+    text = models.transcriber.transcribe(job.samples)
+    job.samples.fill(0)
+    return _read(settings, models, text, (), job.turn.start, job.turn.end) if text else None
 
 
 def _read(
@@ -225,4 +213,4 @@ def _read(
         weightiest = tuple(models.reader.weightiest(text, context)) if shown else ()
         scores = np.array([reading.scores[label] for label in LABELS])
         words = Words(Evidence(scores / scores.sum(), 1.0), weightiest, complaint_score(reading))
-    return ReadText(text, round(start, 2), round(end, 2), reading.label, words)
+    return ReadText(text, round(max(start, 0.0), 2), round(end, 2), reading.label, words)

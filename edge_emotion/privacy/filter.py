@@ -7,7 +7,7 @@ from edge_emotion.events import Reading, Reply, Transcript, Utterance, Visit
 from edge_emotion.evidence import Box
 from edge_emotion.privacy.aggregation import Aggregator
 from edge_emotion.privacy.visitors import Visitors
-from edge_emotion.results import PipelineResult, WordsResult, events_in
+from edge_emotion.results import PipelineResult, TurnResult, WordsResult, events_in
 from edge_emotion.settings import Settings
 
 
@@ -70,6 +70,8 @@ class PrivacyFilter:
     def _without_quotes(self, result: PipelineResult) -> PipelineResult:
         if isinstance(result, WordsResult | Utterance):
             return replace(result, text=None)
+        if isinstance(result, TurnResult):
+            return replace(result, utterance=replace(result.utterance, text=None))
         if isinstance(result, Reply):
             result = replace(result, event=None, cause=None)
             if result.echoes and not self._host_speaks:

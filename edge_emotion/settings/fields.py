@@ -48,6 +48,9 @@ class Settings:
     aspect: float | None = _setting(
         None, "aspect", "The turned picture's true shape, such as 16:9, if it arrives squeezed or stretched.", 0.2, 5
     )
+    sound_delay: float | None = _setting(
+        None, "number", "Seconds by which the sound lags the picture. By default, measured as people talk.", -0.4, 0.4
+    )
     input: str | None = _setting(None, "path", "Read this recording in place of the devices.")
     demo: bool = _setting(False, "switch", "Read the built-in synthetic sample in place of the devices.")
     realtime: bool | None = _setting(None, "switch", "Play a recording at its own pace, not as fast as it goes.")

@@ -32,6 +32,10 @@ class EmotionEstimator:
         for name, evidence in speech.channels.items():
             self._windows[name].add(time, evidence)
 
+    def forget_voice(self) -> None:
+        """Take back the latest speech, which has turned out to be someone else's."""
+        self._windows["voice"].clear()
+
     def read(self, time: float, words: Words) -> None:
         self.words = words
         self._words_time = time

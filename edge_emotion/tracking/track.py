@@ -17,7 +17,8 @@ from edge_emotion.tracking.mood import MoodDetector
 from edge_emotion.tracking.movement import Movement, RestingFace
 from edge_emotion.tracking.prosody import ProsodyBaseline
 from edge_emotion.tracking.scenery import SceneryDetector
-from edge_emotion.tracking.speaker import Mouth
+from edge_emotion.tracking.turns.finder import Talker
+from edge_emotion.tracking.turns.lips import Mouth
 from edge_emotion.tracking.visits import VisitBuilder
 
 
@@ -32,7 +33,8 @@ class Track:
         """None for a voice with no visible speaker."""
         self.sighting: Sighting | None = None
         """The latest."""
-        self.mouth = Mouth()
+        self.talker = Talker()
+        self.speaking = False
         self.visit = VisitBuilder(settings)
         self.attention = FacingDetector(settings)
         self.engagement = EngagementDetector(settings, time)
@@ -63,7 +65,8 @@ class Track:
         self.last = time
         self.motion = self.motion or Motion(time, sighting.box)
         self.motion.update(time, sighting.box)
-        self.mouth.add(time, sighting.mouth)
+        self.talker.mouth = self.talker.mouth or Mouth()
+        self.talker.mouth.add(time, sighting.mouth)
         self._emotion.see(time, sighting)
         if sighting.units is not None:
             self._movement.add(time, self._resting_face.relative(sighting.units, sighting.expression))
@@ -79,6 +82,16 @@ class Track:
         self._emotion.hear(time, speech)
         if speech.contour and speech.spoken:
             self._prosody.add(speech.contour)
+
+    def speak(self, time: float) -> None:
+        """Take note that the turn which is going on is theirs."""
+        self.speaking = True
+        if self.motion is None:
+            self.last = time
+
+    def forget_voice(self) -> None:
+        """Take back the latest speech, which has turned out to be someone else's."""
+        self._emotion.forget_voice()
 
     def read(self, time: float, words: Words) -> None:
         self._emotion.read(time, words)

@@ -11,9 +11,12 @@ from edge_emotion.pipeline.outbox import Outbox
 from edge_emotion.pipeline.scheduler import Scheduler
 from edge_emotion.pipeline.words import WordsStage
 from edge_emotion.settings import Settings
+from edge_emotion.tracking.speakers import SpokenTurn
+from edge_emotion.tracking.turns.delay import SoundDelay
+from edge_emotion.tracking.turns.finder import TurnFinder
+from tests.support.script import activity
 
 RATE = 16_000
-GATE_SECONDS = 0.48
 
 
 def play(spans, respond=True, forget_at=None, faint=()):
@@ -30,24 +33,27 @@ def play(spans, respond=True, forget_at=None, faint=()):
 
     reader = SimpleNamespace(read=lambda text, context: TextReading())
     models = SimpleNamespace(transcriber=SimpleNamespace(transcribe=transcribe), reader=reader)
-    tracker = SimpleNamespace(speaker_of=lambda start, end, time: None)
+    finder = TurnFinder(SoundDelay())
     sound = SoundTimeline(20)
-    stage = WordsStage(Settings(demo=True, respond=respond), models, sound, tracker, Outbox(Scheduler({})))
+    stage = WordsStage(Settings(demo=True, respond=respond), models, sound, Outbox(Scheduler({})))
     noise = np.random.default_rng(0).uniform(-0.5, 0.5, (RATE // 10, 1)).astype(np.float32)
     for tenth in range(1, 70):
         time = tenth / 10
         sound.write(noise * any(start < time <= end for start, end in spans), RATE, time - 0.1)
         if time == forget_at:
             stage.forget()
+            finder.skip(time)
         if tenth % 2 == 0:
-            is_open = any(start + 0.3 < time < end + GATE_SECONDS for start, end in (*spans, *faint))
-            stage.hear(time, SimpleNamespace(seconds=0.4, spoken=True) if is_open else None)
-        stage.deliver_transcripts(time)
+            finder.hear(time, activity(time, lambda when: any(start < when < end for start, end in (*spans, *faint))))
+            while turn := finder.next_ended([]):
+                stage.submit(SpokenTurn(turn, None, []))
+            stage.follow(time, finder.current)
+        stage.deliver_transcripts(time, lambda spoken: None)
         said += [(time, each.text) for each in stage.report(time)]
     return began, said
 
 
-def test_it_begins_at_the_lull_and_the_words_still_come_once_when_the_gate_closes():
+def test_it_begins_at_the_lull_and_the_words_still_come_once_when_the_turn_ends():
     assert play([(2, 3.1)], respond=False) == ([3.6], [(3.6, "1.1")])
     assert play([(2, 3.1)]) == ([3.4], [(3.6, "1.1")])
 
@@ -55,14 +61,13 @@ def test_it_begins_at_the_lull_and_the_words_still_come_once_when_the_gate_close
 @pytest.mark.parametrize("resumes", [3.35, 3.45])
 def test_someone_who_goes_on_after_a_lull_is_transcribed_whole(resumes):
     spans = [(2, 3.1), (resumes, 4.5)]
-    lull = [(3, 4)]
-    assert play(spans, faint=lull)[1] == play(spans, respond=False, faint=lull)[1]
-    assert len(play(spans, faint=lull)[1]) == 1
+    assert play(spans)[1] == play(spans, respond=False)[1]
+    assert len(play(spans)[1]) == 1
 
 
 def test_a_last_word_that_only_the_gate_hears_is_not_cut_off():
-    began, said = play([(2, 3.1)], faint=[(3, 3.5)])
-    assert (began, len(said)) == ([3.4, 4.0], 1)
+    began, said = play([(2, 3.1)], faint=[(3.4, 3.56)])
+    assert (began, len(said)) == ([3.4, 3.8], 1)
 
 
 def test_early_words_do_not_outlast_a_pause_of_the_stream():

@@ -79,7 +79,7 @@ def test_words_join_the_face_that_spoke_and_not_the_one_beside_it(room, speech, 
 
 def test_the_words_of_someone_who_left_do_not_go_to_the_next(room, speech, demo_frames, neutral):
     room.play(speech, demo_frames)
-    room.play(np.tile(SILENCE, 3), [np.zeros_like(neutral)])
+    room.play(np.tile(SILENCE, 4), [np.zeros_like(neutral)])
     room.play(SILENCE, [neutral])
     events = room.answer()
     assert [(person.id, person.words) for person in people(events)] == [("p2", None)]

@@ -30,7 +30,7 @@ def kinds(results):
 
 def test_frames_speech_words_and_utterances_come_in_one_stream_with_the_events(results_with):
     results = results_with(transcripts=True)
-    details = {"FrameResult", "SpeechResult", "WordsResult"}
+    details = {"FrameResult", "SpeechResult", "WordsResult", "TurnResult"}
     assert kinds(results) - kinds(events_in(results)) == details
     assert "Utterance" in kinds(events_in(results))
     assert [each.number for each in results if kinds([each]) == {"FrameResult"}] == list(range(25))

@@ -12,6 +12,7 @@ class Kiosk:
         self.settings = Settings(privacy=privacy, bucket_seconds=bucket_seconds, min_visitors=min_visitors, **settings)
         self.tracker = Tracker(self.settings)
         self.filter = PrivacyFilter(self.settings, lambda box: True)
+        self.ears = script.Ears(self.tracker)
         self.tick = 0
         self.events = []
 
@@ -22,7 +23,7 @@ class Kiosk:
             if camera:
                 self.filter.see_picture(time)
                 self.tracker.see(time, [script.face(x, script.evidence(label)) for x in places])
-            self.tracker.hear(time, script.speech(time) if voice else None)
+            self.ears.hear(time, script.speech(time) if voice else None)
             events, people = self.tracker.update(time)
             self.events += self.filter.apply([*events, Reading(time, 0.0, people, None, None, 0)])
 

@@ -7,23 +7,24 @@ from edge_emotion.pipeline.details import Details
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.summary import MAX_DEPARTED, FileSummary
 from edge_emotion.tracking.tracker import Tracker
-from tests.support.script import evidence, face, speech, syllables
+from tests.support.script import Ears, evidence, face, speech, syllables
 
 
 def folded(seconds, faces=lambda time: [], voice=lambda time: None, **settings):
     tracker = Tracker(Settings(**settings))
-    details = Details(Settings(), None, None)
+    details = Details(Settings(), None)
+    ears = Ears(tracker)
     fold = FileSummary()
     for tick in range(round(10 * seconds)):
         time = tick / 10
         sightings = faces(time)
         details.see(time, tracker.see(time, sightings), sightings, [None] * len(sightings))
         if tick % 2 == 0:
-            details.hear(time, tracker.hear(time, voice(time)), voice(time))
+            for turn in ears.hear(time, voice(time), last=tick >= round(10 * seconds) - 2):
+                details.end_turn(turn)
         events, people = tracker.update(time)
         for result in (*events, *details.completed_by(Reading(time, 0.0, people, None, None, 0), [])):
             fold.take(result)
-    details.end_utterance()
     for result in details.finish():
         fold.take(result)
     return fold
@@ -71,9 +72,9 @@ def test_a_voice_that_is_given_to_no_face_stays_in_the_summary(seconds, face_fro
 
 def test_a_sound_file_is_summarized_whole_though_its_speaker_gets_new_ids():
     summary = summary_of(
-        12,
+        14,
         lambda time: [],
-        lambda time: speech(time, evidence("sad" if time < 2 else "angry")) if time % 10 < 2 else None,
+        lambda time: speech(time, evidence("sad" if time < 5 else "angry")) if 1 <= time % 10 < 3 else None,
     )
     assert summary.voice.scores["sad"] == pytest.approx(summary.voice.scores["angry"])
 

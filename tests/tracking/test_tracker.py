@@ -125,7 +125,6 @@ def test_a_label_does_not_outlive_the_camera(leave_seconds):
     for time in np.arange(60) / 10:
         if time < 1:
             tracker.see(time, [face(shows=evidence("happy"))])
-        tracker.hear(time, None)
         labelled += [time for person in tracker.update(time)[1] if person.label]
     assert 0.9 <= max(labelled) <= 0.9 + Settings.window_seconds + 0.3
 

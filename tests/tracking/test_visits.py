@@ -8,7 +8,7 @@ from edge_emotion.evidence import Sighting
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.tracker import Tracker
 from tests.support.results import of_type
-from tests.support.script import evidence, face, play, speech
+from tests.support.script import Ears, evidence, face, play, speech
 
 
 def visits(*arguments, **settings):
@@ -52,11 +52,12 @@ def test_a_voice_beside_a_working_camera_is_marked_and_not_counted():
 
 def test_a_voice_counts_when_there_is_no_camera():
     tracker = Tracker(Settings())
+    ears = Ears(tracker)
     for tick in range(30):
-        tracker.hear(tick / 10, speech(tick / 10))
+        ears.hear(tick / 10, speech(tick / 10))
         tracker.update(tick / 10)
     (visit,) = of_type(tracker.close(3.0), "visit")
-    assert (visit.seen, visit.counted, visit.seconds) == (False, True, 2.9)
+    assert (visit.seen, visit.counted, visit.seconds) == (False, True, pytest.approx(2.9, abs=0.21))
 
 
 @pytest.mark.parametrize("settings", [{"zone": ((0.0, 0.0, 0.3, 1.0),)}, {"min_face_size": 0.2}])

@@ -4,8 +4,8 @@ import random
 
 from edge_emotion.perception.voice.features import SAMPLE_RATE
 from edge_emotion.perception.words.transcriber import Transcriber
-from edge_emotion.perception.words.utterances import MAX_SECONDS
 from edge_emotion.settings import Settings
+from edge_emotion.tracking.turns.finder import MAX_TURN_SECONDS
 from tools.common.workspace import Row, Workspace
 from tools.scoring.command import scoring_command
 from tools.scoring.figures import Figures, share
@@ -24,7 +24,7 @@ def word_error(space: Workspace, settings: Settings, split: str) -> Figures:
     """On the shortest of the read sentences, as a turn at a kiosk is short."""
     rows = sorted(rows_with_held_out(space, "voices/read.csv", split), key=lambda row: len(row["text"]))[:SPOKEN]
     pairs = [(read_sound(row["path"]), spoken_words(row["text"])) for row in rows]
-    pairs = [(sound, words) for sound, words in pairs if len(sound) <= MAX_SECONDS * SAMPLE_RATE]
+    pairs = [(sound, words) for sound, words in pairs if len(sound) <= MAX_TURN_SECONDS * SAMPLE_RATE]
     count = sum(len(words) for _, words in pairs)
     for name, transcriber in _transcribers().items():
         errors = sum(edits(words, spoken_words(transcriber.transcribe(sound) or "")) for sound, words in pairs)

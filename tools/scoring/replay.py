@@ -1,17 +1,13 @@
 """Keeps the evidence of a scene, so that the tracker's constants can be tried on it without running a model."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
-
-import numpy as np
+from dataclasses import dataclass, field
 
 from edge_emotion.api.analysis import Analyzer
 from edge_emotion.events import Person, Reading
 from edge_emotion.evidence import Sighting, Speech
 from edge_emotion.results import FrameResult, SpeechResult
 from tools.scoring.scenes import Scene, SceneRecording, Stretch
-
-NO_SAMPLES = np.zeros(0)
 
 
 @dataclass
@@ -33,7 +29,6 @@ def trace_of(analyzer: Analyzer, scene: Scene, recording: SceneRecording) -> Tra
             for face in result.faces or ():
                 trace.evidence[face.person.id].append((result.time, face.sighting))
         elif isinstance(result, SpeechResult) and result.speaker.id:
-            speech = replace(result.speech, times=NO_SAMPLES, opening=NO_SAMPLES)
-            trace.evidence[result.speaker.id].append((result.time, speech))
+            trace.evidence[result.speaker.id].append((result.time, result.speech))
     trace.evidence = {id: sorted(timed, key=lambda pair: pair[0]) for id, timed in trace.evidence.items()}
     return trace

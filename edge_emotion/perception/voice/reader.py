@@ -14,7 +14,6 @@ from edge_emotion.perception import specs
 from edge_emotion.perception.calibration import calibrated
 from edge_emotion.perception.voice.baseline import VoiceBaseline
 from edge_emotion.perception.voice.features import HOP, SAMPLE_RATE, STEP_FRAMES, UTTERANCE_FRAMES, log_mel, looped
-from edge_emotion.perception.voice.opening import expected_opening
 from edge_emotion.perception.voice.sounds import KINDS
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.runtime.stopwatch import UNTIMED, Timer
@@ -30,8 +29,6 @@ RECENT_STEPS = 6
 PAUSE_STEPS = 10
 """A longer pause ends the utterance; what came before may have been someone else."""
 MIN_SPEECH_STEPS = 5
-MIN_WORD_STEPS = 2
-"""Too few to read an emotion from, but perhaps a word. In an echo, the gate marks little of a short phrase."""
 MIN_SOUND_STEPS = 3
 """A gasp or a chuckle is shorter than a word."""
 FRESH_STEPS = 9
@@ -39,11 +36,13 @@ FRESH_STEPS = 9
 
 
 @dataclass(frozen=True)
-class _Heard:
+class _VoiceReading:
     """What a model made of the sound in a window."""
 
     steps: np.ndarray
     """The window's steps that hold the utterance."""
+    span: tuple[float, float]
+    """The times of what the voice model read."""
     scores: np.ndarray
     spoken: bool = True
     sound: str | None = None
@@ -55,21 +54,30 @@ class VoiceReader:
     def __init__(self, bundle: Bundle, timed: Timer = UNTIMED, with_baseline: bool = False) -> None:
         self._models = _GateAndVoice(bundle, with_baseline)
         self._timed = timed
-        self.brief = False
-        """Whether the last window ended in speech that was too short to read."""
+        self._since = -math.inf
+        self.gate: np.ndarray | None = None
+        """Which steps of the last window are speech. None if it ended in silence or a steady noise."""
 
-    def listen(self, power: np.ndarray, times: np.ndarray, last: bool = False) -> Speech | None:
-        """The utterance at the end of a window of mel power, if there is one. `last` says that no sound follows."""
-        self.brief = False
+    def listen(
+        self, power: np.ndarray, times: np.ndarray, last: bool = False, since: float = -math.inf
+    ) -> Speech | None:
+        """The utterance at the end of a window of mel power, if there is one. `last` says that no sound follows.
+
+        The sound before `since` was an earlier turn's, perhaps another person's, and is left out.
+        """
+        self.gate = None
+        if since != self._since:
+            self._since = since
+            self.forget()
         energy = power[:, SPEECH_BANDS].sum(1)
         levels = 10 * np.log10(energy.reshape(-1, STEP_FRAMES).mean(1) + 1e-12)
         if levels[-RECENT_STEPS:].max() < SILENCE_DB or np.ptp(levels[-2 * RECENT_STEPS :]) < STEADY_DB:
             self.forget()
             return None
         with self._timed("voice"):
-            heard = self._models.hear(power, times, last)
+            heard = self._models.hear(power, times, last, since)
+        self.gate = self._models.is_speech
         if heard is None:
-            self.brief = self._models.brief
             return None
         seconds = len(heard.steps) * STEP_SECONDS
         level = _quantile(levels[heard.steps], 0.75)
@@ -77,7 +85,7 @@ class VoiceReader:
         quality = ramp(seconds, 0.1, 1.2) if heard.spoken else ramp(seconds, 0.0, 0.8)
         quality *= ramp(level - floor, 0, 18) * ramp(level, SILENCE_DB, SILENCE_DB + 20)
         emotion = Evidence(heard.scores, quality)
-        return Speech(seconds, times, expected_opening(power), emotion, sound=heard.sound, spoken=heard.spoken)
+        return Speech(seconds, *heard.span, emotion, sound=heard.sound, spoken=heard.spoken)
 
     def forget(self) -> None:
         self._models.forget()
@@ -89,7 +97,7 @@ class _GateAndVoice:
     def __init__(self, bundle: Bundle, with_baseline: bool) -> None:
         self._gate = bundle.model(specs.GATE)
         self._voice = bundle.model(specs.VOICE)
-        self.brief = False
+        self.is_speech: np.ndarray | None = None
         ordinary = self._voice.calibration.get("ordinary")
         learns = with_baseline and not self._voice.head  # An adaptation has fitted the site already.
         self._baseline = VoiceBaseline(ordinary) if learns and ordinary is not None else None
@@ -104,23 +112,29 @@ class _GateAndVoice:
         self._uncorrected = None
         self._read_until = -math.inf
         """The time of the last step that the voice model has heard."""
+        self._read_from = -math.inf
         self._scores = np.zeros(0)
         self._kinds: dict[str, float] = {}
 
-    def hear(self, power: np.ndarray, times: np.ndarray, last: bool) -> _Heard | None:
+    def hear(self, power: np.ndarray, times: np.ndarray, last: bool, since: float) -> _VoiceReading | None:
         speech, vocal = self._gate(log_mel(power))
-        steps, self.brief = _current_speech(speech, self._gate.calibration["speech_threshold"])
+        all_times = times[STEP_FRAMES // 2 :: STEP_FRAMES]
+        self.is_speech = _passes(speech, self._gate.calibration["speech_threshold"])
+        steps = _current_utterance(self.is_speech & (all_times > since), MIN_SPEECH_STEPS)
         may_be_speech = steps is not None
         if steps is None:
-            steps = _current_utterance(vocal, self._gate.calibration["vocal_threshold"], MIN_SOUND_STEPS)
+            is_vocal = _passes(vocal, self._gate.calibration["vocal_threshold"])
+            steps = _current_utterance(is_vocal & (all_times > since), MIN_SOUND_STEPS)
         if steps is None:
             self.forget()
             return None
-        step_times = times[STEP_FRAMES // 2 :: STEP_FRAMES][steps]
+        step_times = all_times[steps]
         fresh = int((step_times > self._read_until + STEP_SECONDS / 2).sum())
         ended = last or steps[-1] < vocal.size - RECENT_STEPS // 2 - 1
-        if fresh >= min(FRESH_STEPS, 0.4 * len(steps)) or (ended and fresh >= 2):
+        went_back = self._read_until > times[-1]
+        if fresh >= min(FRESH_STEPS, 0.4 * len(steps)) or (ended and fresh >= 2) or went_back:
             self._read(power, steps)
+            self._read_from = float(step_times[0])
             self._read_until = float(step_times[-1])
 
         thresholds = self._voice.calibration
@@ -128,7 +142,7 @@ class _GateAndVoice:
         if not spoken and self._kinds["laugh"] + self._kinds["vocal"] < thresholds["vocal_threshold"]:
             return None
         sound = "laugh" if self._kinds["laugh"] >= thresholds["laugh_threshold"] else None
-        return _Heard(steps, self._scores, spoken, sound)
+        return _VoiceReading(steps, (self._read_from, self._read_until), self._scores, spoken, sound)
 
     def _read(self, power: np.ndarray, steps: np.ndarray) -> None:
         utterance = power.reshape(-1, STEP_FRAMES, power.shape[1])[steps].reshape(-1, power.shape[1])
@@ -147,18 +161,14 @@ def _quantile(values: np.ndarray, share: float) -> float:
     return float(np.interp(share * (len(values) - 1), np.arange(len(values)), np.sort(values)))
 
 
-def _current_speech(logits: np.ndarray, threshold: float) -> tuple[np.ndarray | None, bool]:
-    """The steps of the speech that is going on, if they are enough to read, and whether there are some but too few."""
-    steps = _current_utterance(logits, threshold, MIN_WORD_STEPS)
-    if steps is not None and len(steps) < MIN_SPEECH_STEPS:
-        return None, True
-    return steps, False
+def _passes(logits: np.ndarray, threshold: float) -> np.ndarray:
+    return logits.ravel() > math.log(threshold / (1 - threshold))
 
 
-def _current_utterance(logits: np.ndarray, threshold: float, min_steps: int) -> np.ndarray | None:
-    """The steps above the threshold since the last long pause, if they are enough and reach to about now."""
-    steps = np.flatnonzero(logits.ravel() > math.log(threshold / (1 - threshold)))
+def _current_utterance(passed: np.ndarray, min_steps: int) -> np.ndarray | None:
+    """The steps that the gate passed since the last long pause, if they are enough and reach to about now."""
+    steps = np.flatnonzero(passed)
     pauses = np.flatnonzero(np.diff(steps) > PAUSE_STEPS)
     if len(pauses):
         steps = steps[pauses[-1] + 1 :]
-    return steps if len(steps) >= min_steps and steps[-1] >= logits.size - RECENT_STEPS else None
+    return steps if len(steps) >= min_steps and steps[-1] >= passed.size - RECENT_STEPS else None

@@ -1,0 +1,73 @@
+"""Describes the latest sound step by step, for finding turns: what is speech, and how it is shaped."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from edge_emotion.evidence import VoiceActivity
+from edge_emotion.perception.voice.features import BANDS, STEP_FRAMES
+from edge_emotion.perception.voice.opening import expected_opening
+from edge_emotion.perception.voice.prosody import contour
+from edge_emotion.perception.voice.timeline import FRAME_SECONDS, SoundTimeline
+
+STEP_SECONDS = VoiceActivity.STEP_SECONDS
+FRAMES_IN_STEP = round(STEP_SECONDS / FRAME_SECONDS)
+REVISED_SECONDS = 0.8
+"""This much of what was described before is described again, as the gate knows more once it has heard what followed."""
+PEAK_STEPS = 6
+PAUSE_DB = 25.0
+"""The gate bridges short pauses. They show as a level this far under the loudest within `PEAK_STEPS` each way."""
+ABOVE_NOISE_DB = 5.0
+NEAR_PEAK_DB = 6.0
+"""A level that is hardly above the noise is a pause too, unless the speech itself is no louder."""
+
+
+class ActivityMeter:
+    """Turns each window of sound into `VoiceActivity` that goes on from the last."""
+
+    def __init__(self, sound: SoundTimeline) -> None:
+        self._sound = sound
+        self._described_until = -math.inf
+
+    def measure(self, power: np.ndarray, times: np.ndarray, gate: np.ndarray | None) -> VoiceActivity:
+        """`gate` says which of the gate's steps in this window of mel power are speech. None says that none is."""
+        stop = math.floor(times[-1] / STEP_SECONDS + 0.5)
+        first = math.ceil(max(times[0], min(self._described_until, times[-1]) - REVISED_SECONDS) / STEP_SECONDS)
+        self._described_until = times[-1]
+        centres = (np.arange(first, stop) + 0.5) * STEP_SECONDS
+        step_power = power.reshape(-1, FRAMES_IN_STEP, BANDS).mean(1)
+        nearest = ((centres - times[0]) / STEP_SECONDS).astype(int).clip(0, len(step_power) - 1)
+        levels = 10 * np.log10(step_power.sum(1) + 1e-12)
+        speech = np.zeros(len(centres), bool)
+        if gate is not None:
+            speech = (gate.repeat(STEP_FRAMES // FRAMES_IN_STEP) & _is_loud(levels))[nearest]
+        if not speech.any():
+            return VoiceActivity.silent(first, len(centres))
+        spectra = np.log(step_power[nearest] + 1e-5 * step_power[nearest].max(1, keepdims=True) + 1e-20)
+        return VoiceActivity(
+            first=first,
+            speech=speech,
+            opening=np.interp(centres, times, np.convolve(expected_opening(power), np.ones(5) / 5, "same")),
+            level=levels[nearest],
+            pitch=self._pitch(first, len(centres)),
+            cepstra=spectra @ _cosines(),
+        )
+
+    def _pitch(self, first: int, count: int) -> np.ndarray:
+        start = first * STEP_SECONDS
+        samples = self._sound.samples(start, start + (count + 1) * STEP_SECONDS)
+        return contour(samples).pitch[::2][:count]
+
+
+def _is_loud(levels: np.ndarray) -> np.ndarray:
+    padded = np.pad(levels, PEAK_STEPS, "edge")
+    peaks = np.lib.stride_tricks.sliding_window_view(padded, 2 * PEAK_STEPS + 1).max(1)
+    noise = np.sort(levels)[len(levels) // 20]
+    return levels >= np.maximum(peaks - PAUSE_DB, np.minimum(noise + ABOVE_NOISE_DB, peaks - NEAR_PEAK_DB))
+
+
+@cache
+def _cosines() -> np.ndarray:
+    orders = np.arange(1, VoiceActivity.CEPSTRA + 1)
+    return np.cos(np.pi * np.outer(np.arange(BANDS) + 0.5, orders) / BANDS) / BANDS
