@@ -113,7 +113,8 @@ class Details:
                 frame.take(self._latest_reading)
         frames = [frame.result() for frame in self._frames]
         self._frames.clear()
-        return [*frames, *self._take_heard()]
+        utterances = self.utterances.completed_by(self._latest_reading, frames, ()) if self._latest_reading else []
+        return [*frames, *self._take_heard(), *utterances]
 
     def _take_heard(self) -> list[SpeechResult]:
         heard = [SpeechResult(time, speaker_of(track), speech) for time, speech, track in self._heard]

@@ -166,7 +166,7 @@ class Pipeline:
         self.scheduler.due("voice", due)
         self._hearing.end_turn(min(self.voice.sound.end, due))
         self._hearing.words.wait()
-        if self._hearing.words.ready or self._details.utterances.waiting:
+        if self._hearing.words.ready or self._details.utterances.needs_reading:
             self._make_readings(due)
         self._outbox.add(*self._details.finish())
         return self._release(ending=True)

@@ -39,8 +39,9 @@ class UtteranceBuilder:
         self._waiting: deque[_WaitingTurn] = deque()
 
     @property
-    def waiting(self) -> bool:
-        return bool(self._waiting)
+    def needs_reading(self) -> bool:
+        """Whether a turn waits for its speaker to get an id."""
+        return any(each.spoken.speaker and not each.spoken.speaker.id for each in self._waiting)
 
     def add(self, spoken: SpokenTurn) -> None:
         turn = spoken.turn
@@ -52,7 +53,8 @@ class UtteranceBuilder:
         self, reading: Reading, frames: Sequence[FrameResult], said: Sequence[WordsResult]
     ) -> list[Utterance | TurnResult]:
         """Take a reading with its details, and give the utterances that it completes, in order."""
-        self._readings.append(reading)
+        if not self._readings or reading is not self._readings[-1]:
+            self._readings.append(reading)
         self._frames += frames
         self._said += said
         self._hand_words_to_turns()
@@ -102,8 +104,8 @@ class UtteranceBuilder:
         return Utterance(
             time=reading.time,
             id=id,
-            start=round(max(turn.start, 0.0), 2),
-            end=round(turn.end, 2),
+            start=round(min(max(turn.start, 0.0), reading.time), 2),
+            end=round(min(turn.end, reading.time), 2),
             addressed=is_addressed(id, waiting.readings or [reading], text),
             text=text,
             **{name: value for name, value in summed.items() if name in UTTERANCE_FIELDS},

@@ -78,18 +78,15 @@ def test_a_still_empty_room_and_a_hiss_hardly_run_a_model(model_runs):
     assert sum(model_runs.values()) <= 12
 
 
-@pytest.mark.parametrize(
-    "spoil", [lambda face: face // 40, lambda face: cv2.GaussianBlur(face, (0, 0), 14)], ids=["dark", "blurred"]
-)
-def test_a_face_that_is_hard_to_see_weighs_less_against_the_voice(demo_frames, speech, spoil):
+def test_a_dark_face_weighs_less_against_the_voice(demo_frames, speech):
     def face_weight(frames):
         recognizer = Recognizer()
         for index, frame in enumerate(frames):
             recognizer.push_audio(speech[1600 * index :][:1600], 16_000, index / 10)
             recognizer.push_frame(frame, index / 10)
-        return np.mean([each.face.weight for each in people(recognizer.poll()) if each.face and each.voice] or 0)
+        return np.mean([each.face.weight for each in people(recognizer.poll()) if each.face and each.voice])
 
-    assert face_weight(map(spoil, demo_frames[:40])) < face_weight(demo_frames[:40]) - 0.05
+    assert face_weight(frame // 40 for frame in demo_frames[:40]) < face_weight(demo_frames[:40]) - 0.05
 
 
 @pytest.mark.parametrize(

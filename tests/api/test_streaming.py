@@ -39,7 +39,7 @@ def test_a_reading_has_the_published_fields(demo):
     published = (
         "id label reason confidence scores valence arousal box speaking conflict face voice words head facing upset"
     )
-    assert list(person) == published.split()
+    assert list(person) == [*published.split(), "engaged", "scenery"]
     assert tuple(person["scores"]) == tuple(person["face"]["scores"]) == LABELS
     assert person["face"]["weight"] + person["voice"]["weight"] == pytest.approx(1, abs=0.002)
 
@@ -69,7 +69,7 @@ def test_close_gives_the_visit_and_the_leave_and_ends_the_iteration():
     events = stream(demo=True, mic=False)
     next(event for event in events if event.time >= 3 and event.type == "reading")
     events.close()
-    assert [(event.type, event.id) for event in events] == [("visit", "p1"), ("leave", "p1")]
+    assert [(event.type, event.id) for event in events] == [("engagement", "p1"), ("visit", "p1"), ("leave", "p1")]
 
 
 def test_ctrl_c_in_run_still_calls_back_with_the_last_events():

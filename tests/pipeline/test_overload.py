@@ -31,9 +31,13 @@ def paced(monkeypatch, cost, path=DEMO):
         return [(event, clock.time) for step in steps for event in events_in(step)]
 
 
+def ends_a_stream(event):
+    return event.type in ("visit", "leave") or getattr(event, "state", None) == "disengaged"
+
+
 def test_pacing_alone_changes_no_event(monkeypatch):
     with stream(input=DEMO) as events:
-        fast = timeless(event for event in events if event.type not in ("visit", "leave"))  # These end a stream.
+        fast = timeless(event for event in events if not ends_a_stream(event))
     assert timeless(event for event, _ in paced(monkeypatch, lambda now: 0.002)) == fast
 
 

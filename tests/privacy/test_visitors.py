@@ -63,7 +63,7 @@ def test_people_who_are_seen_to_leave_each_count():
     kiosk = Kiosk("local")
     for _ in range(3):
         kiosk.play(1, 0.4)
-        kiosk.play(2.5)
+        kiosk.play(4)
     assert [(visit.counted, visit.interrupted) for visit in of_type(kiosk.close(), "visit")] == [(True, False)] * 3
 
 

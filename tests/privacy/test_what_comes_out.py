@@ -19,7 +19,7 @@ from tests.support.results import of_type, people, run
 
 def aggregates(visits, bucket_seconds=60, min_visitors=3):
     """Visits of (label, seconds), one after another, through the real tracker."""
-    shown = [each for label, seconds in visits for each in [label] * (10 * seconds) + [None] * 30]
+    shown = [each for label, seconds in visits for each in [label] * (10 * seconds) + [None] * 40]
 
     def faces(time):
         label = shown[round(10 * time)]
@@ -109,7 +109,8 @@ def test_pause_wipes_the_rings_and_everyone_leaves():
         assert held() > others
         events.pause()
         assert held() <= others
-        assert [next(events).type, next(events).type, next(events).state] == ["visit", "leave", "paused"]
+        assert [next(events).type for _ in range(3)] == ["engagement", "visit", "leave"]
+        assert next(events).state == "paused"
         threading.Thread(target=events.resume).start()
         assert next(events).state == "ok"
         assert next(event for event in events if event.type == "enter").id == "p2"

@@ -34,7 +34,7 @@ OUTPUT_FLAGS = ("plot", "table", "utterances", "annotate")
 @overwrite_option
 @setting_options(
     *("format", "backend", "threads", "models", "adaptation", "store"),
-    *("words", "transcriber", "transcripts", "explain", "voice_baseline"),
+    *("words", "transcriber", "transcripts", "explain", "voice_baseline", "sound_delay"),
     *("profile", "window_seconds", "min_confidence", "privacy", "strict", "rotate", "mask", "min_visitors"),
 )
 def analyze(
