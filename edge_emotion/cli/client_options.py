@@ -7,11 +7,13 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from edge_emotion.cli.commands.bridge import NEEDS, bridge, broker_of
+from edge_emotion.cli.broker_options import broker_of
+from edge_emotion.cli.commands.bridge import NEEDS, bridge
 from edge_emotion.cli.commands.dashboard import dashboard
 from edge_emotion.clients.ros2 import discovery
 from edge_emotion.daemon.systemd.client_units import Option
 from edge_emotion.settings.environment import require
+from edge_emotion.settings.loading import load_settings
 
 
 def checked_options(name: str, arguments: Sequence[str]) -> list[Option]:
@@ -21,6 +23,7 @@ def checked_options(name: str, arguments: Sequence[str]) -> list[Option]:
         require(NEEDS[name], name)
     if name == "mqtt":
         broker_of(context.params)
+        load_settings(name=context.params["name"], site=context.params["site"])
     if name == "ros2":
         discovery.discovery_for(context.params["network"], os.environ)
     options: list[Option] = []

@@ -18,7 +18,7 @@ from edge_emotion.settings.redaction import camera_name
 
 COMMANDS = (
     *("stream", "analyze", "text", "reply", "evaluate", "adapt"),
-    *("daemon", "watch", "dashboard", "report", "erase", "bridge", "service"),
+    *("daemon", "watch", "dashboard", "report", "erase", "bridge", "collect", "service"),
     *("devices", "doctor", "bench", "models"),
 )
 

@@ -9,7 +9,7 @@ import signal
 import sys
 import warnings
 
-SERVICES = ("daemon", "bridge", "dashboard")
+SERVICES = ("daemon", "bridge", "dashboard", "collect")
 """The commands that run unattended, and so must go on when nobody reads their messages."""
 
 

@@ -1,16 +1,18 @@
 """The daemon's health and use as Prometheus metrics. None is about one person, or about any expression."""
 
+import time
 from collections.abc import Iterator
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, disable_created_metrics, start_http_server
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from edge_emotion.clients.address import Address
-from edge_emotion.clients.relay import say
+from edge_emotion.clients.relay import print_note
 from edge_emotion.clients.state import DaemonState, Line
 from edge_emotion.errors import ServiceError
 
 LATENCY_BUCKETS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.15, 0.25, 0.5, 1.0)
+DEVICE_LABELS = ("name", "site", "release", "fingerprint")
 VISIT_BUCKETS = (5, 10, 30, 60, 120, 300, 600, 1800)
 
 
@@ -66,6 +68,11 @@ class Metrics:
 
     def collect(self) -> Iterator[Metric]:
         yield from self._now
+        yield from _gauge("clock_time_seconds", "The device's clock, in Unix time.", time.time())
+        if device := self._daemon_state.device:  # It stays when the daemon is lost, so that an alert can name it.
+            info = GaugeMetricFamily("edge_emotion_device_info", "Which device this is.", labels=DEVICE_LABELS)
+            info.add_metric([device[label] or "" for label in DEVICE_LABELS], 1)
+            yield info
         for each in (self._events, self._latency, self._connections, self._missed, self._gestures, self._visits):
             yield from each.collect()
 
@@ -110,7 +117,7 @@ class PrometheusBridge:
             self._server, _ = start_http_server(address.port, address.host, registry)
         except (OSError, UnicodeError) as error:
             raise ServiceError(f"{address} cannot be served: {error}. Choose another --host or --port.") from None
-        say(f"Serving http://{Address(address.host, self._server.server_port)}/metrics")
+        print_note(f"Serving http://{Address(address.host, self._server.server_port)}/metrics")
 
     def send(self, line: Line) -> None:
         self._metrics.take(line)

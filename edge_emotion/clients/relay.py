@@ -21,7 +21,7 @@ class Bridge(Protocol):
     def close(self) -> None: ...
 
 
-def say(message: str) -> None:
+def print_note(message: str) -> None:
     """Print a line on standard error."""
     with suppress(OSError):  # A closed terminal is no reason to stop.
         print(printable(message), file=sys.stderr, flush=True)
@@ -47,7 +47,7 @@ def relay(socket: str | None, open_bridge: Callable[[DaemonState], Bridge], tran
             for passed in daemon_state.take(line):
                 bridge.send(passed)
             if line.get("source") == "daemon":
-                say(line["message"])
+                print_note(line["message"])
                 systemd.send(STATUS=line["message"])
         systemd.send(STOPPING=1)
         for passed in daemon_state.take(Status(now, "daemon", "lost", "The bridge has stopped.").to_dict()):

@@ -44,7 +44,10 @@ def _only(values: Line, names: tuple[str, ...]) -> Line:
     return {name: values[name] for name in names if name in values}
 
 
-def _wordless(line: Line) -> Line:
+def wordless(line: Line) -> Line | None:
+    """Only the fields that cannot quote anyone, or None for an event that has no such."""
+    if line["type"] not in _WORDLESS_FIELDS:
+        return None
     kept = _only(line, ("schema", "type", "time", *_WORDLESS_FIELDS[line["type"]]))
     if "people" in kept:
         kept["people"] = [_wordless_person(person) for person in line["people"]]
@@ -117,6 +120,11 @@ class DaemonState:
         """Whether anyone who is there could be seen or heard."""
         return self.state == "running" and not self.blind
 
+    @property
+    def device(self) -> Line:
+        """Its `name`, `site`, `timezone`, `release` and `fingerprint`. It is empty until a daemon has told."""
+        return self.setup.get("device") or {}
+
     def note_link(self, setup: Line, answering: bool) -> None:
         """Take what a `Subscription` knows beside its lines."""
         self.setup = setup
@@ -134,9 +142,9 @@ class DaemonState:
         if self.aggregating and kind not in ("status", "aggregate"):
             return []
         if not self._transcripts:
-            if kind not in _WORDLESS_FIELDS:
+            if not (kept := wordless(line)):
                 return []
-            line = _wordless(line)
+            line = kept
         before = set(self.people)
         if kind == "reading":
             self.reading = line

@@ -37,7 +37,7 @@ class Subscription:
         self._closed = False
         self._time = 0.0
         self.setup: Line = {}
-        """The `setup` in the daemon's latest answer to `status`."""
+        """The `setup` in the daemon's latest answer to `status`, with that answer's `device`."""
         self.answering = True
 
     def close(self) -> None:
@@ -83,7 +83,7 @@ class Subscription:
             if line is None:
                 yield None
             elif line["type"] == "response":
-                self.setup = line.get("setup", {})
+                self.setup = {**line.get("setup", {}), "device": line.get("device")}
                 if not greeted:
                     greeted = True
                     yield _link_status(line)

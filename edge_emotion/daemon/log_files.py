@@ -25,6 +25,14 @@ _NAME = re.compile(r"events-(\d{8}T\d{6}\.\d{6})Z\.jsonl")
 _STAMP = "%Y%m%dT%H%M%S.%f"
 
 
+def file_name(began: float) -> str:
+    return f"events-{datetime.fromtimestamp(began, timezone.utc):{_STAMP}}Z.jsonl"
+
+
+def is_file_name(name: str) -> bool:
+    return bool(_NAME.fullmatch(name))
+
+
 def dated_files(folder: Path) -> list[tuple[float, Path]]:
     """The files that the daemon wrote, each with the time of its first event, oldest first."""
     found = []
@@ -105,7 +113,7 @@ class LogFiles:
         return os.path.samestat(named, os.fstat(self._descriptor)) and named.st_size == self._size
 
     def _open(self, now: float) -> None:
-        path = self._folder / f"events-{datetime.fromtimestamp(now, timezone.utc):{_STAMP}}Z.jsonl"
+        path = self._folder / file_name(now)
         self._descriptor = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
         self._path = path
         self._began = now

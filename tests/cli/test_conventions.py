@@ -76,7 +76,7 @@ SHOWING = {
     "models": "",
     "report": "log",
 }
-PLAIN = ("daemon", "dashboard", "bridge", "adapt", "erase")
+PLAIN = ("daemon", "dashboard", "bridge", "collect", "adapt", "erase")
 """These write only plain lines."""
 
 

@@ -33,7 +33,7 @@ def scrape(process, wanted):
 def test_the_metrics_follow_the_daemon_and_none_is_of_a_person(tmp_path):
     with bridge("prometheus", tmp_path / "s", "--port", 0) as process:
         scrape(process, "daemon_up 0")
-        with daemon("--demo", "--loop", path=tmp_path / "s") as served:
+        with daemon("--demo", "--loop", "--name", "door", "--site", "Ulm", path=tmp_path / "s") as served:
             values = scrape(process, "frames_per_second")
             assert values["latency_seconds_count"] > 0 < values['events_total{type="reading"}']
             assert (values["daemon_up"], values["paused"], values['source_ok{source="backend"}']) == (1, 0, 1)
@@ -41,7 +41,9 @@ def test_the_metrics_follow_the_daemon_and_none_is_of_a_person(tmp_path):
             assert not re.search("|".join([r"\bp\d", *LABELS]), " ".join(values))
             served.connect().ask("pause")
             assert "people" not in scrape(process, "paused 1")
-        assert "frames_per_second" not in scrape(process, "daemon_up 0")
+        values = scrape(process, "daemon_up 0")
+        assert "frames_per_second" not in values and values["clock_time_seconds"] > 1.7e9
+        assert re.search(r'device_info{fingerprint="\w+",name="door",release="[\d.]+",site="Ulm"}', " ".join(values))
         with daemon("--demo", "--loop", "--privacy", "aggregate", "--bucket-seconds", 1, path=tmp_path / "s"):
             values = scrape(process, 'events_total{type="aggregate"}')
             assert not re.search("people|enter|leave|change", " ".join(values))

@@ -24,14 +24,22 @@ def free_port():
         return holder.getsockname()[1]
 
 
-@contextmanager
 def bridge(kind, path, *arguments, **options):
+    return _client("daemon", "bridge", kind, "--socket", path, *arguments, **options)
+
+
+def collect(port, folder, *arguments):
+    return _client("broker", "collect", "--broker", f"127.0.0.1:{port}", "--log-dir", folder, *arguments)
+
+
+@contextmanager
+def _client(first_word, *arguments, **options):
     """Yields the process, with `said()`. If it still runs at the end, SIGTERM must end it with 0."""
-    command = [*COMMAND, "bridge", kind, "--socket", *map(str, (path, *arguments))]
+    command = [*COMMAND, *map(str, arguments)]
     with tempfile.TemporaryFile() as errors, subprocess.Popen(command, stderr=errors, **options) as process:
         process.said = lambda: os.pread(errors.fileno(), 10**6, 0).decode()
         try:
-            wait_for(lambda: "daemon" in process.said() or process.poll() is not None)
+            wait_for(lambda: first_word in process.said() or process.poll() is not None)
             yield process
             if process.poll() is None:
                 process.terminate()
@@ -73,13 +81,13 @@ class Subscriber:
         self.seen = []
         # The broker's version is retained, so it comes as soon as the subscription holds.
         command = [program("mosquitto_sub"), *self._where, "-t", "#", "-t", "$SYS/broker/version", "-W", "90"]
-        self._process = subprocess.Popen([*command, "-F", "%t %p"], stdout=subprocess.PIPE, text=True)
+        self._process = subprocess.Popen([*command, "-F", "%t\t%p"], stdout=subprocess.PIPE, text=True)
         self.until("$SYS/broker/version")
         self.retained = dict(self.seen[:-1])
 
     def until(self, topic, wanted=lambda payload: True):
         for line in self._process.stdout:
-            name, text = line.rstrip("\n").split(" ", 1)
+            name, text = line.rstrip("\n").split("\t", 1)
             self.seen.append((name, json.loads(text) if text.startswith("{") else text))
             if name.startswith("edge-emotion/") and text.startswith("{"):
                 check_new_shapes([self.seen[-1][1]])

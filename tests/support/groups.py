@@ -15,6 +15,7 @@ REAL_TIME = (
     # A browser, which takes a core of its own, and pages that go stale after seconds.
     "clients/dashboard/test_pages.py",
     # Servers that are given a port which was free a moment before, and DDS, whose ports follow from its domain.
+    "clients/fleet/test_collect.py",
     "clients/mqtt/test_mqtt.py",
     "clients/ros2",
 )

@@ -2,16 +2,16 @@
 
 import os
 import re
-import socket
 from typing import Any
 
 import click
 
+from edge_emotion.cli.broker_options import broker_opener, broker_options
 from edge_emotion.cli.options import setting_options, settings_from
-from edge_emotion.clients.address import LOOPBACK_HOSTS, Address, parse_address
+from edge_emotion.clients.address import Address
 from edge_emotion.settings.environment import require
+from edge_emotion.settings.fields import NAME_PATTERN
 
-FILE = click.Path(dir_okay=False)
 NEEDS = {"mqtt": "paho.mqtt.enums", "ros2": "cyclonedds.domain", "prometheus": "prometheus_client"}
 """The module that each bridge needs, from the extra of its name."""
 
@@ -25,69 +25,52 @@ def bridge() -> None:
     """
 
 
-def _name(_context: object, _option: object, name: str | None) -> str:
-    if name is None:
-        return re.sub(r"[^A-Za-z0-9_-]", "-", socket.gethostname().split(".")[0]) or "device"
-    if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", name):
+def _prefix(_context: object, _option: object, prefix: str) -> str:
+    if not re.fullmatch(NAME_PATTERN, prefix):
         raise click.BadParameter("Use up to 64 letters, digits, - and _, which are safe in a topic.")
-    return name
-
-
-def broker_of(flags: dict[str, Any]) -> tuple[Address, bool]:
-    """Where it is, and whether TLS is wanted."""
-    for given, needed in (("password_file", "username"), ("key_file", "cert_file")):
-        if flags[given] and not flags[needed]:
-            raise click.UsageError(f"--{given} needs --{needed} too.".replace("_", "-"))
-    scheme, place = re.findall(r"(?is)^\s*(mqtts?://)?(.*)", flags["broker"])[0]
-    secure = bool(flags["tls"] or flags["ca_file"] or flags["cert_file"] or scheme.lower() == "mqtts://")
-    return parse_address(place, 8883 if secure else 1883), secure
+    return prefix
 
 
 @bridge.command()
-@click.option("--broker", required=True, metavar="HOST:PORT", help="The port is 1883 if left out, or 8883 with TLS.")
-@click.option("--name", callback=_name, help="Topics begin with edge-emotion/NAME. By default, the host's name.")
-@click.option("--username", help="Log in as this user.")
-@click.option("--password-file", type=FILE, help="A file that holds that user's password.")
-@click.option("--tls", is_flag=True, help="Encrypt, and check the broker. Each of the next three turns it on too.")
-@click.option("--ca-file", type=FILE, help="Trust this authority, in place of the system's.")
-@click.option("--cert-file", type=FILE, help="This device's own certificate.")
-@click.option("--key-file", type=FILE, help="That certificate's key, if it is in a file of its own.")
+@broker_options
 @click.option("--readings/--no-readings", default=True, help="Send the ten readings a second too. By default, yes.")
 @click.option("--discovery/--no-discovery", default=True, help="Appear in Home Assistant. By default, yes.")
 @click.option(
     "--discovery-prefix",
     default="homeassistant",
-    callback=_name,
+    callback=_prefix,
     metavar="NAME",
     help="If Home Assistant's is not homeassistant.",
 )
 @click.option("--transcripts", is_flag=True, help="Also send what may quote people: transcripts and explanations.")
-@setting_options("socket")
-def mqtt(config: str | None, socket: str | None, **flags: Any) -> None:
+@click.option("--log/--no-log", default=True, help="Send the event log to `collect`, if one runs. By default, yes.")
+@setting_options("socket", "name", "site", "log_dir")
+def mqtt(config: str | None, **flags: Any) -> None:
     """Publish events to an MQTT broker, and appear as a device in Home Assistant.
+
+    Topics begin with edge-emotion/NAME, or edge-emotion/SITE/NAME. The name, the site and the log's folder are the
+    daemon's, unless they are given here.
 
     \b
     edge-emotion bridge mqtt --socket events.sock --broker localhost:1883
     edge-emotion bridge mqtt --broker hub.example --tls --username kiosk --password-file secret.txt
     """
     require(NEEDS["mqtt"], "mqtt")
-    from edge_emotion.clients.mqtt.bridge import MqttBridge
-    from edge_emotion.clients.mqtt.broker import Broker
-    from edge_emotion.clients.mqtt.credentials import read_password, tls_context
-    from edge_emotion.clients.relay import relay, say
+    from edge_emotion.clients.mqtt.bridge import MqttBridge, Options
+    from edge_emotion.clients.relay import relay
 
-    (address, secure), path = broker_of(flags), settings_from(config, {"socket": socket}).socket
-    password = read_password(flags["password_file"]) if flags["password_file"] else None
-    tls = tls_context(flags["ca_file"], flags["cert_file"], flags["key_file"]) if secure else None
-    if not secure and address.host not in LOOPBACK_HOSTS:
-        say("Without --tls, anyone on the way to the broker can read all that is sent.")
-    broker = Broker(address, flags["name"], flags["username"] and (flags["username"], password), tls)
-    prefix = flags["discovery_prefix"] if flags["discovery"] else None
-    relay(
-        path,
-        lambda daemon_state: MqttBridge(daemon_state, broker, flags["name"], prefix, flags["readings"]),
-        flags["transcripts"],
+    settings = settings_from(config, {name: flags[name] for name in ("socket", "name", "site", "log_dir")})
+    open_broker = broker_opener(flags)
+    options = Options(
+        name=settings.name,
+        site=settings.site,
+        log_dir=settings.log_dir,
+        discovery_prefix=flags["discovery_prefix"] if flags["discovery"] else None,
+        readings=flags["readings"],
+        transcripts=flags["transcripts"],
+        log=flags["log"],
     )
+    relay(settings.socket, lambda daemon_state: MqttBridge(daemon_state, open_broker, options), options.transcripts)
 
 
 @bridge.command()

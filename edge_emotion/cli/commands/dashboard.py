@@ -49,7 +49,7 @@ def dashboard(
     from edge_emotion.clients.connection import Connection
     from edge_emotion.clients.dashboard.guard import is_loopback
     from edge_emotion.clients.dashboard.server import Dashboard
-    from edge_emotion.clients.relay import say
+    from edge_emotion.clients.relay import print_note
     from edge_emotion.clients.subscription import Subscription
 
     settings = settings_from(config, flags)
@@ -72,11 +72,11 @@ def dashboard(
     )
     with suppress(KeyboardInterrupt), server.serving():
         click.echo(server.url)
-        say(f"The kiosk view is at {server.url}kiosk")
+        print_note(f"The kiosk view is at {server.url}kiosk")
         if not is_loopback(server.address.host):
-            say("Other machines reach it by this one's name or address. The traffic is not encrypted.")
+            print_note("Other machines reach it by this one's name or address. The traffic is not encrypted.")
         if server.sessions and server.sessions.fault:
-            say(
+            print_note(
                 f"A restart will sign every browser out, as {server.sessions.folder} cannot be made:"
                 f" {server.sessions.fault}. Set STATE_DIRECTORY, or for a unit run `service add dashboard` again."
             )
@@ -86,4 +86,4 @@ def dashboard(
                 server.broadcaster.publish(event)
                 if event.get("source") == "daemon":
                     server.users.refresh()
-                    say(event["message"])
+                    print_note(event["message"])

@@ -1,9 +1,11 @@
 """A connection to an MQTT broker that reconnects by itself, and never blocks its user."""
 
+import queue
 import socket
 import ssl
 import sys
 from collections import deque
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +13,7 @@ import paho.mqtt.client as paho
 from paho.mqtt.enums import CallbackAPIVersion
 
 from edge_emotion.clients.address import Address
-from edge_emotion.clients.relay import say
+from edge_emotion.clients.relay import print_note
 from edge_emotion.errors import ServiceError
 
 KEEPALIVE_SECONDS = 15
@@ -23,6 +25,9 @@ MAX_KEPT = 100
 """Messages that wait out a broker's absence: a day of aggregates."""
 MAX_UNCONFIRMED = 10
 """How many of those paho holds at a time. It sends 20 at once, so the availability never waits behind them."""
+MAX_RECEIVED = 2000
+MAX_RECEIVED_BYTES = 2_000_000
+"""Messages that wait to be taken, and the size of one. Past either, a message is dropped."""
 
 
 class Broker:
@@ -43,6 +48,7 @@ class Broker:
         """The connection on which the availability was last sent, and what it said."""
         self._announcement: paho.MQTTMessageInfo | None = None
         self._news: deque[str] = deque(maxlen=1)
+        self._received: queue.Queue[tuple[str, bytes]] = queue.Queue(MAX_RECEIVED)
         self._trouble = ""
         self._mistake = ""
         self._has_worked = False
@@ -59,8 +65,12 @@ class Broker:
         if tls:
             client.tls_set_context(tls)
 
-    def start(self, availability_topic: str, listener_topic: str | None) -> None:
-        """The first topic carries `set_available`, and the second says whether a listener is online."""
+    def start(self, availability_topic: str, listener_topic: str | None, topics: Sequence[str] = ()) -> None:
+        """The first topic carries `set_available`, and the second says whether a listener is online.
+
+        Messages on any of `topics` come out of `received`.
+        """
+        self._topics = [*topics, listener_topic] if listener_topic else topics
         self._availability_topic = availability_topic
         self._listener_topic = listener_topic
         self._client.will_set(availability_topic, "offline", qos=1, retain=True)
@@ -76,6 +86,12 @@ class Broker:
             raise ServiceError(self._mistake)
         return bool(self._news and self._news.pop())
 
+    def received(self, wait_seconds: float = 0.0) -> Iterator[tuple[str, bytes]]:
+        """The topic and payload of each message that waits now, or else of one that comes in this time."""
+        with suppress(queue.Empty):
+            for _ in range(max(self._received.qsize(), 1)):
+                yield self._received.get(timeout=wait_seconds)
+
     def publish(self, topic: str, payload: str, retain: bool = False) -> None:
         """Send a message at most once. It is dropped if the broker is away or too slow."""
         while self._unsent and _is_done(self._unsent[0]):
@@ -84,7 +100,7 @@ class Broker:
             self._dropped += 1
         elif self._client.is_connected():
             if self._dropped and not self._unsent:
-                say(f"The broker was too slow, and {self._dropped} messages were dropped.")
+                print_note(f"The broker was too slow, and {self._dropped} messages were dropped.")
                 self._dropped = 0
                 self._news.append("caught up")
             self._unsent.append(self._client.publish(topic, payload, retain=retain))
@@ -92,7 +108,9 @@ class Broker:
     def deliver(self, topic: str, payload: str) -> None:
         """Send a message at least once. If the broker is away, it waits."""
         if len(self._kept) == MAX_KEPT:
-            say(f"{MAX_KEPT} messages wait for the broker already, so the oldest, for {self._kept[0][0]}, was dropped.")
+            print_note(
+                f"{MAX_KEPT} messages wait for the broker already, so the oldest, for {self._kept[0][0]}, was dropped."
+            )
         self._kept.append((topic, payload))
         self.flush()
 
@@ -107,7 +125,7 @@ class Broker:
             return
         wanted = (self._connections, self._available)
         if wanted != self._announced and (self._announcement is None or _is_done(self._announcement)):
-            self._announcement = self._announce(self._available)
+            self._announcement = self._announce("online" if self._available else "offline")
             self._announced = wanted if self._announcement.rc == paho.MQTT_ERR_SUCCESS else None
         self._unconfirmed = [message for message in self._unconfirmed if not _is_done(message)]
         while self._kept and len(self._unconfirmed) < MAX_UNCONFIRMED:
@@ -117,15 +135,18 @@ class Broker:
             self._kept.popleft()
             self._unconfirmed.append(message)
 
-    def _announce(self, available: bool) -> paho.MQTTMessageInfo:
-        return self._client.publish(self._availability_topic, "online" if available else "offline", qos=1, retain=True)
+    def _announce(self, availability: str) -> paho.MQTTMessageInfo:
+        return self._client.publish(self._availability_topic, availability, qos=1, retain=True)
 
-    def close(self) -> None:
-        """The network thread is not joined: it may be waiting for a name server."""
+    def close(self, for_good: bool = False) -> None:
+        """`for_good` takes the availability off the broker.
+
+        The network thread is not joined: it may be waiting for a name server.
+        """
         self._client.on_disconnect = None
         self.flush()
         with suppress(RuntimeError, ValueError):
-            goodbye = self._announce(available=False)
+            goodbye = self._announce("" if for_good else "offline")
             goodbye.wait_for_publish(GOODBYE_SECONDS)
         self._client.disconnect()
 
@@ -140,10 +161,10 @@ class Broker:
             return
         self._has_worked = True
         self._trouble = ""
-        say(f"Connected to the broker {self._address}.")
-        self._connections += 1
-        if self._listener_topic:
-            client.subscribe(self._listener_topic)
+        print_note(f"Connected to the broker {self._address}.")
+        for topic in self._topics:
+            client.subscribe(topic)
+        self._connections += 1  # Only now, so that whoever hears `online` is heard in turn.
         self._news.append("broker")
 
     def _on_connect_fail(self, *_: Any) -> None:
@@ -162,18 +183,24 @@ class Broker:
                 f"gave no MQTT answer. Check the port, and whether it wants {'--cert-file' if self._tls else '--tls'}"
             )
         elif not self._trouble:
-            self._tell("has hung up. If this goes on, see whether another bridge has the same --name")
+            self._tell(
+                "has hung up. If this goes on, see whether another device has the same name, or a second `collect` runs"
+            )
 
     def _on_message(self, _client: Any, _data: Any, message: paho.MQTTMessage) -> None:
-        if message.payload == b"online":
-            self._news.append("listener")
+        if message.topic == self._listener_topic:
+            if message.payload == b"online":
+                self._news.append("listener")
+        elif len(message.payload) <= MAX_RECEIVED_BYTES:
+            with suppress(queue.Full):
+                self._received.put_nowait((message.topic, message.payload))
 
     def _tell(self, trouble: str, mistake: bool = False) -> None:
         message = f"The broker {self._address} {trouble}."
         if mistake and not self._has_worked:
             self._mistake = message
         elif trouble != self._trouble:
-            say(f"{message} Trying again until it works.")
+            print_note(f"{message} Trying again until it works.")
         self._trouble = trouble
 
 

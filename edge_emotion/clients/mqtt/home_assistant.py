@@ -1,9 +1,11 @@
 """The device that Home Assistant discovers. A sensor shows a field of `state`, and an event has a topic."""
 
 import re
+import zlib
 from typing import Any
 
 from edge_emotion import __version__
+from edge_emotion.clients.fleet.protocol import Identity
 from edge_emotion.events import LABELS
 
 REPEAT_SECONDS = 5
@@ -92,9 +94,16 @@ def _entity_id(device_name: str, entity: dict[str, Any]) -> str:
     return f"{entity['platform']}.{'_'.join(words)}"
 
 
-def device(name: str, root: str, aggregating: bool) -> dict[str, Any]:
+def device_id(identity: Identity) -> str:
+    """It must be ASCII, which a site need not be, so a checksum stands for that."""
+    site = f"-{zlib.crc32(identity.site.encode()):08x}" if identity.site else ""
+    return f"edge-emotion-{identity.name}{site}"
+
+
+def device(identity: Identity, root: str, aggregating: bool) -> dict[str, Any]:
     """The payload of device discovery. `root` begins the bridge's topics."""
-    identifier = f"edge-emotion-{name}"
+    identifier = device_id(identity)
+    name = str(identity).replace("/", " ")
     shown = _OF_AGGREGATES if aggregating else _OF_PEOPLE
     removed = _OF_PEOPLE | _EVENTS if aggregating else _OF_AGGREGATES
     components = {

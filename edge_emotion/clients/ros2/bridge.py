@@ -11,7 +11,7 @@ from cyclonedds.pub import DataWriter
 from cyclonedds.qos import Policy, Qos
 from cyclonedds.topic import Topic
 
-from edge_emotion.clients.relay import say
+from edge_emotion.clients.relay import print_note
 from edge_emotion.clients.ros2.discovery import Discovery
 from edge_emotion.clients.ros2.messages import (
     TYPE_HASHES,
@@ -105,7 +105,7 @@ class Ros2Bridge:
         self._writers: dict[str, DataWriter[IdlStruct]] = {}
         self._written = 0.0
         for note in discovery.notes:
-            say(note)
+            print_note(note)
         try:
             self._domain = Domain(domain, discovery.dds_config())
             self._participant = DomainParticipant(domain)
@@ -114,9 +114,11 @@ class Ros2Bridge:
                 f"DDS domain {domain} cannot be joined. Check the network, ROS_STATIC_PEERS and CYCLONEDDS_URI,"
                 " or leave out --network."
             ) from None
-        say(f"Publishing in ROS domain {domain}, to {discovery.audience}.")
+        print_note(f"Publishing in ROS domain {domain}, to {discovery.audience}.")
         if discovery.range == "LOCALHOST" and not discovery.peers:
-            say("A node on Cyclone DDS hears it only with ROS_LOCALHOST_ONLY=1, or with lo among its interfaces.")
+            print_note(
+                "A node on Cyclone DDS hears it only with ROS_LOCALHOST_ONLY=1, or with lo among its interfaces."
+            )
 
     def send(self, line: Line) -> None:
         if line["type"] == "reading" or line.get("source") in ("daemon", "stream"):
@@ -124,7 +126,7 @@ class Ros2Bridge:
         elif line["type"] in EVENT_TYPES and EVENTS_TOPIC in self._writers:
             self._writers[EVENTS_TOPIC].write(String(json.dumps(line)))
         if line.get("source") == "daemon" and line["state"] == "ok" and self._daemon_state.aggregating:
-            say("The daemon is in privacy mode aggregate, so the lists of faces and voices stay empty.")
+            print_note("The daemon is in privacy mode aggregate, so the lists of faces and voices stay empty.")
 
     def tick(self) -> None:
         if not self._daemon_state.people and time.monotonic() - self._written > REPEAT_SECONDS:

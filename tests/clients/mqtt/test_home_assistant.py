@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from edge_emotion import LABELS, Aggregate, Attention, Gesture, Head, Mood, Sound, Visit
+from edge_emotion.clients.fleet.protocol import Identity
 from edge_emotion.clients.mqtt.home_assistant import device
 from edge_emotion.clients.state import DaemonState
 from tests.support.lines import link, person, reading, told
@@ -26,7 +27,7 @@ def shown(*lines, aggregating=False):
     check(state_of(daemon_state))
     return {
         name: strict.from_string(entity["value_template"]).render(value_json=state_of(daemon_state))
-        for name, entity in device("hall", "edge-emotion/hall", aggregating)["components"].items()
+        for name, entity in device(Identity("hall"), "edge-emotion/hall", aggregating)["components"].items()
         if "unique_id" in entity and "state_topic" not in entity
     }
 
@@ -63,11 +64,11 @@ def test_the_entities_show_where_the_head_points_and_whether_anyone_is_upset():
     ],
 )
 def test_each_event_fires_its_entity(event, event_type):
-    entity = device("hall", "edge-emotion/hall", False)["components"][event.type]
+    entity = device(Identity("hall"), "edge-emotion/hall", False)["components"][event.type]
     fired = json.loads(jinja2.Template(entity["value_template"]).render(value_json=event.to_dict()))
     assert (fired["event_type"], fired["id"]) == (event_type, "p1") and event_type in entity["event_types"]
     assert entity["state_topic"] == f"edge-emotion/hall/{event.type}"
-    assert device("hall", "edge-emotion/hall", True)["components"][event.type] == {"platform": "event"}
+    assert device(Identity("hall"), "edge-emotion/hall", True)["components"][event.type] == {"platform": "event"}
 
 
 def test_an_aggregate_shows_until_one_is_held_back():
@@ -86,7 +87,7 @@ def test_a_state_of_the_other_mode_breaks_no_template(aggregating):
 def test_the_manuals_pattern_keeps_every_entity_out_of_the_recorder(aggregating):
     manual = "".join(page.read_text("utf-8") for page in (Path(__file__).parents[3] / "docs").rglob("*.md"))
     (pattern,) = re.findall(r'entity_globs: \["(.+)"\]', manual)
-    components = device("Hall-2_", "root", aggregating)["components"].values()
+    components = device(Identity("Hall-2_", "München"), "root", aggregating)["components"].values()
     ids = [entity["default_entity_id"] for entity in components if "unique_id" in entity]
     assert len(set(ids)) == len(ids)
     assert all(re.fullmatch(r"[a-z_]+\.edge_emotion_hall_2(_[a-z]+)+", each) for each in ids)
@@ -94,5 +95,5 @@ def test_the_manuals_pattern_keeps_every_entity_out_of_the_recorder(aggregating)
 
 
 def test_nothing_of_one_person_gets_statistics_that_are_never_purged():
-    components = device("hall", "root", aggregating=False)["components"]
+    components = device(Identity("hall"), "root", aggregating=False)["components"]
     assert [name for name, entity in components.items() if "state_class" in entity] == ["present"]
