@@ -12,7 +12,7 @@ from typing import Any, TypeVar
 
 from edge_emotion.reports.device_log import DeviceLog
 from edge_emotion.reports.local_time import local_text, parse_range
-from edge_emotion.reports.log_settings import zone_of
+from edge_emotion.reports.log_settings import aggregate_threshold, zone_of
 from edge_emotion.reports.notes import notes_on
 from edge_emotion.reports.result import DeviceReport, Gap, Period, Report, SiteReport
 from edge_emotion.reports.totals import Totals
@@ -37,13 +37,21 @@ def build_report(
 
 
 def build_fleet_report(
-    folders: Sequence[Path], first: str | None = None, last: str | None = None, timezone: tzinfo | None = None
+    folders: Sequence[Path],
+    first: str | None = None,
+    last: str | None = None,
+    timezone: tzinfo | None = None,
+    obey_privacy_mode: bool = False,
 ) -> Report:
-    """Report on one or more logs. The range is as a user writes it, and holds in each device's own zone."""
+    """Report on one or more logs. The range is as a user writes it, and holds in each device's own zone.
+
+    With `obey_privacy_mode`, a device that last ran in mode `aggregate` shows nothing of its earlier single visits.
+    """
     logs = []
     for folder in folders:
         zone = timezone or zone_of(folder)
-        logs.append(DeviceLog(folder, *parse_range(first, last, zone), zone, prefer_totals=len(folders) > 1))
+        threshold = aggregate_threshold(folder) if obey_privacy_mode else None
+        logs.append(DeviceLog(folder, *parse_range(first, last, zone), zone, threshold, prefer_totals=len(folders) > 1))
         if len(folders) > 1:  # They would take most of the memory.
             logs[-1].log.hours.forget_totals()
     notes = []

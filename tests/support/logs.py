@@ -64,3 +64,14 @@ def expire_all(folder):
     TotalsKeeper(folder, 5, 400).keep(files)
     for file in files:
         file.unlink()
+
+
+def device_log(fleet, name, site, events, ended, release="0.3.0"):
+    """A folder as `collect` makes it, whose last event was logged at the Unix time `ended`."""
+    folder = fleet / f"{site}.{name}"
+    folder.mkdir()
+    # A zone in which it is about noon, so that the last hours are all today.
+    zone = f"Etc/GMT{datetime.now(UTC).hour - 12:+d}"
+    device = Device(name, site, zone, release, "3fa1c09b77e2")
+    (folder / "log-settings.json").write_bytes(encode_log_settings(Settings(), device))
+    write(folder, events, ended - events[-1].time)

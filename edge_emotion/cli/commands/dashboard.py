@@ -25,7 +25,10 @@ ORDER_SECONDS = 2.5
 @click.option("--allow-host", metavar="NAME", multiple=True, help="Answer to this name too, as behind a proxy.")
 @click.option("--notice", metavar="FILE", help="Plain text for the kiosk view's notice. The first line is the heading.")
 @click.option(
-    "--log-dir", type=PATH, metavar="PATH", help="The event log that /history reads. By default, the daemon's own."
+    "--log-dir",
+    type=PATH,
+    metavar="PATH",
+    help="A folder of many devices' logs, or the event log that /history reads. By default, the daemon's own.",
 )
 @setting_options("socket")
 def dashboard(
@@ -39,14 +42,16 @@ def dashboard(
 ) -> None:
     """Show a running daemon in a browser. Prints the page's address; the kiosk view is at /kiosk.
 
-    Today's visits, and those of earlier days, are at /history. Without a token, it lets in only the users who could
-    open the daemon's socket.
+    Today's visits, and those of earlier days, are at /history. Given the folder that `collect` writes, it shows every
+    device. Without a token, it lets in only the users who could open the daemon's socket.
 
     \b
     edge-emotion dashboard --socket events.sock
     edge-emotion dashboard --host 0.0.0.0 --token-file token.txt
+    edge-emotion dashboard --log-dir fleet/
     """
     from edge_emotion.clients.connection import Connection
+    from edge_emotion.clients.dashboard.fleet_view import fleet_folders
     from edge_emotion.clients.dashboard.guard import is_loopback
     from edge_emotion.clients.dashboard.server import Dashboard
     from edge_emotion.clients.relay import print_note
@@ -72,7 +77,10 @@ def dashboard(
     )
     with suppress(KeyboardInterrupt), server.serving():
         click.echo(server.url)
-        print_note(f"The kiosk view is at {server.url}kiosk")
+        is_fleet = fleet_folders(settings.log_dir) is not None
+        print_note(
+            f"Showing the devices in {settings.log_dir}." if is_fleet else f"The kiosk view is at {server.url}kiosk"
+        )
         if not is_loopback(server.address.host):
             print_note("Other machines reach it by this one's name or address. The traffic is not encrypted.")
         if server.sessions and server.sessions.fault:
@@ -86,4 +94,5 @@ def dashboard(
                 server.broadcaster.publish(event)
                 if event.get("source") == "daemon":
                     server.users.refresh()
-                    print_note(event["message"])
+                    if not is_fleet:  # A fleet's machine need have no daemon.
+                        print_note(event["message"])

@@ -1,6 +1,7 @@
 """Tornado's handlers for the files, the sign-in and the orders. Every request passes the guards first."""
 
 import asyncio
+import time
 import traceback
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -12,6 +13,7 @@ from tornado.iostream import IOStream
 from tornado.web import HTTPError, RequestHandler, stream_request_body
 
 from edge_emotion.clients.dashboard.broadcaster import Broadcaster
+from edge_emotion.clients.dashboard.fleet_view import fleet_body, fleet_folders
 from edge_emotion.clients.dashboard.guard import Guard, session_cookie
 from edge_emotion.clients.dashboard.local_users import SocketUsers, user_of_peer
 from edge_emotion.clients.dashboard.sessions import Sessions
@@ -49,6 +51,8 @@ class Parts:
     order: Callable[[str], object]
     """Tells the daemon to `pause` or `resume`."""
     port: int
+    log_dir: str | None
+    """The folder that the operator named. If it holds the logs of several devices, / shows those."""
     of_service: bool
     """Whether the daemon is the system's service, whose log has a usual place."""
     report_lock: asyncio.Lock = field(default_factory=asyncio.Lock)
@@ -149,8 +153,13 @@ class GuardedHandler(RequestHandler):
 class SiteHandler(GuardedHandler):
     """Serves the files, and takes the orders."""
 
-    def get(self) -> None:
-        if self.path in self.parts.site.files:
+    async def get(self) -> None:
+        if self.path == "/" and (fleet := await asyncio.to_thread(fleet_folders, self.parts.log_dir)) is not None:
+            async with self.parts.report_lock:
+                body = await asyncio.to_thread(fleet_body, fleet, time.time())
+            page = self.parts.site.fleet_page.filled("devices", body)
+            self.answer(200, page if self.session else page.filled("sign-out", ""))
+        elif self.path in self.parts.site.files:
             self.answer(200, self.parts.site.files[self.path])
         else:
             self.answer(404, "There is no such page. The dashboard is at /, and the kiosk view at /kiosk.")

@@ -1,21 +1,23 @@
 """The pages at /history: the report of `edge-emotion report` for today or for earlier days, and its exports."""
 
 import asyncio
-import html
 import os
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import urlencode
 
+from markupsafe import Markup
+
+from edge_emotion.clients.dashboard.fleet_view import TEMPLATES, fleet_folders
 from edge_emotion.clients.dashboard.handlers import GuardedHandler
 from edge_emotion.clients.dashboard.site import File
 from edge_emotion.errors import EdgeEmotionError, InputError, SettingsError
-from edge_emotion.reports.building import build_report
-from edge_emotion.reports.local_time import parse_range
-from edge_emotion.reports.log_settings import aggregate_threshold
+from edge_emotion.outputs.pages.rendering import render
+from edge_emotion.reports.building import build_fleet_report
+from edge_emotion.reports.log_settings import read_device
 from edge_emotion.reports.page import report_body, report_page
-from edge_emotion.reports.spreadsheet import report_csv
+from edge_emotion.reports.spreadsheet import fleet_csv, report_csv
 
 SERVICE_LOG = "/var/log/edge-emotion"
 MAX_DAYS = 366
@@ -44,8 +46,9 @@ class Days(NamedTuple):
     def shifted(self, days: int) -> "Days":
         return Days(self.first + timedelta(days), self.last + timedelta(days))
 
-    def url(self, path: str = "/history") -> str:
-        return f"{path}?{urlencode({'from': self.first, 'to': self.last})}"
+    def url(self, device: str, path: str = "/history") -> str:
+        query = {"device": device, "from": self.first, "to": self.last}
+        return f"{path}?{urlencode({name: value for name, value in query.items() if value})}"
 
 
 def parse_days(first: str, last: str, today: date) -> Days:
@@ -63,22 +66,54 @@ def parse_days(first: str, last: str, today: date) -> Days:
 
 
 class HistoryHandler(GuardedHandler):
-    """Reads the log anew for each request, so nothing here depends on the daemon or on when the dashboard began."""
+    """Reads the log anew for each request, so nothing here depends on the daemon or on when the dashboard began.
+
+    In a fleet it reports on all devices, or on the one that the query names.
+    """
 
     async def get(self) -> None:
-        today = date.today()
-        days = Days(today, today)
+        self._device = self.get_query_argument("device", "")
+        self._title = ""
+        self._is_fleet = False
+        self._today = date.today()
+        self._days = Days(self._today, self._today)
         try:
-            days = parse_days(self.get_query_argument("from", ""), self.get_query_argument("to", ""), today)
             async with self.parts.report_lock:
-                file = await asyncio.to_thread(self._render, days, today)
+                file = await asyncio.to_thread(self._render)
         except EdgeEmotionError as error:
-            self._explain(error, days, today)
+            self._explain(error)
             return
-        download = f'attachment; filename="edge-emotion-{days.first}-to-{days.last}.{self.path.split(".")[-1]}"'
-        self.answer(200, file, {} if self.path == "/history" else {"Content-Disposition": download})
+        name = f"edge-emotion-{self._days.first}-to-{self._days.last}.{self.path.split('.')[-1]}"
+        disposition = {"Content-Disposition": f'attachment; filename="{name}"'}
+        self.answer(200, file, {} if self.path == "/history" else disposition)
 
     head = get
+
+    def _render(self) -> File:
+        fleet = fleet_folders(self.parts.log_dir)
+        self._is_fleet = fleet is not None
+        chosen = self._chosen(fleet) if fleet else None
+        first, last = self.get_query_argument("from", ""), self.get_query_argument("to", "")
+        self._days = parse_days(first, last, self._today)
+        folders = chosen or [Path(self._log_dir())]
+        report = build_fleet_report(folders, str(self._days.first), str(self._days.last), obey_privacy_mode=True)
+        if self.path == "/history.csv":
+            table = report_csv(report) if len(folders) == 1 else fleet_csv(report)
+            return File(table.encode(errors="replace"), "text/csv")
+        if self.path == "/history.html":
+            return File(report_page(report).encode(errors="replace"), "text/html")
+        return self._page(report=Markup(report_body(report)), error=None)
+
+    def _chosen(self, fleet: dict[str, Path]) -> list[Path]:
+        if not self._device:
+            return list(fleet.values())
+        if self._device not in fleet:
+            raise InputError("There is no such device. Choose one from the page of devices.")
+        self._title = self._device
+        if device := read_device(fleet[self._device]):
+            self._title = f"{device.name} at {device.site}" if device.site else device.name
+            self._today = datetime.now(device.zone).date()
+        return [fleet[self._device]]
 
     def _log_dir(self) -> str:
         if folder := self.parts.broadcaster.log_dir:
@@ -89,60 +124,28 @@ class HistoryHandler(GuardedHandler):
             return SERVICE_LOG
         raise InputError(UNKNOWN_LOG)
 
-    def _render(self, days: Days, today: date) -> File:
-        since, until = parse_range(str(days.first), str(days.last), None)
-        log = Path(self._log_dir())
-        # In aggregate mode, what an earlier mode logged of single visits is not shown either.
-        report = build_report(log, since, until, min_visitors=aggregate_threshold(log))
-        if self.path == "/history.csv":
-            return File(report_csv(report).encode(errors="replace"), "text/csv")
-        if self.path == "/history.html":
-            return File(report_page(report).encode(errors="replace"), "text/html")
-        return self._page(days, today, report_body(report) + _export_links(days))
-
-    def _explain(self, error: EdgeEmotionError, days: Days, today: date) -> None:
+    def _explain(self, error: EdgeEmotionError) -> None:
         is_bad_request = isinstance(error, SettingsError)
         if self.path == "/history":
-            page = self._page(days, today, f'<p class="banner" role="alert">{_with_code(str(error))}</p>')
-            self.answer(400 if is_bad_request else 200, page)
+            self.answer(400 if is_bad_request else 200, self._page(error=str(error)))
         else:
             self.answer(400 if is_bad_request else 404, str(error))
 
-    def _page(self, days: Days, today: date, body: str) -> File:
-        return self.parts.site.files["/history"].filled("report", _day_picker(days, today) + body)
+    def _page(self, **content: object) -> File:
+        links = _links(self._days, self._today)
+        body = render(
+            TEMPLATES / "history.html", title=self._title, device=self._device, days=self._days, links=links, **content
+        )
+        page = self.parts.site.files["/history"].filled("report", body)
+        return page.filled("home", "All devices") if self._is_fleet else page
 
 
-def _with_code(text: str) -> str:
-    """HTML in which all between backticks is code."""
-    parts = html.escape(text).split("`")
-    return "".join(f"<code>{part}</code>" if index % 2 else part for index, part in enumerate(parts))
-
-
-def _link(url: str, text: str, is_current: bool = False) -> str:
-    current = ' aria-current="page"' if is_current else ""
-    return f'<a href="{html.escape(url)}"{current}>{text}</a>'
-
-
-def _day_picker(days: Days, today: date) -> str:
-    presets = {
-        "Today": Days(today, today),
-        "Yesterday": Days(today, today).shifted(-1),
-        "7 days": Days(today - timedelta(6), today),
-        "30 days": Days(today - timedelta(29), today),
-    }
-    links = [_link(days.shifted(-days.length).url(), "← Earlier")]
-    links += [_link(preset.url(), name, preset == days) for name, preset in presets.items()]
-    if days.last < today:
-        links.append(_link(days.shifted(days.length).url(), "Later →"))
-    return (
-        f'<div id="picker"><nav aria-label="Days">{"".join(links)}</nav><form action="/history">'
-        f'<label>From <input type="date" name="from" value="{days.first}" required></label>'
-        f'<label>To <input type="date" name="to" value="{days.last}" required></label>'
-        "<button>Show</button></form></div>"
-    )
-
-
-def _export_links(days: Days) -> str:
-    spreadsheet = _link(days.url("/history.csv"), "Download for a spreadsheet (CSV)")
-    page = _link(days.url("/history.html"), "Download as one page")
-    return f'<p id="exports">{spreadsheet}{page}</p>'
+def _links(days: Days, today: date) -> list[tuple[str, Days]]:
+    links = [
+        ("← Earlier", days.shifted(-days.length)),
+        ("Today", Days(today, today)),
+        ("Yesterday", Days(today, today).shifted(-1)),
+        ("7 days", Days(today - timedelta(6), today)),
+        ("30 days", Days(today - timedelta(29), today)),
+    ]
+    return [*links, ("Later →", days.shifted(days.length))] if days.last < today else links

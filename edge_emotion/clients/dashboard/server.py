@@ -87,7 +87,7 @@ class Dashboard:
         self.sessions = guard.sessions
         self.users = SocketUsers(socket_path)
         of_service = socket_path in (None, SYSTEM_SOCKET)
-        self._parts = Parts(guard, self.users, site, self.broadcaster, order, self.address.port, of_service)
+        self._parts = Parts(guard, self.users, site, self.broadcaster, order, self.address.port, log_dir, of_service)
 
     @property
     def url(self) -> str:

@@ -33,6 +33,7 @@ class Site:
             for file in sorted(_STATIC.iterdir())
             if file.suffix in _TYPES
         }
+        self.fleet_page = self.files.pop("/fleet.html")
         self.files["/report.css"] = File(STYLE.encode(), "text/css")
         if notice is not None:
             self.files["/kiosk"] = self.files["/kiosk"].filled("notice", notice_html(notice))

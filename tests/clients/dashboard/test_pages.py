@@ -2,6 +2,7 @@
 
 import csv
 import signal
+import time
 from itertools import combinations
 
 import cv2
@@ -13,6 +14,8 @@ from edge_emotion.errors import ServiceError
 from edge_emotion.events import LABELS
 from tests.support.daemon import daemon
 from tests.support.dashboard import chromium, connected, dashboard_command, person, reading, scripted_dashboard, setup
+from tests.support.logs import device_log, run_of, uptime
+from tests.support.logs import visit as logged_visit
 from tests.support.media import write_sound, write_video
 from tests.support.pulled import store_with
 from tests.support.results import wait_for
@@ -484,3 +487,39 @@ def test_a_days_worth_of_buckets_from_a_real_daemon_shows_and_outlasts_both_proc
             page.get_by_role("link", name="CSV").click()
         with open(download.value.path(), encoding="utf-8-sig", newline="") as file:
             assert sum(int(row["visits"] or 0) for row in csv.DictReader(file)) >= 2
+
+
+def test_a_folder_of_logs_shows_every_device_with_those_in_trouble_first(page, tmp_path):
+    now = time.time()
+    running = run_of(600, [logged_visit(5.0), logged_visit(50.0)])[:-1]
+    covered = [Status(500.0, "camera", "covered", MARKUP), uptime(500.0, "blind")]
+    device_log(tmp_path, "door", "Bonn", running, now)
+    device_log(tmp_path, "door", "München Süd", running + covered, now, release="0.3.1")
+    device_log(tmp_path, "till", "Ulm", running, now - 3 * 86_400)
+    page.clock.install()
+    page.set_viewport_size({"width": 320, "height": 640})
+    with scripted_dashboard(log_dir=str(tmp_path)) as server:
+        page.goto(server.url)
+        silent, blind, working = (" ".join(text.split()) for text in page.locator("#devices li").all_inner_texts())
+        assert silent.startswith("till Ulm Silent since") and "(3 days) Visits today no data" in silent
+        assert all(text in blind for text in ("München Süd Blind since", "Release 0.3.1", MARKUP))
+        assert working.startswith("door Bonn Working since") and "Visits today 2 " in working
+        assert page.locator(".figure").all_inner_texts() == ["2", "1", "4"]
+        assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+        page.locator("#devices a").nth(1).click()
+        page.get_by_role("link", name="7 days").click()
+        shows(page, "main > h2", "door at München Süd")
+        assert page.locator(".figure").first.inner_text() == "2"
+        page.get_by_role("link", name="All devices").click()
+        page.get_by_role("link", name="Visits by day").click()
+        page.get_by_role("link", name="7 days").click()
+        shows(page, "main", "till at Ulm was silent")
+
+        page.goto(server.url)
+        device_log(tmp_path, "new", "Ulm", running, now)
+        page.clock.run_for(30_000)
+        page.wait_for_selector("#devices a:text-is('new')")
+        page.wait_for_load_state()
+    page.clock.run_for(30_000)
+    shows(page, "#failure", "does not answer")
