@@ -34,11 +34,17 @@ class LogSender:
     """It stores nothing. After a start, a timeout or any doubt, it offers its files and is told where to go on."""
 
     def __init__(
-        self, identity: Identity, publish: Callable[[str, str], object], readings: bool, transcripts: bool
+        self,
+        identity: Identity,
+        publish: Callable[[str, str], object],
+        readings: bool,
+        transcripts: bool,
+        tell: Callable[[str], None] = print_note,
     ) -> None:
         self._identity = identity
         self._publish = publish
         self._readings = readings
+        self._print = tell
         self._transcripts = transcripts
         self.topics = (identity.acknowledged_topic, COLLECTOR_TOPIC)
         """What `take` must be given."""
@@ -146,7 +152,7 @@ class LogSender:
     def _tell(self, note: str) -> None:
         if note != self._note:
             self._note = note
-            print_note(note)
+            self._print(note)
 
 
 def _tells_of_people(file: Path, start: Position) -> bool:
