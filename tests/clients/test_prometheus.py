@@ -33,7 +33,9 @@ def scrape(process, wanted):
 def test_the_metrics_follow_the_daemon_and_none_is_of_a_person(tmp_path):
     with bridge("prometheus", tmp_path / "s", "--port", 0) as process:
         scrape(process, "daemon_up 0")
-        with daemon("--demo", "--loop", "--name", "door", "--site", "Ulm", path=tmp_path / "s") as served:
+        with daemon(
+            "--demo", "--loop", "--name", "door", "--site", "Ulm", "--no-keep-pause", path=tmp_path / "s"
+        ) as served:
             values = scrape(process, "frames_per_second")
             assert values["latency_seconds_count"] > 0 < values['events_total{type="reading"}']
             assert (values["daemon_up"], values["paused"], values['source_ok{source="backend"}']) == (1, 0, 1)

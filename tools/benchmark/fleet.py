@@ -75,7 +75,7 @@ class _Device:
         self.copy = root / "fleet" / identity.folder_name / self.file.name
         self.client = Client(CallbackAPIVersion.VERSION2, str(identity))
         self.sender = LogSender(identity, self.client.publish, readings=True, transcripts=False, tell=lambda note: None)
-        self.client.on_message = lambda _client, _data, message: self.sender.take(message.topic, message.payload)
+        self.client.on_message = lambda _client, _data, got: self.sender.take(got.topic, bytes(got.payload))
         self.client.connect("127.0.0.1", port, keepalive=PATIENCE_SECONDS)
         self.client.subscribe([(topic, 0) for topic in self.sender.topics])
 

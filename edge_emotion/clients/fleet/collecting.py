@@ -14,8 +14,8 @@ from edge_emotion.daemon.log_folder import prepare_folder
 from edge_emotion.errors import ServiceError
 from edge_emotion.settings import Settings
 
-NAME_ON_BROKER = "log.collector"
-"""No device can have a dot in its name."""
+NAME_ON_BROKER = "log:collector"
+"""No device can have a colon in its name."""
 WAIT_SECONDS = 0.1
 
 

@@ -84,7 +84,9 @@ class MqttBridge:
             self._publisher.close(for_good=True)
             self._publisher = None
         if not self._publisher:
-            self._publisher = _Publisher(self._daemon_state, self._open_broker(str(identity)), identity, self._options)
+            self._publisher = _Publisher(
+                self._daemon_state, self._open_broker(identity.folder_name), identity, self._options
+            )
         return self._publisher
 
 

@@ -193,7 +193,7 @@ class Broker:
                 self._news.append("listener")
         elif len(message.payload) <= MAX_RECEIVED_BYTES:
             with suppress(queue.Full):
-                self._received.put_nowait((message.topic, message.payload))
+                self._received.put_nowait((message.topic, bytes(message.payload)))
 
     def _tell(self, trouble: str, mistake: bool = False) -> None:
         message = f"The broker {self._address} {trouble}."

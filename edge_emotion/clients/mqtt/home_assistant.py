@@ -1,6 +1,7 @@
 """The device that Home Assistant discovers. A sensor shows a field of `state`, and an event has a topic."""
 
 import re
+import unicodedata
 import zlib
 from typing import Any
 
@@ -90,7 +91,8 @@ _OF_AGGREGATES = {
 
 def _entity_id(device_name: str, entity: dict[str, Any]) -> str:
     """The id that Home Assistant would choose, but with no area before it, so that one pattern finds them all."""
-    words = re.findall(r"[a-z0-9]+", f"edge emotion {device_name} {entity['name']}".lower())
+    plain = unicodedata.normalize("NFKD", device_name).encode("ascii", "ignore").decode()
+    words = re.findall(r"[a-z0-9]+", f"edge emotion {plain} {entity['name']}".lower())
     return f"{entity['platform']}.{'_'.join(words)}"
 
 

@@ -90,7 +90,7 @@ def test_the_manuals_pattern_keeps_every_entity_out_of_the_recorder(aggregating)
     components = device(Identity("Hall-2_", "München"), "root", aggregating)["components"].values()
     ids = [entity["default_entity_id"] for entity in components if "unique_id" in entity]
     assert len(set(ids)) == len(ids)
-    assert all(re.fullmatch(r"[a-z_]+\.edge_emotion_hall_2(_[a-z]+)+", each) for each in ids)
+    assert all(re.fullmatch(r"[a-z_]+\.edge_emotion_munchen_hall_2(_[a-z]+)+", each) for each in ids)
     assert all(fnmatch(each, pattern) and fnmatch(each.replace(".", ".lobby_"), pattern) for each in ids)
 
 

@@ -73,6 +73,21 @@ def test_people_leave_with_a_daemon_that_is_killed_and_none_come_from_one_that_a
         assert subscriber.until("availability") == "offline"
 
 
+def test_the_topics_take_the_daemons_name_and_site_and_leave_nothing_under_the_hosts(tmp_path, port):
+    root = "edge-emotion/München Süd/door"
+    with (
+        mosquitto(port),
+        Subscriber(port) as subscriber,
+        bridge("mqtt", tmp_path / "s", "--broker", f"127.0.0.1:{port}"),
+    ):
+        subscriber.until("availability")
+        with daemon("--demo", "--loop", "--name", "door", "--site", "München Süd", path=tmp_path / "s") as served:
+            state = subscriber.until(f"{root}/state")
+            assert state["device"] == served.connect().ask("status")["device"]
+            assert state["at"] <= subscriber.until(f"{root}/reading")["at"]
+            wait_for(lambda: [each for each in retained(port) if each.startswith("edge")] == [f"{root}/availability"])
+
+
 def test_a_pause_clears_the_state_and_home_assistant_is_told_again_when_it_returns(port):
     with mosquitto(port), Subscriber(port) as subscriber, daemon("--demo", "--loop") as served:
         with mqtt(served.path, port, "--no-readings"):
