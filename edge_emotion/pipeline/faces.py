@@ -31,6 +31,12 @@ FRAME_RATE_SECONDS = 2.0
 """The frame rate is that of this long a past."""
 EAGER_DETECT_HZ = 10.0
 """From this rate on, as in the `accurate` profile, the detector does not rest while a face is in view."""
+READING_SIDE = 960
+"""With this many pixels on a picture's shorter side, the smallest face that is found fills the expression model."""
+WATCHING_SIDE = 480
+"""This many are enough to notice someone."""
+IDLE_SECONDS = 10.0
+"""After this long with no face and no motion, the stage only watches."""
 VIEW_CHECK_SECONDS = 2.0
 COVERED = Fault(
     "covered",
@@ -147,6 +153,10 @@ class FaceStage:
             return -math.inf
         steps = (self._quickest,) if self._reader.following else (self._quickest, "detect")
         return max(self._scheduler.next_turn(step) for step in steps)
+
+    def needed_side(self, time: float) -> int:
+        """How many pixels the next frames need on their shorter side. A source that can give fewer saves work."""
+        return WATCHING_SIDE if time - self._reader.last_activity > IDLE_SECONDS else READING_SIDE
 
     def count_frame(self, time: float) -> None:
         self._frame_times.append(time)

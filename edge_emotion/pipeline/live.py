@@ -104,6 +104,7 @@ class LiveFeed:
             return []
         results = self._pipeline.push_frame(picture, max(captured - pace.origin, self._scheduler.time), age)
         camera.wanted_from = min(self._pipeline.faces.next_look + pace.origin, captured + CHECK_SECONDS)
+        camera.needed_side = self._pipeline.faces.needed_side(captured - pace.origin)
         return results
 
     def _check_devices(self) -> None:

@@ -37,6 +37,8 @@ class Camera(Device):
         """Frames before this time are not made into pictures, which is most of their cost."""
         self.passed: deque[float] = deque(maxlen=64)
         """The times of those frames."""
+        self.needed_side: float = math.inf
+        """A picture's shorter side need have no more pixels than this."""
         self._reader: Reader | None = None
         self._last_packet = (-math.inf, "")
         """When it came, and what the next picture then waited for; replaced as one."""
@@ -97,6 +99,7 @@ class Camera(Device):
                         else f"Camera {self.name} gave one picture and no video. Use its stream, not its snapshot."
                     )
                 now = time.monotonic()
+                reader.needed_side = self.needed_side
                 if now < self.wanted_from:
                     self.heard_from = now
                     self.passed.append(now)

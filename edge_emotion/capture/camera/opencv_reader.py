@@ -28,6 +28,7 @@ _CODECS = {
     **dict.fromkeys((b"hevc", b"h265", b"hvc1", b"hev1"), "hevc"),
 }
 """By their four-character codes: those that `StreamDecoder` takes."""
+_REDUCED_GREY = {1: cv2.IMREAD_GRAYSCALE, 2: cv2.IMREAD_REDUCED_GRAYSCALE_2, 4: cv2.IMREAD_REDUCED_GRAYSCALE_4}
 _OPTIONS_VARIABLE = "OPENCV_FFMPEG_CAPTURE_OPTIONS"
 _options_lock = threading.Lock()
 _options_users: set[threading.Thread] = set()
@@ -141,6 +142,8 @@ class OpenCvReader(Reader):
         self._has_key_frames = has_key_frames
         self._capture = capture
         self._packed = packed
+        self._side = 0
+        """The shorter side of the last JPEG."""
         self._period = period
         self._due = time.monotonic()
 
@@ -162,9 +165,17 @@ class OpenCvReader(Reader):
     def retrieve(self, slot: np.ndarray | None) -> np.ndarray | None:
         try:
             delivered, picture = self._capture.retrieve(None if self._packed else slot)
-            return (cv2.imdecode(picture, cv2.IMREAD_GRAYSCALE) if self._packed else picture) if delivered else None
+            return (self._unpack(picture) if self._packed else picture) if delivered else None
         except cv2.error:
             return None
+
+    def _unpack(self, jpeg: np.ndarray) -> np.ndarray | None:
+        """Decode only the grey plane, at the smallest size that will do. Frames are as large as the one before."""
+        factor = max(each for each in _REDUCED_GREY if each == 1 or self._side / each >= self.needed_side)
+        picture = cv2.imdecode(jpeg, _REDUCED_GREY[factor])
+        if picture is not None:
+            self._side = factor * min(picture.shape)
+        return picture
 
     def close(self) -> None:
         self._capture.release()

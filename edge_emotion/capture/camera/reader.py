@@ -1,5 +1,6 @@
 """What each way of reading a camera offers."""
 
+import math
 from abc import ABC, abstractmethod
 
 import numpy as np
@@ -17,6 +18,8 @@ class Reader(ABC):
 
     may_recover = False
     """Whether a first `grab` that failed is worth another try."""
+    needed_side: float = math.inf
+    """A reader that saves work by it may reduce its pictures, down to this many pixels on the shorter side."""
 
     @abstractmethod
     def grab(self) -> bool:

@@ -77,6 +77,7 @@ class FaceReader:
         self._distortion = DistortionCheck(self._landmarks, self._still)
         self._half_lit_searched = -math.inf
         self._half_lit_places: list[Region] = []
+        self._last_followed = -math.inf
         self._units_measured = -math.inf
         self._shadows_searched = -math.inf
         self._unsearched: list[slice] = []
@@ -88,6 +89,11 @@ class FaceReader:
     @property
     def following(self) -> bool:
         return bool(self._trails)
+
+    @property
+    def last_activity(self) -> float:
+        """When a face was last followed, or the picture last changed."""
+        return max(self._last_followed, self._stillness.changed)
 
     @property
     def distorted(self) -> bool:
@@ -139,6 +145,8 @@ class FaceReader:
             box = _box(face.region, grey.shape)
             sightings.append(Sighting(box, face.mouth, expression, units, face.head, self.distorted))
         self._trails = seen + [trail for trail in lost if _is_new(trail.face.region, seen)][: self._max_faces]
+        if self._trails:
+            self._last_followed = time
         return sightings
 
     def _follow(self, grey: np.ndarray, time: float) -> tuple[list[_Trail], list[_Trail], bool]:

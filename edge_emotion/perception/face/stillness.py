@@ -27,6 +27,8 @@ class StillnessCheck:
     def __init__(self) -> None:
         self._searched = -math.inf
         self._thumbnail = np.zeros((ROWS, COLUMNS), np.uint8)
+        self.changed = -math.inf
+        """When the picture last changed."""
 
     def wipe(self) -> None:
         """Overwrite the thumbnail. The next picture needs a search."""
@@ -36,12 +38,14 @@ class StillnessCheck:
     def needs_search(self, grey: np.ndarray, time: float, faces: Sequence[Region]) -> bool:
         """Whether a new face may have come into this picture. A yes counts as a search of it."""
         thumbnail = resize(grey, COLUMNS, ROWS)
-        if time - self._searched < (FOLLOWING_SECONDS if faces else EMPTY_SECONDS):
+        if self._searched > -math.inf:
             changes = cv2.absdiff(thumbnail, self._thumbnail)
             for face in faces:
                 for part in (HEAD, BODY):
                     changes[_cells(face, part, grey.shape)] = 0
-            if changes.max() < STILL_LEVELS:
+            if changes.max() >= STILL_LEVELS:
+                self.changed = time
+            elif time - self._searched < (FOLLOWING_SECONDS if faces else EMPTY_SECONDS):
                 return False
         self._searched = time
         self._thumbnail[:] = thumbnail
