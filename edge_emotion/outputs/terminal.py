@@ -83,6 +83,15 @@ def _card(person: Person, upset: bool, plain: bool) -> Panel:
     return Panel(body, title=title, title_align="left", subtitle=below or None, width=CARD_WIDTH)
 
 
+def _emptiness(reading: Reading | None) -> str:
+    """An empty room is claimed only for the picture and the sound that there are."""
+    sees = reading is not None and reading.frame_rate is not None
+    hears = reading is not None and reading.level_db is not None
+    if sees:
+        return "Nobody in view, and no speech." if hears else "Nobody in view."
+    return "No speech." if hears else "No picture and no sound."
+
+
 def _row(person: Person, upset: bool, plain: bool) -> Text:
     """A person on one line, for when the cards do not fit."""
     verdict = _verdict(person)
@@ -178,7 +187,7 @@ class LiveView:
 
     def _people(self, people: tuple[Person, ...], width: int, height: int, plain: bool) -> RenderableType:
         if not people:
-            return Text("Nobody in view, and no speech.", "dim")
+            return Text(_emptiness(self._reading), "dim")
         across = width // CARD_WIDTH
         if len(people) > across * (height // CARD_HEIGHT):
             return Group(*(_row(person, person.id in self._upset, plain) for person in people))

@@ -54,3 +54,11 @@ def test_a_person_is_marked_as_upset_until_they_settle():
     events = [Mood(0.1, "p1", "upset", ("voice",)), *later_news, reading]
     assert "upset" in drawn(events)
     assert "upset" not in drawn([*events, Mood(1.0, "p1", "settled", ())])
+
+
+@pytest.mark.parametrize(
+    ("frame_rate", "level_db", "said"),
+    [(30.0, -30.0, "Nobody in view, and no speech."), (30.0, None, "Nobody in view."), (None, -30.0, "No speech.")],
+)
+def test_an_empty_room_is_claimed_only_for_the_input_that_there_is(frame_rate, level_db, said):
+    assert said in drawn([Reading(1.0, 5.0, (), frame_rate, level_db, 0)])
