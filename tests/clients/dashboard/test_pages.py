@@ -208,6 +208,14 @@ def test_a_file_with_no_sound_or_no_picture_claims_only_what_it_could_find(page,
         page.wait_for_selector(f"#count:text-is('{count}')")
 
 
+def test_a_poster_is_drawn_and_not_counted(page, server):
+    visit(page, server)
+    server.tell(reading(person(facing=True, scenery=True), person(id="p2", facing=True)))
+    shows(page, "#count", "1 person")
+    shows(page, "#boxes [data-key=p1]", "scenery")
+    assert page.inner_text("#glance [data-doing=facing] dd") == "p2"
+
+
 def test_the_avatar_greets_a_visitor_who_comes_and_not_one_who_goes(page, server):
     visit(page, server, "kiosk")
     unread = {"label": None, "confidence": None}
@@ -219,6 +227,7 @@ def test_the_avatar_greets_a_visitor_who_comes_and_not_one_who_goes(page, server
         ([person(**unread, reason="no_face", face=None)], "Welcome"),
         ([person("neutral", id="p2", facing=True)], "Hello"),
         ([person("neutral", id="p3", facing=False)], "Welcome"),
+        ([person("happy", id="p4", facing=True, scenery=True), person("sad", id="p5")], "all the time you need"),
     ]:
         page.evaluate("window.now += 2500")
         server.tell(reading(*people))

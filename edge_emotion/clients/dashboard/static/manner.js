@@ -19,8 +19,8 @@ const GREETING_MS = 4000;
 
 const area = ({ box }) => (box ? box[2] * box[3] : 0);
 
-/** Someone who has walked off stays in the readings for some seconds, with nothing to read. */
-const isThere = (person) => person.speaking || !["no_face", "no_speech"].includes(person.reason);
+/** Someone who has walked off stays in the readings for some seconds, with nothing to read. A poster is nobody. */
+const isThere = ({ scenery, speaking, reason }) => !scenery && (speaking || !["no_face", "no_speech"].includes(reason));
 
 /** Among those who face the device, or among all if nobody does: whoever speaks, or else the nearest. */
 export function addressee(everyone) {

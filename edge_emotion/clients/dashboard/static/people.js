@@ -51,7 +51,8 @@ function fillWords(card, person, { said }) {
 /** An empty room is claimed only for the devices that give something now. A file may lack picture or sound. */
 function countText({ reading, daemon, condition }) {
   if (!reading) return condition === "blind" ? "not known" : "no readings";
-  if (reading.people.length) return reading.people.length === 1 ? "1 person" : `${reading.people.length} people`;
+  const count = reading.people.filter((person) => !person.scenery).length;
+  if (count) return count === 1 ? "1 person" : `${count} people`;
   const works = (device, measure) => measure !== null && daemon.setup[device] !== false && !daemon.dead_devices.includes(device);
   const ways = [works("camera", reading.frame_rate) && "seen", works("microphone", reading.level_db) && "heard"].filter(Boolean);
   return ways.length ? `nobody ${ways.join(" or ")}` : "not known";

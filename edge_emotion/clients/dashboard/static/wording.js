@@ -20,6 +20,7 @@ const REASONS = {
   no_speech: "No speech is heard.",
   no_evidence: "There is neither a face nor speech.",
   low_quality: "The face is too small, turned, blurred or dark, or the speech too short, faint or noisy.",
+  distorted: "The picture is squeezed or stretched.",
   uncertain: "Uncertain: no score is high enough, or a new label has not yet held.",
 };
 
@@ -42,7 +43,7 @@ export function headline({ condition, daemon }) {
 
 /** The fields of a person that say what they are doing now, the most pressing first. */
 export const DOINGS = ["upset", "facing", "speaking"];
-export const doings = (person) => DOINGS.filter((name) => person[name]);
+export const doings = (person) => (person.scenery ? ["scenery"] : DOINGS.filter((name) => person[name]));
 
 /** Where the head points, and whether that is at the device. Left and right are the picture's. */
 export function pose({ head, facing }) {
