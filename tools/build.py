@@ -42,7 +42,9 @@ NAMES = (*RECIPES, "text")
 )
 @click.option("--threads", default=1, show_default=True)
 @click.option("--no-train", is_flag=True, help="Export and calibrate the float weights that are kept for the bundle.")
-@click.option("--tune", is_flag=True, help="Start the gate, the expression model and the text model from the bundle's.")
+@click.option(
+    "--tune", is_flag=True, help="Start the gate and the expression, voice and text models from the bundle's."
+)
 @click.option("--leave-out", default="", metavar="CORPUS", help="Keep this voice corpus out of training.")
 @click.option("--multilingual", is_flag=True, help="Make the text model the larger one, for seven languages.")
 @click.option("--synthetic", is_flag=True, help="Also teach the text model utterances that a language model writes.")

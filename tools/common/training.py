@@ -3,11 +3,13 @@
 import logging
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 import torch
 from torch import nn
 
+from tools.common.products import NumpyProducts
 from tools.common.workspace import Workspace
 
 log = logging.getLogger(__name__)
@@ -60,10 +62,13 @@ def _optimizers(
     return [adam, Muon(kernels, rate, decay)] if kernels else [adam]
 
 
-def quick_precision(model: nn.Module) -> torch.autocast:
+def quick_precision(model: nn.Module) -> AbstractContextManager[object]:
     """bfloat16 on a GPU, and on a processor with instructions for it. On any other it is slower than float32."""
     device = next(model.parameters()).device.type
-    return torch.autocast(device, torch.bfloat16, enabled=device == "cuda" or torch.cpu._is_avx512_bf16_supported())
+    if device == "cuda" or torch.cpu._is_avx512_bf16_supported():
+        return torch.autocast(device, torch.bfloat16)
+    # numpy keeps its own number of threads, so it stands in for torch only on one core.
+    return NumpyProducts() if torch.get_num_threads() == 1 else nullcontext()
 
 
 def fit(

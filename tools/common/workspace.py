@@ -26,7 +26,7 @@ class Workspace:
     leave_out: str = ""
     """A voice corpus to keep out of training and calibration, so that it can stand for a new site."""
     start: Path | None = None
-    """A folder of float weights. The gate and the expression model are tuned from these, with no base phase."""
+    """A folder of float weights. The gate, the expression model and the voice model are tuned from these."""
 
     @property
     def device(self) -> str:

@@ -13,7 +13,7 @@ from tools.voice.network import Encoder
 from tools.voice.recordings import load_recordings
 from tools.voice.tuning import offered_labels
 
-CLIPS_PER_CORPUS = 1500
+CLIPS_PER_CORPUS = {"train": 1500, "valid": 300}
 OTHER_SOUNDS = 3000
 CHUNK = 2000
 
@@ -37,15 +37,15 @@ class Examples:
 
 
 def encoded(space: Workspace, encoder: Encoder, split: str) -> Examples:
-    """Each clip is heard twice: as recorded, and in a room."""
+    """Each clip is heard in a room, and every second one as recorded too."""
     recordings = load_recordings(space, split)
     corpora = recordings.column("corpus")
     random = np.random.default_rng(space.seed)
-    clean = np.concatenate(
-        [random.permutation(np.flatnonzero(corpora == each))[:CLIPS_PER_CORPUS] for each in np.unique(corpora)]
-    )
+    most = CLIPS_PER_CORPUS[split]
+    chosen = np.concatenate([random.permutation(np.flatnonzero(corpora == each))[:most] for each in np.unique(corpora)])
+    clean = chosen[::2]
     others = np.full(max(round(OTHER_SOUNDS * min(space.effort, 1)), 2), -1)
-    clips = np.concatenate([clean, clean, others if split == "train" else others[:300]])
+    clips = np.concatenate([clean, chosen, others if split == "train" else others[:300]])
     augmented = np.arange(len(clips)) >= len(clean)
 
     def window(place: int) -> np.ndarray:

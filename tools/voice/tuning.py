@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 import torch
+from safetensors.torch import load_file
 from torch import nn
 from torch.nn import functional
 
@@ -20,6 +21,8 @@ from tools.voice.network import POSITIONS, STATISTICS, WIDTH, Encoder, pretraine
 from tools.voice.recordings import Recording, Recordings, load_recordings
 
 STEPS = 6400
+FURTHER_STEPS = 2400
+"""With --tune, from an encoder that has been tuned before."""
 BATCH = 24
 VOICES = 23
 """The rest of a batch are sounds that are no voice."""
@@ -153,10 +156,14 @@ def tuned_encoder(space: Workspace) -> Encoder:
     torch.manual_seed(space.seed)
     bands = space.cached("voice.bands", lambda: _to_whisper_bands(recordings.voices[::40]))
     model = _Student(pretrained_encoder(bands))
+    if space.start:  # Any layer that the earlier encoder lacks starts as Whisper's.
+        earlier = load_file(space.start / "voice.safetensors")
+        model.load_state_dict({name: earlier[name] for name in earlier if name.startswith("encoder.")}, strict=False)
     validate = _validation(model, load_recordings(space, "valid"), np.random.default_rng(space.seed))
 
     def loss(random: np.random.Generator) -> torch.Tensor:
         return _loss(model, batches.draw(random))
 
-    fit(space, "voice", model, loss, validate, steps=STEPS, rate=2e-4, pretrained=True, new=model.heads, checkpoints=10)
+    steps = FURTHER_STEPS if space.start else STEPS
+    fit(space, "voice", model, loss, validate, steps=steps, rate=2e-4, pretrained=True, new=model.heads, checkpoints=6)
     return model.encoder
