@@ -1,7 +1,8 @@
 """The results: frozen, and the same for the command and for Python. docs/events.md describes each field."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from dataclasses import dataclass, fields, is_dataclass
+from types import UnionType
+from typing import Any, ClassVar, Literal, TypeVar, Union, get_args, get_origin
 
 LABELS = ("neutral", "happy", "sad", "angry", "fear", "disgust", "surprise")
 """The seven labels, in the order of every score vector."""
@@ -26,6 +27,21 @@ def _plain(value: Any) -> Any:
     return {name: _plain(each) for name, each in vars(value).items() if each is not None or name not in ON_REQUEST}
 
 
+def _built(kind: Any, value: Any) -> Any:
+    """A value of JSON as the type that is declared for it."""
+    if value is None:
+        return None
+    kind = get_args(kind)[0] if get_origin(kind) in (Union, UnionType) else kind
+    if get_origin(kind) is tuple:
+        return tuple(_built(get_args(kind)[0], each) for each in value)
+    if isinstance(kind, type) and is_dataclass(kind):
+        return kind(**{each.name: _built(each.type, value[each.name]) for each in fields(kind) if each.name in value})
+    return value
+
+
+Self = TypeVar("Self", bound="Result")
+
+
 @dataclass(frozen=True)
 class Result:
     schema: ClassVar[int] = SCHEMA
@@ -34,6 +50,11 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The object that the command prints as a line of JSON."""
         return {"schema": self.schema, "type": self.type, **_plain(self)}
+
+    @classmethod
+    def from_dict(cls: "type[Self]", values: dict[str, Any]) -> Self:
+        """The reverse of `to_dict`. Fields that only a later release knows are passed over."""
+        return _built(cls, values)
 
 
 @dataclass(frozen=True)
@@ -322,6 +343,23 @@ class TimedSound:
 
 
 @dataclass(frozen=True)
+class Participant:
+    """One person in a recording, from their own face and speech alone."""
+
+    id: str
+    label: str | None
+    reason: str | None
+    scores: dict[str, float] | None
+    shares: dict[str, float] | None
+    """Each label's share of the time in which they had a label, or None if they never had one."""
+    valence: float | None
+    arousal: float | None
+    seen_seconds: float
+    speech_seconds: float
+    turns: int
+
+
+@dataclass(frozen=True)
 class Summary(Result):
     """One video, audio file or picture as a whole."""
 
@@ -346,6 +384,8 @@ class Summary(Result):
     sounds: tuple[TimedSound, ...] = ()
     people: tuple[Person, ...] | None = None
     """Every face in a picture, each with its box. None for a video or a sound."""
+    participants: tuple[Participant, ...] | None = None
+    """Everyone in a video or a sound. None for a picture."""
 
 
 @dataclass(frozen=True)

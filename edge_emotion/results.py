@@ -4,8 +4,8 @@ Details are for consumers in this process, such as summaries and tables. They ho
 JSON form, so they cannot reach a socket or a log.
 """
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import cast
 
 import numpy as np
@@ -21,7 +21,7 @@ class FaceResult:
     person: Person
     sighting: Sighting
     units: np.ndarray | None = None
-    """Its action units, if they were asked for and its expression was read."""
+    """Its action units. Only the faces in `FrameResult.samples` have them."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,10 @@ class FrameResult:
     """None if the scheduler skipped the frame."""
     unseen: tuple[Person, ...] = ()
     """Those who are heard and not seen."""
+    samples: tuple[FaceResult, ...] | None = None
+    """If action units were asked for, evenly spaced frames have their faces measured in full. None for the others."""
+    pitches: Mapping[str, float | None] = field(default_factory=dict)
+    """The latest pitch of each person who speaks, in hertz, by their id."""
 
 
 @dataclass(frozen=True)

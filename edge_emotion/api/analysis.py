@@ -16,7 +16,7 @@ from edge_emotion.capture.files.isolation import start_decoder
 from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame, Sound
 from edge_emotion.errors import InputError, SettingsError
-from edge_emotion.events import Person, Reading, Status, Summary, Utterance
+from edge_emotion.events import Person, Reading, Status, Summary
 from edge_emotion.evidence import Sighting
 from edge_emotion.perception import specs
 from edge_emotion.perception.face.expression import read_crop
@@ -25,7 +25,7 @@ from edge_emotion.pipeline.pipeline import Pipeline
 from edge_emotion.pipeline.recording import Recording, play
 from edge_emotion.pipeline.words import WordsModels
 from edge_emotion.privacy.mask import masked
-from edge_emotion.results import FaceResult, FrameResult, PipelineResult
+from edge_emotion.results import FaceResult, FrameResult, PipelineResult, TurnResult
 from edge_emotion.runtime.bundle import Bundle
 from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import check_transcripts, load_settings
@@ -71,7 +71,7 @@ def analyze_utterances(
     """The rows of `analyze --utterances`, as they are read. They hold what was said only with `transcripts`."""
     chosen = _settings(config, settings)
     results = Analyzer(chosen).read(path, Wanted(), sample_rate=sample_rate)
-    return (utterance_row(_name(path), each, chosen.transcripts) for each in results if isinstance(each, Utterance))
+    return (utterance_row(_name(path), each, chosen.transcripts) for each in results if isinstance(each, TurnResult))
 
 
 def _settings(config: str | os.PathLike[str] | None, given: dict[str, Any]) -> Settings:
@@ -159,7 +159,10 @@ class Analyzer:
                     progress(min(result.time / file.duration, 1.0))
         absent = "no_speech" if not file.has_video else "no_evidence" if file.has_audio else "no_face"
         summary = fold.summary(_name(source), absent, self._settings, self._fusion_model)
-        yield replace(summary, people=fold.last_people if file.is_picture else None)
+        if file.is_picture:
+            yield replace(summary, people=fold.last_people)
+        else:
+            yield replace(summary, participants=fold.participants(self._settings, self._fusion_model))
 
     def results(self, file: Recording, wanted: Wanted = Wanted(), cropped: bool = False) -> Iterator[Result]:
         """The results of a recording that is open already."""
@@ -182,6 +185,7 @@ class Analyzer:
             words_models=self._words_models,
             action_units=wanted.units,
             still=file.is_picture,
+            edited=isinstance(file, MediaFile),
         )
         packets: list[Frame | Sound] = []
         for results in play(file, pipeline, on_packet=packets.append if wanted.media else None):
@@ -195,7 +199,8 @@ class Analyzer:
             if wanted.media:
                 yield frame
             face = self._read_crop(masked(rotated(frame.grey(), self._settings.rotate), self._settings.mask), wanted)
-            yield FrameResult(frame.time, number, (face,) if face else ())
+            faces = (face,) if face else ()
+            yield FrameResult(frame.time, number, faces, samples=faces)
         if file.damage:
             yield Status(0.0, "input", "damaged", file.damage)
 

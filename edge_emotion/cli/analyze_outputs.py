@@ -12,9 +12,12 @@ from edge_emotion.events import Reading, Summary
 from edge_emotion.outputs import kinds
 from edge_emotion.outputs.escaping import printable
 from edge_emotion.outputs.plot import Timelines, draw
-from edge_emotion.outputs.saving import PendingFile, PendingFolder, check_distinct
+from edge_emotion.outputs.saving import PendingFile, PendingFolder
 from edge_emotion.outputs.tables import FrameTable, UtteranceTable
 from edge_emotion.settings import Settings
+
+FRAME_TABLE = kinds.table("table of frames", FRAME_COLUMNS)
+UTTERANCE_TABLE = kinds.table("table of utterances", utterance_columns(transcripts=True))
 
 
 class AnalyzeOutputs:
@@ -32,12 +35,11 @@ class AnalyzeOutputs:
         overwrite: bool,
         config: str | None,
     ) -> None:
-        check_distinct({"--plot": plot, "--table": table, "--utterances": utterances, "--annotate": annotate})
         self.wanted = Wanted(units=bool(table), media=bool(annotate))
         wanted_files = (
             (plot, kinds.PLOT),
-            (table, kinds.table("table of frames", FRAME_COLUMNS)),
-            (utterances, kinds.table("table of utterances", utterance_columns(transcripts=True))),
+            (table, FRAME_TABLE),
+            (utterances, UTTERANCE_TABLE),
         )
         read = [*inputs, config, settings.adaptation]
         self._folder = stack.enter_context(PendingFolder(annotate, overwrite)) if annotate else None
@@ -49,9 +51,9 @@ class AnalyzeOutputs:
         self._any_read = False
         self._writers: list[Callable[[Result], None]] = []
         if table:
-            self._writers.append(FrameTable(self._files[table]).take)
+            self._writers.append(FrameTable(self._files[table].write).take)
         if utterances:
-            self._writers.append(UtteranceTable(self._files[utterances], settings.transcripts).take)
+            self._writers.append(UtteranceTable(self._files[utterances].write, settings.transcripts).take)
         if self._folder:
             from edge_emotion.outputs.marked.copies import MarkedCopies  # Only this needs FFmpeg in our process.
 

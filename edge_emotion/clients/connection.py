@@ -7,9 +7,7 @@ import time
 from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import fields, is_dataclass
-from types import UnionType
-from typing import Any, Union, get_args, get_origin
+from typing import Any, get_args
 
 from edge_emotion.daemon import protocol
 from edge_emotion.daemon.listener import SYSTEM_SOCKET, check_length, user_socket
@@ -114,18 +112,6 @@ class Connection:
         self._socket.close()
 
 
-def _built(kind: Any, value: Any) -> Any:
-    """A value of JSON as the type that is declared for it. A newer daemon may send more fields."""
-    if value is None:
-        return None
-    kind = get_args(kind)[0] if get_origin(kind) in (Union, UnionType) else kind
-    if get_origin(kind) is tuple:
-        return tuple(_built(get_args(kind)[0], each) for each in value)
-    if isinstance(kind, type) and is_dataclass(kind):
-        return kind(**{each.name: _built(each.type, value[each.name]) for each in fields(kind) if each.name in value})
-    return value
-
-
 def as_event(message: dict[str, Any]) -> Event | None:
     """None for a type that is no event, or that only a newer daemon knows."""
-    return _built(_EVENTS[message["type"]], message) if message["type"] in _EVENTS else None
+    return _EVENTS[message["type"]].from_dict(message) if message["type"] in _EVENTS else None

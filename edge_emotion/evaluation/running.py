@@ -129,6 +129,7 @@ class _RowAnalyzer(Analyzer):
         """Return the row's summary, and the channels that it has media for. `record` takes the stream's events."""
         with ExitStack() as stack:
             files = self._open_row(row, stack)
+            fold.one_person = len(files) == 2
             if record and len(files) == 2:
                 files = [PairedRecording(*files)]
             for result in (each for file in files for each in self.results(file, cropped=self._cropped)):

@@ -11,11 +11,13 @@ from rich.progress import MofNCompleteColumn, Progress
 class FileProgress:
     """Use it as a context manager, around the work on all files."""
 
-    def __init__(self, files: int) -> None:
+    def __init__(self, files: int, threaded: bool = True) -> None:
+        """Unless `threaded`, it is drawn only as a file is done. A process that will fork must have no threads."""
         self._bar = Progress(
             *Progress.get_default_columns(),
             MofNCompleteColumn(),
             console=Console(stderr=True),
+            auto_refresh=threaded,
             transient=True,
             redirect_stdout=False,
             disable=not sys.stderr.isatty(),
@@ -39,5 +41,8 @@ class FileProgress:
         self._bar.start()
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def stop(self) -> None:
         self._bar.live.stop()
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()

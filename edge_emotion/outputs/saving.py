@@ -42,6 +42,11 @@ def check_distinct(paths: Mapping[str, str | None]) -> None:
             raise SettingsError(f"{flags[os.path.realpath(path)]} and {flag} both name {path}. Give each its own.")
 
 
+def encoded(text: str) -> bytes:
+    """UTF-8, even if the text holds a file's name that is not."""
+    return text.replace("\0", "").encode(errors="backslashreplace")
+
+
 class _Pending:
     """The parent's side of one `writer` process."""
 
@@ -50,7 +55,10 @@ class _Pending:
 
     def _start(self, kind: str) -> None:
         command = [sys.executable, "-I", "-S", writer.__file__, kind, self.path]
-        self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.PIPE, start_new_session=True)
+        output = subprocess.PIPE if kind == "folder" else None  # One file may be standard output itself.
+        self._child = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=output, stderr=subprocess.PIPE, start_new_session=True
+        )
 
     def _send(self, order: bytes, content: bytes = b"", position: int | None = None) -> None:
         assert self._child.stdin
@@ -111,7 +119,7 @@ class PendingFile(_Pending):
     def write(self, content: str | bytes) -> None:
         """Add a part, for content that is too large to hold."""
         if isinstance(content, str):
-            content = content.replace("\0", "").encode(errors="backslashreplace")
+            content = encoded(content)
         if not self._begun:
             self._begun = True
             self._send(writer.BEGIN)
@@ -168,4 +176,8 @@ class PendingFolder(_Pending):
         return self._position
 
     def finish(self) -> None:
+        """Put the file in place, and wait until it is there."""
+        assert self._child.stdout
         self._send(writer.FINISH)
+        if self._child.stdout.read(len(writer.DONE)) != writer.DONE:
+            self.wait()

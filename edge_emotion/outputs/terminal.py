@@ -36,6 +36,7 @@ CARD_HEIGHT = 12
 QUIETEST_DB = -70
 SAID_SECONDS = 8.0
 MAX_LISTED_SOUNDS = 5
+MAX_LISTED_PEOPLE = 12
 DID = {"nod": "nodded", "shake": "shook their head", "laugh": "laughed", "cry": "cried", "sigh": "sighed"}
 
 
@@ -221,7 +222,7 @@ def _aggregate_notes(aggregate: Aggregate) -> list[str]:
 
 
 def summary_line(summary: Summary) -> Text:
-    faces = f"{summary.faces} faces, the largest read; " if summary.faces > 1 else ""
+    faces = f"{summary.faces} faces, the main one read; " if summary.faces > 1 else ""
     details = Text(faces) + _channels(summary)
     line = Text.assemble(printable(summary.path), "  ", _verdict(summary), "  " if details else "", details)
     if summary.head:
@@ -237,6 +238,14 @@ def summary_line(summary: Summary) -> Text:
             x, y, width, height = person.box or (0, 0, 0, 0)
             place = f"  at {x + width / 2:.0%} across, {y + height / 2:.0%} down"
             line.append_text(Text.assemble(f"\n  {person.id}  ", _verdict(person), (place, "dim")))
+    if summary.participants and len(summary.participants) > 1:
+        for each in summary.participants[:MAX_LISTED_PEOPLE]:
+            seen = f"seen {each.seen_seconds:.0f} s" if each.seen_seconds else "not seen"
+            spoke = f"spoke {each.speech_seconds:.0f} s in {each.turns} {'turn' if each.turns == 1 else 'turns'}"
+            label = (each.label, f"bold {COLOURS[each.label]}") if each.label else ("no label", "dim")
+            line.append_text(Text.assemble(f"\n  {each.id}  ", label, (f"  {seen}, {spoke}", "dim")))
+        if (more := len(summary.participants) - MAX_LISTED_PEOPLE) > 0:
+            line.append(f"\n  and {more} more; --format jsonl lists them all", "dim")
     if summary.transcript:
         line.append(f'\n  "{printable(summary.transcript)}"', "italic")
     return line.append(f"\n  {printable(summary.explanation)}") if summary.explanation else line

@@ -16,10 +16,12 @@ from typing import BinaryIO
 HEADER = struct.Struct("!cQ")
 """An order, and its number: the position for `SEEK`, and for the others the length of the bytes that follow."""
 BEGIN = b"B"
-"""Begin a file, and drop any unfinished one. In a folder, the bytes are its name."""
+"""Begin a file, and drop any unfinished one. In a folder, the bytes are its path below that."""
 WRITE = b"W"
 SEEK = b"S"
 FINISH = b"F"
+DONE = b"D"
+"""Written to standard output when a file in a folder is in place."""
 
 
 def is_stream(path: str) -> bool:
@@ -40,7 +42,8 @@ def _open_nameless(folder: str) -> BinaryIO | None:
 class _Draft:
     def __init__(self, path: str, stream: bool) -> None:
         self._path = path
-        self._partial = None if stream else os.path.join(os.path.dirname(path), f".edge-emotion-{os.getpid()}.partial")
+        name = f".edge-emotion-{os.urandom(6).hex()}.partial"  # Machines that share a folder may share a process id.
+        self._partial = None if stream else os.path.join(os.path.dirname(path), name)
         self._nameless = None if stream else _open_nameless(os.path.dirname(path))
         if self._nameless:
             self.file = self._nameless
@@ -77,7 +80,9 @@ def _orders(source: BinaryIO) -> Iterator[tuple[bytes, int, bytes]]:
 
 def _begin(kind: str, target: str, name: bytes) -> _Draft:
     if kind == "folder":
-        return _Draft(os.path.join(target, os.path.basename(os.fsdecode(name))), stream=False)
+        path = os.path.join(target, os.path.normpath(os.sep + os.fsdecode(name)).lstrip(os.sep))
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        return _Draft(path, stream=False)
     return _Draft(target, stream=True) if is_stream(target) else _Draft(os.path.realpath(target), stream=False)
 
 
@@ -95,6 +100,8 @@ def serve(kind: str, target: str, source: BinaryIO) -> None:
                 draft.file.seek(number)
             elif draft and order == FINISH:
                 draft.finish()
+                if kind == "folder":
+                    os.write(sys.stdout.fileno(), DONE)
     finally:
         if draft:
             draft.close()

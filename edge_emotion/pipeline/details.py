@@ -1,13 +1,14 @@
 """Joins the evidence of each frame and each stretch of speech to the person whom the tracker gave it to."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from edge_emotion.events import Person, Reading
 from edge_emotion.evidence import Sighting, Speech
+from edge_emotion.pipeline.sampling import Sample
 from edge_emotion.pipeline.scheduler import EARLY_SECONDS, FRAME_LEAD_SECONDS
 from edge_emotion.pipeline.utterances import UtteranceBuilder
 from edge_emotion.results import FaceResult, FrameResult, PipelineResult, Speaker, SpeechResult, WordsResult
@@ -30,7 +31,9 @@ def speaker_of(track: Track | None) -> Speaker:
 class _WaitingFrame:
     time: float
     number: int
-    faces: list[tuple[Track, Sighting, np.ndarray | None]] | None
+    faces: list[tuple[Track, Sighting]] | None
+    samples: list[tuple[Track, Sample]] | None
+    pitches: dict[str, float | None]
     people: dict[str | None, Person] = field(default_factory=dict)
     unseen: tuple[Person, ...] | None = None
     """None until there has been a reading."""
@@ -43,16 +46,17 @@ class _WaitingFrame:
 
     @property
     def complete(self) -> bool:
-        return self.unseen is not None and all(track.id in self.people for track, *_ in self.faces or ())
+        tracks = [track for track, _ in (*(self.faces or ()), *(self.samples or ()))]
+        return self.unseen is not None and all(track.id in self.people for track in tracks)
 
     def result(self) -> FrameResult:
-        faces = [
-            FaceResult(self.people[track.id], sighting, units)
-            for track, sighting, units in self.faces or ()
-            if track.id in self.people
-        ]
-        faces.sort(key=lambda face: int(face.person.id[1:]))
-        return FrameResult(self.time, self.number, None if self.faces is None else tuple(faces), self.unseen or ())
+        faces = None if self.faces is None else self._with_people((track, (seen, None)) for track, seen in self.faces)
+        samples = None if self.samples is None else self._with_people(self.samples)
+        return FrameResult(self.time, self.number, faces, self.unseen or (), samples, self.pitches)
+
+    def _with_people(self, faces: Iterable[tuple[Track, tuple[Sighting, np.ndarray | None]]]) -> tuple[FaceResult, ...]:
+        results = [FaceResult(self.people[track.id], *face) for track, face in faces if track.id in self.people]
+        return tuple(sorted(results, key=lambda face: int(face.person.id[1:])))
 
 
 class Details:
@@ -62,26 +66,39 @@ class Details:
         self.utterances = UtteranceBuilder(settings, fusion_model)
         self._frames: deque[_WaitingFrame] = deque(maxlen=MAX_WAITING_FRAMES)
         self._frame_count = 0
+        self._tracks: Sequence[Track | None] = ()
+        self._pitches: dict[Track, float | None] = {}
         self._latest_reading: Reading | None = None
         self._heard: list[tuple[float, Speech, Track | None]] = []
 
-    def see(
-        self,
-        time: float,
-        tracks: Sequence[Track | None],
-        sightings: Sequence[Sighting],
-        units: Sequence[np.ndarray | None],
-    ) -> None:
-        """Take a frame's faces, each with its track and its action units."""
-        faces = [(track, seen, moved) for track, seen, moved in zip(tracks, sightings, units, strict=False) if track]
-        self._add_frame(_WaitingFrame(time, self._frame_count, faces))
+    def see(self, time: float, tracks: Sequence[Track | None], sightings: Sequence[Sighting]) -> None:
+        """Take a frame's faces, each with its track."""
+        self._tracks = tracks
+        self._add_frame(time, [(track, seen) for track, seen in zip(tracks, sightings, strict=True) if track])
 
     def skip_frame(self, time: float) -> None:
-        self._add_frame(_WaitingFrame(time, self._frame_count, None))
+        self._add_frame(time, None)
 
-    def _add_frame(self, frame: _WaitingFrame) -> None:
-        self._frames.append(frame)
+    def _add_frame(self, time: float, faces: list[tuple[Track, Sighting]] | None) -> None:
+        pitches = {track.id: pitch for track, pitch in self._pitches.items() if track.id}
+        self._frames.append(_WaitingFrame(time, self._frame_count, faces, None, pitches))
         self._frame_count += 1
+
+    def add_samples(self, samples: Sequence[Sample | None] | None) -> None:
+        """Give the latest frame its measurements of the faces that were last seen."""
+        if samples is not None:
+            pairs = zip(self._tracks, samples, strict=False)
+            self._frames[-1].samples = [(track, sample) for track, sample in pairs if track and sample]
+
+    def end_shot(self) -> None:
+        """The faces so far get no more readings, so their frames take the one before."""
+        if self._latest_reading:
+            for frame in self._frames:
+                frame.take(self._latest_reading)
+
+    def hear_pitch(self, speaker: Track, pitch_hz: float | None) -> None:
+        self._pitches = {track: pitch for track, pitch in self._pitches.items() if track.speaking}
+        self._pitches[speaker] = pitch_hz
 
     def hear_sound(self, time: float, maker: Track | None, speech: Speech) -> None:
         """Take a run of the voice channel that heard a sound without words."""
@@ -108,9 +125,7 @@ class Details:
 
     def finish(self) -> list[PipelineResult]:
         """The media has ended. The last frames have no reading after them, and take the one before."""
-        if self._latest_reading:
-            for frame in self._frames:
-                frame.take(self._latest_reading)
+        self.end_shot()
         frames = [frame.result() for frame in self._frames]
         self._frames.clear()
         utterances = self.utterances.completed_by(self._latest_reading, frames, ()) if self._latest_reading else []
@@ -124,5 +139,7 @@ class Details:
     def forget(self) -> None:
         self._frames.clear()
         self._latest_reading = None
+        self._tracks = ()
+        self._pitches.clear()
         self._heard.clear()
         self.utterances.forget()

@@ -12,11 +12,12 @@ from edge_emotion.capture.dead_input import is_black
 from edge_emotion.capture.flicker import LitFrameFilter
 from edge_emotion.capture.view import ViewCheck
 from edge_emotion.evidence import Sighting
-from edge_emotion.perception.face.preprocess import Region
+from edge_emotion.perception.face.cuts import CutDetector
 from edge_emotion.perception.face.reader import FaceReader
 from edge_emotion.perception.face.units import UnitsReader
 from edge_emotion.pipeline.device_status import DeviceStatus, Fault
 from edge_emotion.pipeline.outbox import Outbox
+from edge_emotion.pipeline.sampling import FaceSampler, Sample
 from edge_emotion.pipeline.scheduler import EARLY_SECONDS, Scheduler
 from edge_emotion.privacy.mask import masked
 from edge_emotion.runtime.bundle import Bundle
@@ -73,8 +74,9 @@ class FaceStage:
         viewfinder: Viewfinder | None = None,
         action_units: bool = False,
         still: bool = False,
+        edited: bool = False,
     ) -> None:
-        """`still` says that the one frame is a photograph."""
+        """`still` says that the one frame is a photograph, and `edited` that the frames are a file's and may have cuts."""
         units = UnitsReader(bundle, settings.threads) if settings.explain else None
         eager = settings.detect_hz >= EAGER_DETECT_HZ
         self._reader = FaceReader(bundle, settings.max_people, timed, units, eager, still)
@@ -88,9 +90,12 @@ class FaceStage:
         self._search = False
         """Whether the detector has the current turn. If a frame is unlit, its turn goes to the next."""
         self._viewfinder = viewfinder
-        self._units_reader = UnitsReader(bundle, settings.threads) if action_units else None
-        self.units: list[np.ndarray | None] = []
-        """With `action_units`, those of each of the latest sightings whose expression was read."""
+        self._sampler = FaceSampler(settings, bundle) if action_units else None
+        self._latest: tuple[float, list[Sighting]] = (-math.inf, [])
+        """The last frame that was looked at: its time, and its faces."""
+        self._cuts = CutDetector() if edited else None
+        self.is_after_cut = False
+        """Whether the faces of that frame are the first of a new shot."""
         self._quickest = "follow" if settings.follow_hz >= settings.detect_hz else "detect"
         """The step whose turns choose the frames. The others share those, so that no frame is decoded for one alone."""
         self._settings = settings
@@ -107,25 +112,44 @@ class FaceStage:
             return None
         search = has_turn and (self._quickest == "detect" or self._scheduler.due("detect", time))
         self._search = search or (is_wanted and self._search)
+        self.is_after_cut = False
         if not (self._search or is_wanted or self._reader.following):
             return []
         grey = to_grey(picture() if callable(picture) else picture)
         self._black = is_black(grey)
         if not self._lit_frames.accept(grey, time, has_turn):
             return None
-        settings = self._settings
-        grey = masked(with_aspect(rotated(grey, settings.rotate), settings.aspect), settings.mask)
+        grey = self._upright(grey)
         if self._viewfinder:
             self._viewfinder(grey)
         sightings = self._reader.look(grey, time, self._search, self._scheduler.due("expression", time))
         self._check_view(grey, time, sightings)
         if sightings:
             self.status.update(self._distorted, time, self._reader.distorted)
-        if self._still and len(sightings) == settings.max_people:
+        if self._still and len(sightings) == self._settings.max_people:
             message = f"Only {len(sightings)} faces were read, which is the limit. The picture may hold more."
             self._outbox.add_status("input", "crowded", message)
-        self.units = [self._measure_units(grey, *face) for face in zip(sightings, self._reader.regions, strict=False)]
+        self._latest = (time, sightings)
+        if self._cuts:
+            self.is_after_cut = self._cuts.is_cut(grey, time, [sighting.box for sighting in sightings])
         return sightings
+
+    def sample(self, picture: Picture, time: float) -> list[Sample | None] | None:
+        """With `action_units`, measure each face of the last look in this frame. None if it is not one for the table."""
+        if not (self._sampler and self._sampler.is_due(time)):
+            return None
+        looked, sightings = self._latest
+        if not sightings:
+            return []
+        grey = self._upright(to_grey(picture() if callable(picture) else picture))
+        if self._cuts and self._cuts.changes_suddenly(grey):
+            return []
+        faces = zip(sightings, self._reader.regions, strict=False)
+        return [self._sampler.measure(grey, sighting, region, looked == time) for sighting, region in faces]
+
+    def _upright(self, grey: np.ndarray) -> np.ndarray:
+        settings = self._settings
+        return masked(with_aspect(rotated(grey, settings.rotate), settings.aspect), settings.mask)
 
     def _check_view(self, grey: np.ndarray, time: float, sightings: list[Sighting]) -> None:
         if time < self._next_view_check or self._still:
@@ -139,12 +163,6 @@ class FaceStage:
     def blind(self) -> bool:
         """Whether the camera could not have seen anyone in its last picture."""
         return self._black or self.status.has(COVERED)
-
-    def _measure_units(self, grey: np.ndarray, sighting: Sighting, region: Region) -> np.ndarray | None:
-        if self._units_reader is None or sighting.expression is None:
-            return None
-        # A face that is poorly seen is measured too. The table gives its quality, to filter by.
-        return self._units_reader.measure(grey, region, replace(sighting.expression, quality=1.0))
 
     @property
     def next_look(self) -> float:
@@ -170,6 +188,9 @@ class FaceStage:
 
     def forget(self) -> None:
         self._reader.wipe()
+        self._latest = (-math.inf, [])
+        if self._cuts:
+            self._cuts.forget()
         self._lit_frames = LitFrameFilter()
         self._view = ViewCheck(self._settings.mask)
         self.status.forget()

@@ -93,6 +93,10 @@ class Settings:
 
     # People and labels
     max_people: int = _setting(8, "count", "The most people to follow at once.", 1, 8)
+    people: int | None = _setting(
+        None, "count", "How many people take part. Each keeps the id of their seat. By default, any number.", 1, 8
+    )
+    speaker_channels: bool = _setting(False, "switch", "Take each channel of the sound as one person's microphone.")
     min_confidence: float = _setting(0.35, "number", "The lowest score that gets a label.", 0, 1)
     voice_baseline: bool = _setting(True, "switch", "Learn how ordinary talk sounds here, and read voices against it.")
     window_seconds: float = _setting(1.0, "number", "How far back evidence counts. Longer is steadier.", 0.2, 30)

@@ -86,12 +86,11 @@ def _centre(box: Box) -> tuple[float, float]:
     return box[0] + box[2] / 2, box[1] + box[3] / 2
 
 
-def same_place(one: Box, other: Box, reach: float = REACH) -> bool:
-    """Whether two boxes differ in place and size by less than `reach` face sizes."""
+def distance(one: Box, other: Box) -> float:
+    """How far two boxes differ in place and size, in face sizes."""
     x, y = _centre(one)
     other_x, other_y = _centre(other)
-    distance = math.hypot((x - other_x) / one[2], (y - other_y) / one[3])
-    return distance + abs(math.log(other[3] / one[3])) < reach
+    return math.hypot((x - other_x) / one[2], (y - other_y) / one[3]) + abs(math.log(other[3] / one[3]))
 
 
 def match(
@@ -107,7 +106,7 @@ def match(
         for motion_index, motion in enumerate(motions)
         for box_index, box in enumerate(boxes)
         if not motion.has_left(last_look, box)
-        and (last_look - motion.time <= roam_seconds or same_place(motion.box, box))
+        and (last_look - motion.time <= roam_seconds or distance(motion.box, box) < REACH)
     ]
     matches: dict[int, int] = {}
     for mismatch, box_index, motion_index in sorted(pairs):

@@ -74,7 +74,6 @@ class SpeakerTracker:
         self._read_again = read_again
         self._runs: deque[tuple[float, Speech]] = deque(maxlen=MAX_RUNS)
         self._early_speaker: Track | None = None
-        """Who has been given the turn that is going on."""
         self._given: Speech | None = None
         """The latest run that they were given."""
         self._past: deque[SpokenTurn] = deque()
@@ -118,7 +117,7 @@ class SpeakerTracker:
     def speaker_of_words(self, spoken: SpokenTurn, time: float) -> Track | None:
         """Who said a turn that turned out to hold words. A brief turn adds nobody new until then."""
         if spoken.speaker is None or not (spoken.speaker.motion or spoken.speaker in self._tracker.tracks):
-            spoken.speaker = self._tracker.unseen_speaker(time)
+            spoken.speaker = self._unseen_speaker(time)
         return spoken.speaker
 
     def author_of(self, time: float, now: float) -> Track | None:
@@ -129,7 +128,18 @@ class SpeakerTracker:
         distances = [max(each.turn.start - time, time - each.turn.end) for each in turns]
         if distances and min(distances) <= NEAR_SECONDS:
             return self.speaker_of_words(turns[distances.index(min(distances))], now)
-        return self._tracker.face_at_device(now) or self._tracker.unseen_speaker(now)
+        return self._tracker.face_at_device(now) or self._unseen_speaker(now)
+
+    @property
+    def speaker(self) -> Track | None:
+        """Who has been given the turn that is going on."""
+        return self._early_speaker
+
+    def _admit(self, time: float) -> Track | None:
+        return self._tracker.admit_voice(time)
+
+    def _unseen_speaker(self, time: float) -> Track | None:
+        return self._tracker.unseen_speaker(time)
 
     def _forget_before(self, time: float) -> None:
         while self._past and self._past[0].turn.end < time:
@@ -163,9 +173,9 @@ class SpeakerTracker:
         if likeliest is not None:
             return _person_of(likeliest, people) if chance >= CLAIM else None
         if not people:
-            return None if self._tracker.just_started(time) else self._tracker.admit_voice(time)
+            return None if self._tracker.just_started(time) else self._admit(time)
         sure = chance >= NEWCOMER_CLAIM and turn.voice.seconds >= NEWCOMER_SECONDS
-        return self._tracker.admit_voice(time) if sure else None
+        return self._admit(time) if sure else None
 
     def _take_back(self) -> None:
         if self._early_speaker and self._given:
@@ -182,7 +192,7 @@ class SpeakerTracker:
                 runs.append((time, speech))
         speaker = _person_of(turn.likeliest, people)
         if runs and speaker is None:
-            speaker = self._tracker.admit_voice(time)
+            speaker = self._admit(time)
         if speaker is not self._early_speaker or (self._given and not _is_within(self._given, turn)):
             self._take_back()
         if speaker and runs:
@@ -228,7 +238,7 @@ class SpeakerTracker:
             return speaker
         if not faces and tracker.just_started(time):
             return None
-        return faces[0] if len(faces) == 1 else tracker.unseen_speaker(time)
+        return faces[0] if len(faces) == 1 else self._unseen_speaker(time)
 
 
 def _person_of(talker: Talker | None, people: list[Track]) -> Track | None:

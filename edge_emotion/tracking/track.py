@@ -35,6 +35,8 @@ class Track:
         """The latest."""
         self.talker = Talker()
         self.speaking = False
+        self.stays = False
+        """Whether someone who is not in view keeps their id through any silence."""
         self.visit = VisitBuilder(settings)
         self.attention = FacingDetector(settings)
         self.engagement = EngagementDetector(settings, time)
@@ -127,7 +129,7 @@ class Track:
         because its place may be another's.
         """
         has_words = self.awaited > 0 or self._emotion.words_evidence(time) is not None
-        return self.motion is None and (has_words or self.mood.upset)
+        return self.motion is None and (has_words or self.mood.upset or self.stays)
 
     def describe(self, time: float, face_time: float, voice_time: float, speaking: bool) -> Person:
         """The person now. `face_time` and `voice_time` are when those channels last ran."""

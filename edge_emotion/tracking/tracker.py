@@ -1,5 +1,6 @@
 """Turns sightings and speech into people, and into the events of each: entering, changing, gesturing, leaving."""
 
+import math
 from collections import deque
 
 from edge_emotion.errors import InputError
@@ -7,9 +8,10 @@ from edge_emotion.events import Change, Engagement, Enter, Event, Leave, Person
 from edge_emotion.evidence import Box, Sighting
 from edge_emotion.settings import Settings
 from edge_emotion.settings.fields import UnsetLimit
-from edge_emotion.tracking.identity import match, same_place
+from edge_emotion.tracking.identity import distance, match
 from edge_emotion.tracking.learned_fusion import FusionModel
 from edge_emotion.tracking.mood import MoodDetector
+from edge_emotion.tracking.seats import Seats
 from edge_emotion.tracking.track import Track
 
 ENTER_SECONDS = 0.15
@@ -36,6 +38,7 @@ class Tracker:
         self.tracks: list[Track] = []
         self._gone: list[Track] = []
         self.entered = 0
+        self._seats = Seats(settings.people) if settings.people else None
         self._first_look: float | None = None
         self.looked = 0.0
         self.listened = 0.0
@@ -61,11 +64,21 @@ class Tracker:
             if index not in matches and (track := self._admit(time)):
                 track.see(time, sighting)
                 track.rigidity.scenery = any(
-                    same_place(box, sighting.box, SCENERY_REACH) for box in self._scenery_places
+                    distance(box, sighting.box) < SCENERY_REACH for box in self._scenery_places
                 )
                 track.was_there_at_start = self.just_started(time)
         owners = {id(track.sighting): track for track in self.tracks}
         return [owners.get(id(sighting)) for sighting in sightings]
+
+    def cut(self) -> None:
+        """The recording has cut to another shot, so every face that follows is a new person's."""
+        for track in self.faces():
+            self._remove(track)
+        self._scenery_places.clear()
+
+    @property
+    def has_looked(self) -> bool:
+        return self._first_look is not None
 
     def just_started(self, time: float) -> bool:
         """A clip may fade in, and a camera must set its exposure, so the first pictures can hide a face."""
@@ -85,20 +98,21 @@ class Tracker:
     @property
     def has_room(self) -> bool:
         """Whether one more person can be followed."""
-        return len(self.tracks) < self._settings.max_people
+        return len(self.tracks) < min(self._settings.max_people, self._settings.people or math.inf)
 
     def unseen_speaker(self, time: float) -> Track | None:
         """Whoever was last heard and is not in view, or else a new person with no box, if there is room."""
         unseen = [track for track in self.tracks if not track.motion]
         return max(unseen, key=lambda track: track.last) if unseen else self.admit_voice(time)
 
-    def admit_voice(self, time: float) -> Track | None:
-        """A new person with no box, if there is room."""
+    def admit_voice(self, time: float, stays: bool = False) -> Track | None:
+        """A new person with no box, if there is room. One who `stays` keeps their id through any silence."""
         if not self.has_room:
             return None
         if any(not track.motion for track in self.tracks):  # This is another voice, so it has a mood of its own.
             self._unseen_mood = MoodDetector()
         track = Track(time, self._settings, self._fusion_model)
+        track.stays = stays or self._seats is not None
         track.mood = self._unseen_mood
         track.mood.upset = False  # No event has said so of the new id.
         self.tracks.append(track)
@@ -116,17 +130,17 @@ class Tracker:
             flicker = track.id is None and self.looked - track.last > 2 * ENTER_SECONDS and track.motion
             if flicker or (time - track.last > self._leave_seconds(track) and not track.lingers(time)):
                 self._remove(track)
+        newcomers = [track for track in list(self.tracks) if track.id is None and self._give_id(track)]
         events: list[Event] = self._leaves(time)
         # A slow camera's evidence waits for its next frame. Once that is overdue, the evidence ages.
         face_time = max(self.looked, time - 2 * min(self._frame_gap, BLIND_SECONDS))
         people = []
         for track in self.tracks:
-            entering = track.id is None
-            if entering:
-                if track.motion and track.first != self._first_look and track.last - track.first < ENTER_SECONDS:
-                    continue
-                self.entered += 1
-                track.id = f"p{self.entered}"
+            if track.id is None:
+                continue
+            entering = track in newcomers
+            if self._seats and track.motion:
+                self._seats.note(track.id, track.motion.box)
             person = track.describe(time, face_time, self.listened, track.speaking)
             if entering:
                 events.append(Enter(time, person.id, person.label))
@@ -145,6 +159,24 @@ class Tracker:
         for track in list(self.tracks):
             self._remove(track)
         return self._leaves(time)
+
+    def _give_id(self, track: Track) -> bool:
+        """Let a new track enter, unless it is too soon to be sure of its face, or there is no seat for it."""
+        if track.motion and track.first != self._first_look and track.last - track.first < ENTER_SECONDS:
+            return False
+        if self._seats is None:
+            self.entered += 1
+            track.id = f"p{self.entered}"
+            return True
+        # A face that has come may take the seat of one that is hidden, or of a voice.
+        holders = [each for each in self.faces() if each.last == self.looked] if track.motion else self.tracks
+        seat = self._seats.choose(track.motion.box if track.motion else None, [each.id for each in holders])
+        if seat is None:
+            return False
+        for earlier in [each for each in self.tracks if each.id == seat]:
+            self._remove(earlier)
+        track.id = seat
+        return True
 
     def _leave_seconds(self, track: Track) -> float:
         seconds = self._settings.leave_seconds

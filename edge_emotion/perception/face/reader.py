@@ -142,7 +142,7 @@ class FaceReader:
                     with self._timed("units"):
                         units = self._units.measure(grey, trail.face.region, expression)
             face = trail.face
-            box = _box(face.region, grey.shape)
+            box = box_of(face.region, grey.shape)
             sightings.append(Sighting(box, face.mouth, expression, units, face.head, self.distorted))
         self._trails = seen + [trail for trail in lost if _is_new(trail.face.region, seen)][: self._max_faces]
         if self._trails:
@@ -255,7 +255,7 @@ def _on_chest(region: Region, face: Region) -> bool:
     return abs(region.x - face.x) < 0.8 * face.side and 0.8 < (region.y - face.y) / face.side < 3
 
 
-def _box(region: Region, size: tuple[int, ...]) -> Box:
+def box_of(region: Region, size: tuple[int, ...]) -> Box:
     """Brow to chin and cheek to cheek, cut to the frame."""
     height, width = size
     half_width = (0.42 + 0.1 * abs(math.sin(region.angle))) * region.side

@@ -105,6 +105,8 @@ class TurnFinder:
         """The first step that belongs to no turn that has ended."""
         self.since = -math.inf
         """The time from which the sound belongs to no turn that has ended."""
+        self.preference: dict[Talker | None, float] = {}
+        """Log odds that are added to each talker's before any evidence."""
         self.current: Turn | None = None
         """The turn that is going on, as it seems so far."""
 
@@ -228,7 +230,7 @@ class TurnFinder:
         odds = np.array([0.0 if each and each.mouth else self._tuning.unseen for each in candidates])
         if candidates[-1] is None and any(each and not each.mouth for each in candidates):
             odds[-1] += self._tuning.stranger
-        return softmax(odds)
+        return softmax(odds + [self.preference.get(each, 0.0) for each in candidates])
 
     def _likeness(self, talker: Talker | None, voice: Voice, time: float) -> float:
         """The log odds that this is the voice of their last turn, or 0 if that is not known."""

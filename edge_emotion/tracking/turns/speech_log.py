@@ -51,3 +51,8 @@ class SpeechLog:
     def voice(self, steps: np.ndarray) -> Voice:
         rows = steps - self.first
         return Voice.of(self._steps.level[rows], self._steps.pitch[rows], self._steps.cepstra[rows])
+
+    def latest_pitch(self) -> float | None:
+        """In hertz, of the speech in the last third of a second."""
+        steps = self.speech_steps(self.stop - 8)
+        return self.voice(steps).pitch_hz if len(steps) else None
