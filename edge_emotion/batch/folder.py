@@ -52,7 +52,7 @@ def setup_digest(settings: Settings, cropped: bool) -> str:
 
 
 class ResultsFolder:
-    """Make it before the lock-down. A recording is claimed with a lock that ends with its process, however that ends."""
+    """Make it before the lock-down. A recording is claimed with a lock that cannot outlive its process."""
 
     def __init__(self, path: str, setup: str, inputs: Iterable[str], overwrite: bool) -> None:
         self._writer = PendingFolder(path, overwrite=True)

@@ -76,7 +76,7 @@ class FaceStage:
         still: bool = False,
         edited: bool = False,
     ) -> None:
-        """`still` says that the one frame is a photograph, and `edited` that the frames are a file's and may have cuts."""
+        """`still` says that the one frame is a photograph, and `edited` that the frames may have cuts."""
         units = UnitsReader(bundle, settings.threads) if settings.explain else None
         eager = settings.detect_hz >= EAGER_DETECT_HZ
         self._reader = FaceReader(bundle, settings.max_people, timed, units, eager, still)
@@ -135,7 +135,7 @@ class FaceStage:
         return sightings
 
     def sample(self, picture: Picture, time: float) -> list[Sample | None] | None:
-        """With `action_units`, measure each face of the last look in this frame. None if it is not one for the table."""
+        """With `action_units`, measure each face of the last look in this frame. None if the table skips it."""
         if not (self._sampler and self._sampler.is_due(time)):
             return None
         looked, sightings = self._latest

@@ -155,7 +155,7 @@ def _read_as_batch(
     overwrite: bool,
     config: str | None,
 ) -> Iterator[tuple[Summary | Failure, bytes]]:
-    """Each file's outcome, and its export if that is to be printed. `found` has each file with the path that led to it."""
+    """Each file's outcome, and its export if that is to be printed. `found` has each file with the path it is under."""
     from edge_emotion.batch.reading import EXPORTS, FRAMES, UTTERANCES
     from edge_emotion.cli.analyze_batch import AnalyzeBatch
     from edge_emotion.cli.analyze_outputs import FRAME_TABLE, UTTERANCE_TABLE
