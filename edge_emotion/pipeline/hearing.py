@@ -40,6 +40,8 @@ class Hearing:
         finder = self.speakers.finder
         activity, speech = self.voice.listen(time, finder.since, last)
         turns = self.speakers.hear(time, activity, speech, last)
+        if self.speakers.speaker:
+            self._details.hear_pitch(self.speakers.speaker, finder.log.latest_pitch())
         if speech and not speech.spoken:
             self._details.hear_sound(time, self.speakers.sound_maker, speech)
         for spoken in turns:

@@ -54,9 +54,13 @@ class Pipeline:
         viewfinder: Viewfinder | None = None,
         action_units: bool = False,
         still: bool = False,
+        edited: bool = False,
         timed: Timer = UNTIMED,
     ) -> None:
-        """`action_units` cost work, and so are asked for. `still` says that the one frame is a photograph."""
+        """`action_units` cost work, and so are asked for.
+
+        `still` says that the one frame is a photograph, and `edited` that the frames are a file's, which may have cuts.
+        """
         bundle = bundle or Bundle.of(settings)
         words_models = words_models or WordsModels(settings, bundle)
         fusion_model = specs.fusion_model(bundle)
@@ -65,7 +69,10 @@ class Pipeline:
         self.scheduler = Scheduler({step: getattr(settings, f"{step}_hz") for step in SCHEDULED_STEPS})
         self._outbox = Outbox(self.scheduler)
         self._tracker = Tracker(settings, fusion_model)
-        self.faces = FaceStage(settings, bundle, self.scheduler, self._outbox, timed, viewfinder, action_units, still)
+        edited = edited or not settings.live
+        self.faces = FaceStage(
+            settings, bundle, self.scheduler, self._outbox, timed, viewfinder, action_units, still, edited
+        )
         self.voice = VoiceStage(settings, bundle, self._outbox, timed)
         self._details = Details(settings, fusion_model)
         self._hearing = Hearing(settings, self.voice, words_models, self._tracker, self._details, self._outbox)
@@ -87,10 +94,13 @@ class Pipeline:
             self._filter.see_picture(time)
         if sightings is None:  # This frame was skipped. Delay the reading until the next frame is processed.
             self._details.skip_frame(time)
+            self._details.add_samples(self.faces.sample(picture, time))
             return results
         self._captured = captured
-        tracks = self._tracker.see(time, sightings)
-        self._details.see(time, tracks, sightings, self.faces.units)
+        if self.faces.is_after_cut:
+            self._end_shot(time)
+        self._details.see(time, self._tracker.see(time, sightings), sightings)
+        self._details.add_samples(self.faces.sample(picture, time))
         return results + self.advance(time)
 
     def push_audio(self, samples: np.ndarray, sample_rate: int, time: float, age: float = 0.0) -> list[PipelineResult]:
@@ -150,6 +160,12 @@ class Pipeline:
         self.voice.sound.write(np.zeros_like(samples) if self._muted else samples, sample_rate, time)
         if self._muted:
             self._hearing.drop_turn()
+
+    def _end_shot(self, time: float) -> None:
+        """Nobody's face or turn is carried over a cut."""
+        self._hearing.end_turn(min(time, self.voice.sound.end))
+        self._details.end_shot()
+        self._tracker.cut()
 
     # Ending, pausing and going on
 

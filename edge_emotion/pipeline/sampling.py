@@ -22,7 +22,7 @@ from edge_emotion.settings import Settings
 Sample = tuple[Sighting, np.ndarray]
 """A face with its expression, and its action units."""
 EARLY_FRAMES = 0.55
-"""A frame that is this much of a frame early is taken. So the step is always two frames, say, and never two or three."""
+"""A frame that is this much of a frame early is taken. So the step between samples is always the same."""
 
 
 class FaceSampler:
