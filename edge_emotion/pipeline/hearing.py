@@ -5,11 +5,15 @@ from edge_emotion.pipeline.outbox import Outbox
 from edge_emotion.pipeline.voice import VoiceStage
 from edge_emotion.pipeline.words import WordsModels, WordsStage
 from edge_emotion.settings import Settings
+from edge_emotion.tracking.own_microphone import OwnMicrophone
 from edge_emotion.tracking.speakers import SpeakerTracker
+from edge_emotion.tracking.track import Track
 from edge_emotion.tracking.tracker import Tracker
 from edge_emotion.tracking.turns.delay import SoundDelay
 from edge_emotion.tracking.turns.finder import TurnFinder
 
+Channel = tuple[list[Track | None], int]
+"""With `speaker_channels`: the people of all the channels, and one channel's place among them."""
 NOTABLE_DELAY_SECONDS = 0.14
 """A smaller delay of the sound is usual, and gets no status."""
 
@@ -25,7 +29,9 @@ class Hearing:
         tracker: Tracker,
         details: Details,
         outbox: Outbox,
+        channel: Channel | None = None,
     ) -> None:
+        self._channel = channel
         self.voice = voice
         self.words = WordsStage(settings, words_models, voice.sound, outbox)
         self._tracker = tracker
@@ -33,7 +39,7 @@ class Hearing:
         self._outbox = outbox
         self._delay = SoundDelay(settings.sound_delay)
         self._reported_delay = False
-        self.speakers = SpeakerTracker(tracker, TurnFinder(self._delay), voice.read_turn)
+        self.speakers = self._new_speakers()
 
     def listen(self, time: float, last: bool = False) -> None:
         """Read the sound up to this time. `last` says that none follows."""
@@ -72,7 +78,12 @@ class Hearing:
     def forget(self) -> None:
         self.words.forget()
         self.voice.forget()
-        self.speakers = SpeakerTracker(self._tracker, TurnFinder(self._delay), self.voice.read_turn)
+        self.speakers = self._new_speakers()
+
+    def _new_speakers(self) -> SpeakerTracker:
+        if self._channel:
+            return OwnMicrophone(self._tracker, self._delay, self.voice.read_turn, *self._channel)
+        return SpeakerTracker(self._tracker, TurnFinder(self._delay), self.voice.read_turn)
 
     def _report_delay(self) -> None:
         delay = self._delay.measured

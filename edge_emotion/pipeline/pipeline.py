@@ -20,7 +20,7 @@ from edge_emotion.events import Reading
 from edge_emotion.perception import specs
 from edge_emotion.pipeline.details import Details
 from edge_emotion.pipeline.faces import FaceStage, Picture, Viewfinder
-from edge_emotion.pipeline.hearing import Hearing
+from edge_emotion.pipeline.microphones import Microphones
 from edge_emotion.pipeline.outbox import Outbox
 from edge_emotion.pipeline.scheduler import FRAME_LEAD_SECONDS, SCHEDULED_STEPS, Scheduler
 from edge_emotion.pipeline.voice import VoiceStage
@@ -73,9 +73,11 @@ class Pipeline:
         self.faces = FaceStage(
             settings, bundle, self.scheduler, self._outbox, timed, viewfinder, action_units, still, edited
         )
-        self.voice = VoiceStage(settings, bundle, self._outbox, timed)
         self._details = Details(settings, fusion_model)
-        self._hearing = Hearing(settings, self.voice, words_models, self._tracker, self._details, self._outbox)
+        new_voice = partial(VoiceStage, settings, bundle, self._outbox, timed)
+        self._microphones = Microphones(settings, new_voice, words_models, self._tracker, self._details, self._outbox)
+        self._hearing = self._microphones.first
+        self.voice = self._hearing.voice
         host_speaks = responder is not None and responder.host_speaks
         self._filter = PrivacyFilter(settings, partial(is_visiting, settings=settings), host_speaks)
         self._muted = False
@@ -135,15 +137,17 @@ class Pipeline:
         for time in self.scheduler.ticks(until):
             captured = self._captured or perf_counter()
             self._captured = None
-            if self.scheduler.due("voice", time) or self._hearing.is_turn_ending(time):
-                self._hearing.listen(time)
-            self._hearing.deliver_words(time)
+            is_voices_turn = self.scheduler.due("voice", time)
+            for hearing in self._microphones:
+                if is_voices_turn or hearing.is_turn_ending(time):
+                    hearing.listen(time)
+                hearing.deliver_words(time)
             events, people = self._tracker.update(time)
             latency_ms = round(1000 * (perf_counter() - captured), 1)
             frame_rate = self.faces.frame_rate(time)
             reading = Reading(time, latency_ms, people, frame_rate, self.voice.level_db(time), self.scheduler.dropped)
             self._outbox.add(*events)
-            said = self._hearing.words.report(time)
+            said = [words for hearing in self._microphones for words in hearing.words.report(time)]
             self._outbox.add(*said, *self._details.completed_by(reading, said), reading)
 
     def _release(self, ending: bool = False) -> list[PipelineResult]:
@@ -155,23 +159,30 @@ class Pipeline:
 
     def _store_sound(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
         self.voice.replace_bad_samples(samples, time)
-        if not self.voice.sound.continues(samples, sample_rate, time):
-            self._hearing.end_turn(self.voice.sound.end)
-        self.voice.sound.write(np.zeros_like(samples) if self._muted else samples, sample_rate, time)
-        if self._muted:
-            self._hearing.drop_turn()
+        for hearing, part in self._microphones.split(samples, sample_rate):
+            sound = hearing.voice.sound
+            if not sound.continues(part, sample_rate, time):
+                hearing.end_turn(sound.end)
+            sound.write(np.zeros_like(part) if self._muted else part, sample_rate, time)
+            if self._muted:
+                hearing.drop_turn()
 
     def _end_shot(self, time: float) -> None:
         """Nobody's face or turn is carried over a cut."""
-        self._hearing.end_turn(min(time, self.voice.sound.end))
+        for hearing in self._microphones:
+            hearing.end_turn(min(time, self.voice.sound.end))
         self._details.end_shot()
         self._tracker.cut()
 
     # Ending, pausing and going on
 
+    @property
+    def _has_words(self) -> bool:
+        return any(hearing.words.ready for hearing in self._microphones)
+
     def advance_for_words(self, until: float = math.inf) -> list[PipelineResult]:
         """If words are waiting for a reading that is due by `until`, make that reading now."""
-        if self._hearing.words.ready and self.scheduler.next_reading <= until:
+        if self._has_words and self.scheduler.next_reading <= until:
             self._make_readings(self.scheduler.next_reading)
         return self._release()
 
@@ -180,16 +191,17 @@ class Pipeline:
         due = self.scheduler.next_reading
         # This takes the voice's next turn, so that the reading which only words get cannot change the voice's result.
         self.scheduler.due("voice", due)
-        self._hearing.end_turn(min(self.voice.sound.end, due))
-        self._hearing.words.wait()
-        if self._hearing.words.ready or self._details.utterances.needs_reading:
+        for hearing in self._microphones:
+            hearing.end_turn(min(self.voice.sound.end, due))
+            hearing.words.wait()
+        if self._has_words or self._details.utterances.needs_reading:
             self._make_readings(due)
         self._outbox.add(*self._details.finish())
         return self._release(ending=True)
 
     def pause(self) -> list[PipelineResult]:
         """Wipe all that was seen and heard. Everyone leaves."""
-        for part in (self.responder, self._hearing, self.faces, self._details):
+        for part in (self.responder, self._microphones, self.faces, self._details):
             if part:
                 part.forget()
         self._captured = None

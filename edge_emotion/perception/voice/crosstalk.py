@@ -10,7 +10,10 @@ CROSSTALK_DB = 7.0
 
 
 class CrosstalkGate:
+    """Follows the level of each channel."""
+
     def __init__(self, channels: int) -> None:
+        self.channels = channels
         self._power = np.zeros(channels)
         self._gains = np.ones(channels)
 
