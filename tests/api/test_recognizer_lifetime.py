@@ -109,7 +109,7 @@ def test_closing_frees_the_models_without_the_garbage_collector(smile):
         with Recognizer() as recognizer:
             recognizer.push_frame(smile, 0)
             recognizer.push_text("What a lovely day", 0)
-            models = weakref.ref(recognizer._pipeline._words._models)
+            models = weakref.ref(recognizer._pipeline._hearing.words._models)
         assert models() is None
     finally:
         gc.enable()

@@ -86,7 +86,7 @@ def _stretches(
             steps = steps[steps < spans[index][2] / STEP_SECONDS]
             for _ in range(4 if len(steps) > MIN_AFTER_STEPS else 0):
                 length = random.integers(MIN_AFTER_STEPS, min(len(steps), 100) + 1)
-                first = random.choice([0, random.integers(len(steps) - length + 1), len(steps) - length])
+                first = random.choice(np.array([0, random.integers(len(steps) - length + 1), len(steps) - length]))
                 yield index, log, steps[first : first + length]
 
 
