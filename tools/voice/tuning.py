@@ -21,7 +21,7 @@ from tools.voice.network import POSITIONS, STATISTICS, WIDTH, Encoder, pretraine
 from tools.voice.recordings import Recording, Recordings, load_recordings
 
 STEPS = 6400
-FURTHER_STEPS = 2400
+FURTHER_STEPS = 2000
 """With --tune, from an encoder that has been tuned before."""
 BATCH = 24
 VOICES = 23
@@ -165,5 +165,5 @@ def tuned_encoder(space: Workspace) -> Encoder:
         return _loss(model, batches.draw(random))
 
     steps = FURTHER_STEPS if space.start else STEPS
-    fit(space, "voice", model, loss, validate, steps=steps, rate=2e-4, pretrained=True, new=model.heads, checkpoints=6)
+    fit(space, "voice", model, loss, validate, steps=steps, rate=2e-4, pretrained=True, new=model.heads, checkpoints=5)
     return model.encoder
