@@ -74,8 +74,9 @@ class SpeakerTracker:
         self._read_again = read_again
         self._runs: deque[tuple[float, Speech]] = deque(maxlen=MAX_RUNS)
         self._early_speaker: Track | None = None
+        self._newcomer: Track | None = None
         self._given: Speech | None = None
-        """The latest run that they were given."""
+        """The latest run that the early speaker was given."""
         self._past: deque[SpokenTurn] = deque()
         self._onsets = SoundOnsets()
         self._latest_sound: tuple[float, Track] | None = None
@@ -96,7 +97,7 @@ class SpeakerTracker:
             self._early_speaker.speaking = False
         ended = []
         people = self._candidates(time)
-        while turn := self.finder.next_ended([each.talker for each in people], last, self._tracker.has_room):
+        while turn := self.finder.next_ended([each.talker for each in people], last, self._may_be_newcomer):
             if spoken := self._conclude(time, turn, people):
                 ended.append(spoken)
             people = self._candidates(time, people)
@@ -134,6 +135,11 @@ class SpeakerTracker:
     def speaker(self) -> Track | None:
         """Who has been given the turn that is going on."""
         return self._early_speaker
+
+    @property
+    def _may_be_newcomer(self) -> bool:
+        """Someone who was added for this very turn stands for any newcomer."""
+        return self._tracker.has_room and not (self._early_speaker and self._early_speaker is self._newcomer)
 
     def _admit(self, time: float) -> Track | None:
         return self._tracker.admit_voice(time)
@@ -173,9 +179,13 @@ class SpeakerTracker:
         if likeliest is not None:
             return _person_of(likeliest, people) if chance >= CLAIM else None
         if not people:
-            return None if self._tracker.just_started(time) else self._admit(time)
-        sure = chance >= NEWCOMER_CLAIM and turn.voice.seconds >= NEWCOMER_SECONDS
-        return self._admit(time) if sure else None
+            sure = not self._tracker.just_started(time)
+        else:
+            sure = chance >= NEWCOMER_CLAIM and turn.voice.seconds >= NEWCOMER_SECONDS
+        if not sure:
+            return None
+        self._newcomer = self._admit(time)
+        return self._newcomer
 
     def _take_back(self) -> None:
         if self._early_speaker and self._given:
@@ -202,6 +212,7 @@ class SpeakerTracker:
                 speaker.talker.voice = turn.voice
                 speaker.talker.spoke = turn.end
         self._early_speaker = None
+        self._newcomer = None
         self._given = None
         if not runs and turn.voice.seconds > BRIEF_SECONDS:
             return None

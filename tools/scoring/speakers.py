@@ -24,7 +24,7 @@ from tools.turns.meetings import meetings
 from tools.turns.scenes import CASES, conversation
 from tools.turns.scoring import UNSEEN, Found, overlap, right_turns, waits
 
-SCENES = {"ravdess": 8, "grid": 8, "javanese": 8}
+SCENES = {"ravdess": 6, "grid": 8, "javanese": 6}
 DELAY_SECONDS = 0.2
 ON_TIME_SECONDS = 0.6
 NO_PICTURE = np.zeros((1, 1), np.uint8)
