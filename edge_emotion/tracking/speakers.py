@@ -179,7 +179,8 @@ class SpeakerTracker:
         if likeliest is not None:
             return _person_of(likeliest, people) if chance >= CLAIM else None
         if not people:
-            sure = not self._tracker.just_started(time)
+            is_entering = any(track.id is None for track in self._tracker.faces())
+            sure = not (is_entering or self._tracker.just_started(time))
         else:
             sure = chance >= NEWCOMER_CLAIM and turn.voice.seconds >= NEWCOMER_SECONDS
         if not sure:

@@ -201,9 +201,10 @@ def test_events_and_readings_always_agree(script, limit):
             assert person.scores is None or sum(person.scores.values()) == pytest.approx(1, abs=1e-3)
 
 
-def test_a_speaker_whose_clip_fades_in_is_one_person():
+@pytest.mark.parametrize("found_at", [0.7, 0.9])
+def test_a_speaker_whose_clip_fades_in_is_one_person(found_at):
     def faces(time):
-        return [face(mouth=0.05 * syllables(time))] if time >= 0.7 else []
+        return [face(mouth=0.05 * syllables(time))] if time >= found_at else []
 
     events, readings = play(4, faces, lambda time: speech(time) if time >= 0.4 else None)
     assert [event.id for event in events if event.type == "enter"] == ["p1"]
