@@ -42,7 +42,7 @@ def test_the_schema_is_one():
 
 
 def test_the_schema_is_current():
-    assert SCHEMA_FILE.read_text("utf-8") == schema_text(), "Run `python -m tools.schema`."
+    assert SCHEMA_FILE.read_text("utf-8") == schema_text(), "Run `python -m tools.manual`."
 
 
 def lost_rules(released, current, path=""):

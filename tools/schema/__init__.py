@@ -1,1 +1,1 @@
-"""Generates `edge_emotion/events.schema.json`. Run `python -m tools.schema` after changing a result's type."""
+"""Generates `edge_emotion/events.schema.json`. Run `python -m tools.manual` after changing a result's type."""
