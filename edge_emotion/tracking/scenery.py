@@ -5,7 +5,7 @@ from collections import deque
 
 import numpy as np
 
-from edge_emotion.evidence import Sighting
+from edge_emotion.evidence import Box, Sighting
 
 BLOCK_SECONDS = 0.5
 """Measurements are averaged over this long, which takes out most of the key-point model's jitter."""
@@ -13,6 +13,9 @@ POSE_DEGREES = 3.0
 MOUTH_GAP = 0.008
 """A block shows movement if it is this far from the face's usual pose or gap between the lips. A photograph in a
 noisy, shaking picture stays within both."""
+SWAY = 0.008
+"""Even someone who sits still sways by more than this share of their face's size. So does a picture if the camera
+shakes, so this counts as a first sign of life, and not against being scenery."""
 RIGID_BLOCKS = 50
 """A face becomes scenery after this many blocks without movement: 25 s."""
 RIGID_BLOCKS_OF_A_PERSON = 240
@@ -42,17 +45,19 @@ class SceneryDetector:
         if time - self._block_start >= BLOCK_SECONDS - 1e-6:
             if self._block:
                 self._blocks.append(np.mean(self._block, axis=0))
-                self._decide()
+                self._decide(sighting.box)
             self._block_start = time
             self._block = []
-        self._block.append((sighting.mouth, *sighting.head))
+        x, y, width, height = sighting.box
+        self._block.append((sighting.mouth, *sighting.head, x + width / 2, y + height / 2))
 
-    def _decide(self) -> None:
+    def _decide(self, box: Box) -> None:
         needed = RIGID_BLOCKS_OF_A_PERSON if self.lived else RIGID_BLOCKS
         blocks = np.array(self._blocks)[-needed:]
         offsets = blocks - np.sort(blocks, axis=0)[len(blocks) // 2]
-        moving = (np.abs(offsets[:, 0]) > MOUTH_GAP) | (np.linalg.norm(offsets[:, 1:], axis=1) > POSE_DEGREES)
-        self.moved = self.moved or bool(moving.any())
+        moving = (np.abs(offsets[:, 0]) > MOUTH_GAP) | (np.linalg.norm(offsets[:, 1:4], axis=1) > POSE_DEGREES)
+        swaying = np.linalg.norm(offsets[:, 4:] / box[2:], axis=1) > SWAY
+        self.moved = self.moved or bool((moving | swaying).any())
         if moving[-RECENT_BLOCKS:].sum() > GLITCH_BLOCKS:
             self.lived = True
             self.scenery = False

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from edge_emotion.evidence import Speech, VoiceActivity
+from edge_emotion.evidence import Contour, Speech, VoiceActivity
 from edge_emotion.tracking.sounds import SAME_SOUND_SECONDS, SoundOnsets, who_smiles
 from edge_emotion.tracking.track import Track
 from edge_emotion.tracking.tracker import Tracker
@@ -73,6 +73,8 @@ class SpeakerTracker:
         self._tracker = tracker
         self._read_again = read_again
         self._runs: deque[tuple[float, Speech]] = deque(maxlen=MAX_RUNS)
+        self._contours: deque[Contour] = deque(maxlen=MAX_RUNS)
+        """Those that have no speaker yet. Unlike the runs, they do not overlap, so none may be passed over."""
         self._early_speaker: Track | None = None
         self._newcomer: Track | None = None
         self._given: Speech | None = None
@@ -93,6 +95,7 @@ class SpeakerTracker:
         self.finder.hear(time, activity)
         if speech and speech.spoken:
             self._runs.append((time, speech))
+            self._contours += [speech.contour] if speech.contour else []
         if self._early_speaker:
             self._early_speaker.speaking = False
         ended = []
@@ -110,6 +113,7 @@ class SpeakerTracker:
         """Give up the turn that is going on, and all the sound up to this time."""
         self.finder.skip(time)
         self._runs.clear()
+        self._contours.clear()
         if self._early_speaker:
             self._early_speaker.speaking = False
         self._early_speaker = None
@@ -170,6 +174,13 @@ class SpeakerTracker:
         if _is_within(speech, turn) and not turn.may_have_changed:
             speaker.hear(time, speech)
             self._given = speech
+            self._give_contours(speaker, turn)
+
+    def _give_contours(self, speaker: Track | None, turn: Turn) -> None:
+        while self._contours and self._contours[0].times.mean() <= turn.until:
+            contour = self._contours.popleft()
+            if speaker:
+                speaker.add_contour(contour)
 
     def _choose_early(self, time: float, turn: Turn, people: list[Track]) -> Track | None:
         if self._early_speaker and turn.chances.get(self._early_speaker.talker, 0.0) >= KEEP:
@@ -206,6 +217,7 @@ class SpeakerTracker:
             speaker = self._admit(time)
         if speaker is not self._early_speaker or (self._given and not _is_within(self._given, turn)):
             self._take_back()
+        self._give_contours(speaker, turn)
         if speaker and runs:
             if runs[-1][1] is not self._given:
                 speaker.hear(time, runs[-1][1])

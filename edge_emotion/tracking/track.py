@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from edge_emotion.events import Attention, Engagement, Event, Gesture, Mood, Person, Sound
-from edge_emotion.evidence import Sighting, Speech, Words
+from edge_emotion.evidence import Contour, Sighting, Speech, Words
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.attention import FacingDetector
 from edge_emotion.tracking.engagement import EngagementDetector
@@ -82,8 +82,9 @@ class Track:
         if self.motion is None:
             self.last = time
         self._emotion.hear(time, speech)
-        if speech.contour and speech.spoken:
-            self._prosody.add(speech.contour)
+
+    def add_contour(self, contour: Contour) -> None:
+        self._prosody.add(contour)
 
     def speak(self, time: float) -> None:
         """Take note that the turn which is going on is theirs."""

@@ -51,8 +51,12 @@ def test_each_row_is_read_as_analyze_reads_it(manifest):
         result, outcomes = evaluate_corpus(corpus, Settings(), cropped)
         for each in outcomes:
             analyzed = edge_emotion.analyze(each.row.path, cropped=cropped)
-            # An evaluation scores one answer for each row, and does not list a picture's faces.
-            assert {**vars(each.summary), "path": each.row.path} == {**vars(analyzed), "people": None}
+            # An evaluation scores one answer for each row, and does not list the people in it.
+            assert {**vars(each.summary), "path": each.row.path} == {
+                **vars(analyzed),
+                "people": None,
+                "participants": None,
+            }
     assert {name: each["n"] for name, each in result["channels"].items()} == {"face": 2, "voice": 1}
 
 

@@ -12,7 +12,7 @@ from edge_emotion.settings import Settings
 from edge_emotion.tracking.summary import PersonSummary
 from edge_emotion.tracking.tracker import Tracker
 from tests.support.results import of_type, people
-from tests.support.script import face, play, speech
+from tests.support.script import Ears, face, play, speech
 from tools.common.workspace import Workspace
 from tools.scoring import head_motion
 from tools.scoring.attention import gestures_in
@@ -74,7 +74,7 @@ def test_a_hosts_text_goes_to_the_one_of_two_who_faces_the_device():
     tracker = Tracker(Settings())
     tracker.see(0.0, [face(0.1, head=(60, 0, 0)), face(0.7, head=(0, 0, 0))])
     tracker.update(0.0)
-    assert tracker.author_of(0.0, 0.0).id == "p2"
+    assert Ears(tracker).speakers.author_of(0.0, 0.0).id == "p2"
 
 
 def test_a_summary_has_the_mean_pose():
@@ -154,6 +154,6 @@ def test_a_real_profile_does_not_face_the_device_and_a_real_full_face_does(data,
 @pytest.mark.parametrize(("clip", "greeted"), [("female", False), ("male", True)])
 def test_the_greeter_leaves_someone_in_profile_alone(data, clip, greeted, monkeypatch, capsys):
     path = data / f"clips/webcam/head-pose-face-detection-{clip}.mp4"
-    monkeypatch.setattr("edge_emotion.stream", lambda demo: stream(input=path, duration=0.5))
+    monkeypatch.setattr("edge_emotion.stream", lambda demo: stream(input=path, duration=1.5))
     runpy.run_path(str(Path(__file__).parents[2] / "examples/kiosk_greeter.py"))
     assert ("Hello" in capsys.readouterr().out) == greeted

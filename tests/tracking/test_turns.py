@@ -161,7 +161,7 @@ def test_real_turns_go_to_their_speakers(data, tmp_path_factory, case, floor):
     clips = clips_of(Workspace(data, tmp_path_factory.getbasetemp()), "grid", "valid")
     random = np.random.default_rng(0)
     right = []
-    for scene in (conversation(clips, random), conversation(clips, random)):
+    for scene in [conversation(clips, random) for _ in range(6 if case == "mouthing" else 2)]:
         found = utterances_in(Pipeline(Settings()), scene.sound, scene.sightings(case, 0.0, random))
         right += right_turns(scene, case, found)
     assert np.mean(right) >= floor

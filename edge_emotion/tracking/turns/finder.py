@@ -43,8 +43,9 @@ class Tuning:
     """From these odds, a change of speaker ends the turn."""
     unseen: float = -1.5
     """Someone out of view speaks, against any one face, before there is evidence."""
-    stranger: float = -1.5
-    """A further person out of view speaks, against one who was just heard."""
+    stranger: float = -2.0
+    """A further person out of view speaks, against one who was just heard. Any higher, and someone who raises their
+    voice is taken for another."""
     mouthing_share: float = 0.1
     """The share of listeners whose lips move as in speech. This one is a probability."""
     voice_trust: float = 0.7
