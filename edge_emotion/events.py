@@ -1,5 +1,6 @@
 """The results: frozen, and the same for the command and for Python. docs/events.md describes each field."""
 
+import builtins
 from dataclasses import dataclass, fields, is_dataclass
 from types import UnionType
 from typing import Any, ClassVar, Literal, TypeVar, Union, get_args, get_origin
@@ -52,7 +53,7 @@ class Result:
         return {"schema": self.schema, "type": self.type, **_plain(self)}
 
     @classmethod
-    def from_dict(cls: "type[Self]", values: dict[str, Any]) -> Self:
+    def from_dict(cls: builtins.type[Self], values: dict[str, Any]) -> Self:
         """The reverse of `to_dict`. Fields that only a later release knows are passed over."""
         return _built(cls, values)
 

@@ -13,6 +13,7 @@ Try it on a recording, with no services. This prints the messages that the langu
 import asyncio
 import sys
 import wave
+from typing import Any
 
 import numpy as np
 from pipecat.frames.frames import (
@@ -39,7 +40,7 @@ def note_on(utterance: edge_emotion.Utterance) -> str:
 class EmotionProcessor(FrameProcessor):
     """Passes every frame on, and adds a message to the context for each turn that has a label."""
 
-    def __init__(self, **settings: object) -> None:
+    def __init__(self, **settings: Any) -> None:
         super().__init__()
         self._recognizer = edge_emotion.Recognizer(**settings)
         self._seconds = 0.0
