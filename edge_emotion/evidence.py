@@ -47,6 +47,8 @@ class Sighting:
     """Yaw, pitch and roll in degrees. Positive is turned to the right of the picture, chin up, and anticlockwise."""
     distorted: bool = False
     """Whether the face is squeezed or stretched. Its expression would be misread, so it has none."""
+    masked: bool = False
+    """Whether a mask covers the mouth."""
 
     @property
     def channels(self) -> dict[str, Evidence]:
@@ -64,6 +66,16 @@ class Contour:
     """Hertz, or NaN where the sound has none."""
     level: np.ndarray
     """Decibels below full scale."""
+
+
+@dataclass(frozen=True)
+class Nearness:
+    """What a turn's sound says of where it came from."""
+
+    near: bool
+    stands_out: bool
+    """It is at least not the room's own talk. That is enough from a person who is seen at the device."""
+    level_db: float
 
 
 @dataclass(frozen=True, repr=False)

@@ -70,6 +70,20 @@ class WordsResult:
     """The privacy filter leaves it in only with `transcripts`."""
     words: Words | None
     """None for a text that has no words, or is in another language."""
+    addressed: bool = True
+    near: bool = True
+    may_be_echo: bool = True
+    """False if it is known that the device itself was silent. A host's text has all three of these defaults."""
+
+
+@dataclass(frozen=True)
+class Listening:
+    """Who has the floor at this moment, for replies."""
+
+    addressed: bool = False
+    """Someone is talking to the device, or has, and their words are still to come."""
+    talked_over: bool = False
+    """Someone is talking while the device is audible."""
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from time import monotonic
 from edge_emotion.errors import InputError
 from edge_emotion.pipeline.scheduler import LONGEST_GAP_SECONDS
 
-MAX_LAG_SECONDS = {"frame": 30.0, "sound": 30.0, "text": 3600.0}
+MAX_LAG_SECONDS = {"frame": 30.0, "sound": 30.0, "playback": 30.0, "text": 3600.0}
 """How far each kind of push may be behind the others. A host's transcription can take long."""
 MAX_LEAD_SECONDS = 3600.0
 """How far the first push of a kind may be ahead of the others, beyond the time that has really passed."""
@@ -38,10 +38,7 @@ class HostClock:
     @contextmanager
     def pushing(self, kind: str, time: float) -> Iterator[float]:
         """Gives the push's time on the timeline. The clock moves on only if the push succeeds."""
-        if not isinstance(time, numbers.Real) or not abs(time) < MAX_TIME:
-            raise InputError(
-                f"The time of a {kind} must be a finite number of seconds, not {time!r}. Use time.monotonic()."
-            )
+        _check_time(kind, time)
         origin = float(time) if self._origin is None else self._origin
         elapsed = float(time) - origin
         self._check_same_clock(kind, elapsed, origin)
@@ -56,6 +53,13 @@ class HostClock:
         self._origin = origin
         self._latest[kind] = elapsed
         self._last_push = monotonic()
+
+    def of_playback(self, time: float) -> float:
+        """Its time on the timeline. It may be pushed ahead, and taken back, so it does not move the clock."""
+        _check_time("playback", time)
+        self._origin = float(time) if self._origin is None else self._origin
+        self._check_same_clock("playback", time - self._origin, self._origin)
+        return time - self._origin
 
     def _count_leaps(self, elapsed: float) -> int | None:
         gap = elapsed - self.latest("frame")
@@ -83,3 +87,10 @@ class HostClock:
                 " be on different clocks, such as monotonic and Unix time. Take every time from one clock, such as"
                 " time.monotonic(), and push frames and sound side by side."
             )
+
+
+def _check_time(kind: str, time: float) -> None:
+    if not isinstance(time, numbers.Real) or not abs(time) < MAX_TIME:
+        raise InputError(
+            f"The time of a {kind} must be a finite number of seconds, not {time!r}. Use time.monotonic()."
+        )

@@ -1,22 +1,25 @@
 """The pipeline for a host program that owns its camera and microphone."""
 
+import logging
 import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from edge_emotion.api.host_clock import HostClock
-from edge_emotion.api.responding import responder_for
+from edge_emotion.api.responding import responder_for, why_words_are_missing
 from edge_emotion.capture.conditioning import check_picture, check_samples
 from edge_emotion.capture.packets import check_sample_rate
 from edge_emotion.errors import EdgeEmotionError, InputError
 from edge_emotion.events import Event, Status
+from edge_emotion.perception.echo.reference import AHEAD_SECONDS
 from edge_emotion.pipeline.pipeline import Pipeline
 from edge_emotion.results import PipelineResult, events_in
 from edge_emotion.settings.loading import load_settings
@@ -46,14 +49,20 @@ class Recognizer:
     `InputError` and changes nothing if its input cannot be used. Any thread may call. It starts threads only to
     transcribe, with `words=True`, and for asyncio.
 
-    With `respond=True`, a `Reply` to what is pushed as text, or heard with `words=True`, is among the events. The
-    host speaks it, with `synthesize`. `writer` is `Conversation`'s, and the push or the poll waits for it.
+    With `respond=True`, a `Reply` to what is heard, or pushed as text, is among the events. The host speaks it, with
+    `synthesize` and `push_playback`. A host that transcribes for itself adds `words=False`. `writer` is
+    `Conversation`'s, and the push or the poll waits for it.
     """
 
     def __init__(
         self, *, config: str | os.PathLike[str] | None = None, writer: "Writer | None" = None, **settings: Any
     ) -> None:
         self._settings = load_settings(config, **settings)
+        self._cannot_hear: str | None = None
+        """Why speech will get no reply, until that has been told."""
+        if self._settings.respond and not self._settings.words and "words" not in settings:
+            self._cannot_hear = why_words_are_missing(self._settings)
+            self._settings = replace(self._settings, words=self._cannot_hear is None)
         responder = responder_for(self._settings, writer, host_speaks=True)
         self._pipeline: Pipeline | None = Pipeline(self._settings, responder=responder)
         """None once it is closed."""
@@ -81,6 +90,29 @@ class Recognizer:
         check_sample_rate(sample_rate)
         with self._open_pipeline() as pipeline, self._clock.pushing("sound", time) as elapsed:
             self._keep(pipeline.push_audio(samples, int(sample_rate), elapsed))
+            if self._cannot_hear:
+                logging.getLogger("edge_emotion").warning(self._cannot_hear)
+                self._keep([Status(pipeline.scheduler.time, "words", "absent", self._cannot_hear)])
+                self._cannot_hear = None
+
+    def push_playback(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
+        """Take what your program plays, so that it is not heard as a person. It needs the `reply` extra.
+
+        It takes what `push_audio` takes. `time` is when the first sample goes to the loudspeaker. Push it before the
+        microphone's sound of that time: block by block, or a whole reply at once.
+        """
+        check_samples(samples)
+        check_sample_rate(sample_rate)
+        if len(samples) > AHEAD_SECONDS * sample_rate:
+            raise InputError(f"The playback is past the limit of {AHEAD_SECONDS} s. Push it in parts, as it plays.")
+        with self._open_pipeline() as pipeline:
+            pipeline.push_playback(samples, int(sample_rate), self._clock.of_playback(time))
+
+    def stop_speaking(self) -> None:
+        """Say that your program has stopped its playback, so that what it pushed ahead will not be played."""
+        with self._locked():
+            if self._pipeline and self._pipeline.voice.echo:
+                self._pipeline.voice.echo.stop_playback()
 
     def push_text(self, text: str, time: float, *, id: str | None = None, context: Sequence[str] = ()) -> None:
         """Take what someone said at `time`, from a host that transcribes. `context` is the turns before it.
@@ -144,6 +176,10 @@ class Recognizer:
     async def push_audio_async(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
         """`push_audio` on another thread. Leave the samples unchanged until this returns."""
         await self._on_worker(partial(self.push_audio, samples, sample_rate, time))
+
+    async def push_playback_async(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
+        """`push_playback` on another thread. Leave the samples unchanged until this returns."""
+        await self._on_worker(partial(self.push_playback, samples, sample_rate, time))
 
     async def push_text_async(
         self, text: str, time: float, *, id: str | None = None, context: Sequence[str] = ()

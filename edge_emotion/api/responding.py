@@ -4,7 +4,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from edge_emotion.errors import EdgeEmotionError, SettingsError
+from edge_emotion.perception.words.transcriber import pulled_name
+from edge_emotion.runtime.pulled.store import pulled
 from edge_emotion.settings import Settings
+from edge_emotion.settings.environment import require
 
 if TYPE_CHECKING:
     from edge_emotion.replies.responder import Responder
@@ -24,6 +27,16 @@ def for_responding(settings: Settings) -> Settings:
     return replace(settings, words=True)
 
 
+def why_words_are_missing(settings: Settings) -> str | None:
+    """None if speech can be transcribed. A host that pushes only text needs no transcriber, so this raises nothing."""
+    try:
+        require("ctranslate2", "words")
+        pulled(pulled_name(settings.transcriber), settings.store)
+    except EdgeEmotionError as error:
+        return f"Speech gets no reply. {error} If your program transcribes it, pass words=False."
+    return None
+
+
 def responder_for(settings: Settings, writer: "Writer | None" = None, host_speaks: bool = False) -> "Responder | None":
     """A stream speaks its replies itself. The host of a `Recognizer` speaks them, and waits for each."""
     if not settings.respond:
@@ -39,6 +52,8 @@ def responder_for(settings: Settings, writer: "Writer | None" = None, host_speak
         # The host gets each reply's text, so without `transcripts` the phrases must quote nobody.
         return Responder(replier_for(settings, writer=writer, quoting=settings.transcripts))
     playback = _playback_for(settings)
+    if settings.live:
+        require("livekit.rtc", "reply")  # Now, and not in the middle of the first reply.
     paced = bool(settings.live or settings.realtime)
     pause_seconds = 0.0 if paced or settings.privacy == "aggregate" else PAUSE_SECONDS
     return Responder(replier_for(settings, writer=writer), playback, paced, pause_seconds)

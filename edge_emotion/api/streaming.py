@@ -54,7 +54,7 @@ class Stream:
     """Made by `stream()`. Use it in `with` and `for`, in `async with` and `async for`, or with `on` and `run`.
 
     The work is done as you iterate. Live, a slow reader loses readings, and never gets stale ones.
-    Any thread, or a signal handler, may call `pause`, `resume` and `close`.
+    Any thread, or a signal handler, may call `pause`, `resume`, `stop_speaking` and `close`.
     """
 
     def __init__(self, loop: Loop) -> None:
@@ -98,6 +98,10 @@ class Stream:
 
     def resume(self) -> None:
         self._submit(self._loop.resume)
+
+    def stop_speaking(self) -> None:
+        """Stop the reply that is being spoken, if any. It goes on listening, and remembers the conversation."""
+        self._submit(self._loop.stop_speaking)
 
     def close(self) -> None:
         """Release the devices. Iteration gives the last events, such as visits and the last aggregate, and ends."""

@@ -154,6 +154,8 @@ class Daemon:
         elif order == "pause":
             # The marker comes first: closing a driver that hangs is a likely moment for a crash.
             self._pause(self._mark(paused=True))
+        elif order == "stop_speaking":
+            self._loop.stop_speaking()
         elif order == "resume":
             self._publish(_with_remark(self._loop.resume(), self._mark(paused=False)))
 

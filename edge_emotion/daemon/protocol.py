@@ -6,7 +6,7 @@ from typing import Any
 
 from edge_emotion.events import SCHEMA
 
-COMMANDS = ("status", "pause", "resume")
+COMMANDS = ("status", "pause", "resume", "stop_speaking")
 MAX_REQUEST_BYTES = 1024
 _HOW = f'Send one line such as {{"command": "status"}}. The commands are {", ".join(COMMANDS)}.'
 

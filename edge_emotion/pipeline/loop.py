@@ -105,6 +105,11 @@ class Loop:
         self._feed.resume()
         return [Status(self.time, "stream", "ok", "Reading again.")]
 
+    def stop_speaking(self) -> list[Event]:
+        if self._pipeline.responder:
+            self._pipeline.responder.stop_speaking()
+        return []
+
     def reconfigure(self, settings: Settings, new_models: bool = False) -> list[Event]:
         """Go on with other settings, on the same timeline. If they cannot be used, raise and change nothing.
 

@@ -80,7 +80,6 @@ class Pipeline:
         self.voice = self._hearing.voice
         host_speaks = responder is not None and responder.host_speaks
         self._filter = PrivacyFilter(settings, partial(is_visiting, settings=settings), host_speaks)
-        self._muted = False
         self._captured: float | None = None
         """When the newest media was captured, by the wall clock, if no reading has used it yet."""
 
@@ -94,6 +93,8 @@ class Pipeline:
         sightings = self.faces.look(picture, time)
         if not self.faces.blind:
             self._filter.see_picture(time)
+            for hearing in self._microphones:
+                hearing.see_picture(time)
         if sightings is None:  # This frame was skipped. Delay the reading until the next frame is processed.
             self._details.skip_frame(time)
             self._details.add_samples(self.faces.sample(picture, time))
@@ -108,13 +109,19 @@ class Pipeline:
     def push_audio(self, samples: np.ndarray, sample_rate: int, time: float, age: float = 0.0) -> list[PipelineResult]:
         """Take sound whose first sample is at `time`. Frames of the same stretch may still follow."""
         captured = perf_counter() - age
-        self._muted = self.responder is not None and self.responder.mutes_microphone()
+        now = time + len(samples) / sample_rate + age
+        for block, block_rate, block_age in self.responder.take_played() if self.responder else ():
+            self.push_playback(block, block_rate, now - block_age)
         for first in range(0, len(samples), sample_rate):  # A second at a time, so that the buffer never overflows.
             start = time + first / sample_rate
             self._make_readings(start - FRAME_LEAD_SECONDS)
             self._store_sound(to_float(samples[first : first + sample_rate]), sample_rate, start)
             self._captured = captured
         return self._release()
+
+    def push_playback(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
+        """Take what the device itself plays from `time` on, so that it is taken out of the microphone's sound."""
+        self.voice.add_playback(np.nan_to_num(to_float(samples)).clip(-1, 1), sample_rate, time)
 
     def push_text(
         self, text: str, time: float, id: str | None = None, context: Sequence[str] = ()
@@ -154,18 +161,14 @@ class Pipeline:
         """The one exit: the results so far, and the replies to them, go through the privacy filter."""
         results = self._outbox.take()
         if self.responder:
-            results += self.responder.take(self._filter.for_replies(results), self.scheduler.time, ending)
+            listening = self._hearing.listening
+            results += self.responder.take(self._filter.for_replies(results), self.scheduler.time, listening, ending)
         return self._filter.apply(results)
 
     def _store_sound(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
         self.voice.replace_bad_samples(samples, time)
         for hearing, part in self._microphones.split(samples, sample_rate):
-            sound = hearing.voice.sound
-            if not sound.continues(part, sample_rate, time):
-                hearing.end_turn(sound.end)
-            sound.write(np.zeros_like(part) if self._muted else part, sample_rate, time)
-            if self._muted:
-                hearing.drop_turn()
+            hearing.store(part, sample_rate, time)
 
     def _end_shot(self, time: float) -> None:
         """Nobody's face or turn is carried over a cut."""

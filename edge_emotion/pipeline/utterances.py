@@ -7,13 +7,12 @@ from dataclasses import dataclass, fields
 from edge_emotion.events import Reading, Utterance
 from edge_emotion.results import FrameResult, TurnResult, WordsResult
 from edge_emotion.settings import Settings
-from edge_emotion.tracking.addressing import is_addressed
 from edge_emotion.tracking.learned_fusion import FusionModel
 from edge_emotion.tracking.speakers import SpokenTurn
 from edge_emotion.tracking.summary import PersonSummary
 
 KEEP_SECONDS = 16.0
-"""Frames, readings and words are kept for this long: the longest turn, and the time that it takes to find its end."""
+"""Frames and words are kept for this long: the longest turn, and the time that it takes to find its end."""
 MAX_KEPT = 2048
 """Reached only if time stands still while frames or texts are pushed."""
 UTTERANCE_FIELDS = {field.name for field in fields(Utterance)}
@@ -23,7 +22,6 @@ UTTERANCE_FIELDS = {field.name for field in fields(Utterance)}
 class _WaitingTurn:
     spoken: SpokenTurn
     frames: list[FrameResult]
-    readings: list[Reading]
     said: list[WordsResult]
 
 
@@ -34,7 +32,6 @@ class UtteranceBuilder:
         self._min_confidence = settings.min_confidence
         self._fusion_model = fusion_model
         self._frames: deque[FrameResult] = deque(maxlen=MAX_KEPT)
-        self._readings: deque[Reading] = deque(maxlen=MAX_KEPT)
         self._said: deque[WordsResult] = deque(maxlen=MAX_KEPT)
         self._waiting: deque[_WaitingTurn] = deque()
 
@@ -46,21 +43,17 @@ class UtteranceBuilder:
     def add(self, spoken: SpokenTurn) -> None:
         turn = spoken.turn
         frames = [frame for frame in self._frames if turn.start <= frame.time <= turn.end]
-        readings = [reading for reading in self._readings if reading.time >= turn.start]
-        self._waiting.append(_WaitingTurn(spoken, frames, readings, []))
+        self._waiting.append(_WaitingTurn(spoken, frames, []))
 
     def completed_by(
         self, reading: Reading, frames: Sequence[FrameResult], said: Sequence[WordsResult]
     ) -> list[Utterance | TurnResult]:
         """Take a reading with its details, and give the utterances that it completes, in order."""
-        if not self._readings or reading is not self._readings[-1]:
-            self._readings.append(reading)
         self._frames += frames
         self._said += said
         self._hand_words_to_turns()
-        for kept in (self._readings, self._frames):
-            while kept and kept[0].time < reading.time - KEEP_SECONDS:
-                kept.popleft()
+        while self._frames and self._frames[0].time < reading.time - KEEP_SECONDS:
+            self._frames.popleft()
         while self._said and self._said[0].end < reading.time - KEEP_SECONDS:
             self._said.popleft()
         results: list[Utterance | TurnResult] = []
@@ -72,7 +65,7 @@ class UtteranceBuilder:
         return results
 
     def forget(self) -> None:
-        for kept in (self._frames, self._readings, self._said, self._waiting):
+        for kept in (self._frames, self._said, self._waiting):
             kept.clear()
 
     def _hand_words_to_turns(self) -> None:
@@ -106,7 +99,7 @@ class UtteranceBuilder:
             id=id,
             start=round(min(max(turn.start, 0.0), reading.time), 2),
             end=round(min(turn.end, reading.time), 2),
-            addressed=is_addressed(id, waiting.readings or [reading], text),
+            addressed=waiting.spoken.addressed,
             text=text,
             **{name: value for name, value in summed.items() if name in UTTERANCE_FIELDS},
         )

@@ -1,6 +1,7 @@
 """The pipeline's stage for sound: keep its last seconds, and read the speech in them."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,9 +9,12 @@ import numpy as np
 from edge_emotion.capture.clipping import is_clipped
 from edge_emotion.capture.conditioning import replace_bad_samples
 from edge_emotion.evidence import Speech, VoiceActivity
+from edge_emotion.perception.echo.canceller import EchoCanceller
 from edge_emotion.perception.voice.activity import ActivityMeter
+from edge_emotion.perception.voice.features import SAMPLE_RATE
 from edge_emotion.perception.voice.prosody import ProsodyMeter
 from edge_emotion.perception.voice.reader import VoiceReader
+from edge_emotion.perception.voice.room import Room
 from edge_emotion.perception.voice.timeline import SoundTimeline
 from edge_emotion.pipeline.device_status import DeviceStatus, Fault
 from edge_emotion.pipeline.outbox import Outbox
@@ -45,6 +49,10 @@ class VoiceStage:
         self._reader = self._new_reader()
         self._prosody = ProsodyMeter(self.sound) if settings.explain else None
         self._activity = ActivityMeter(self.sound)
+        self.room = Room(self.sound)
+        self._responds = settings.respond
+        self.echo: EchoCanceller | None = None
+        """There is none until the device has played something."""
         self.listened = -math.inf
         """The time up to which the sound has been read."""
         self._warned = -math.inf
@@ -57,16 +65,35 @@ class VoiceStage:
             self._warned = time
             self._outbox.add_status("microphone", "bad_samples", warning)
 
+    def add_playback(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
+        self.echo = self.echo or EchoCanceller()
+        self.echo.reference.write(samples, sample_rate, time)
+
+    def without_echo(self, samples: np.ndarray, sample_rate: int, time: float) -> list[tuple[np.ndarray, int, float]]:
+        """The sound to write for these samples, each part with its rate and time. While the device speaks, it lags."""
+        if self.echo is None:
+            return [(samples, sample_rate, time)]
+        parts = self.echo.process(samples, sample_rate, time, partial(self.room.least_voice_db, self.listened))
+        for part in parts:
+            if part.silenced:
+                self.room.leave_out(part.time, part.time + len(part.samples) / SAMPLE_RATE)
+        return [(part.samples, SAMPLE_RATE, part.time) for part in parts]
+
     def listen(self, time: float, since: float, last: bool = False) -> tuple[VoiceActivity | None, Speech | None]:
         """The latest sound's activity, and the speech of the turn that began after `since`, if it is going on.
 
         `last` says that no sound follows.
         """
         self.listened = min(time, self.sound.end)
+        self.room.follow(time)
         window = self.sound.window(time)
         speech = self._reader.listen(*window, last, since) if window else None
         self._report_clipping(time, speech)
         activity = self._activity.measure(*window, self._reader.gate) if window else None
+        if activity and self._responds and activity.speech.any():
+            # Other talk must not hold open the turn of someone who waits for a reply.
+            times = (activity.first + 0.5 + np.arange(len(activity.speech))) * activity.STEP_SECONDS
+            activity = replace(activity, speech=activity.speech & ~self.room.is_drowned(times))
         return activity, self._prosody.measure(time, speech) if self._prosody else speech
 
     def read_turn(self, turn: Turn) -> Speech | None:
@@ -86,4 +113,6 @@ class VoiceStage:
         """Wipe the sound, and all that the reader has learned from it, such as the site's baseline."""
         self.sound.wipe()
         self.status.forget()
+        self.room = Room(self.sound)
+        self.echo = None
         self._reader = self._new_reader()

@@ -1,8 +1,9 @@
 """The pipeline's stage for words: transcribes utterances on a worker thread, and adds each to the next reading."""
 
+import math
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
@@ -10,8 +11,9 @@ import numpy as np
 
 from edge_emotion.events import LABELS, Transcript
 from edge_emotion.evidence import Evidence, Words
+from edge_emotion.perception.voice.loudness import BLOCK, BLOCK_SECONDS, block_levels
 from edge_emotion.perception.voice.timeline import SoundTimeline
-from edge_emotion.perception.words.transcriber import Transcriber
+from edge_emotion.perception.words.transcriber import SHORT_SECONDS, Transcriber
 from edge_emotion.pipeline.details import speaker_of
 from edge_emotion.pipeline.outbox import Outbox
 from edge_emotion.pipeline.worker_queue import WorkerQueue
@@ -28,8 +30,12 @@ if TYPE_CHECKING:
 
 MAX_PENDING = 64
 """The most utterances that can wait for the next reading."""
-LEAD_SECONDS = 1.0
-"""In an echo the gate misses the first words, so this much before a turn is transcribed too."""
+MISSED_SECONDS = 3.0
+BELOW_TURN_DB = 12.0
+"""The gate can miss a word between pauses. So sound from that long before a turn, and at most this much fainter, is
+transcribed with it, unless it has given words already."""
+LEAD_SECONDS = 0.25
+"""Before the first loud sound. More would let in the words of a television."""
 LULL_SECONDS = 0.2
 """Longer than the gaps within a word, and less than half of the pause that ends a turn."""
 
@@ -43,6 +49,8 @@ class ReadText:
     end: float
     label: str | None
     words: Words | None
+    spoken: SpokenTurn | None = None
+    """The turn that it was transcribed from. None for a host's text."""
 
 
 class WordsModels:
@@ -70,6 +78,7 @@ class _Job:
     """An utterance's sound, waiting for the transcriber."""
 
     samples: np.ndarray
+    start: float
     turn: Turn
     spoken: SpokenTurn | None = None
     """None if it was cut at a lull, and the turn has not ended there. Until it has, the job gives no words."""
@@ -92,6 +101,8 @@ class WordsStage:
         """The job from the latest lull. When a reply waits for the words, their transcription begins there."""
         self._early_outcome: list[tuple[_Job, ReadText | None]] = []
         """That job and its outcome, if it was done before the turn ended."""
+        self._transcribed_until = -math.inf
+        self._awaited: list[SpokenTurn] = []
         self._dropped = 0
         self._dropped_reported = 0
         self._behind = False
@@ -101,12 +112,15 @@ class WordsStage:
         if not self._models.transcriber:
             return
         spoken.await_words()
+        self._awaited = [spoken, *(each for each in self._awaited if each.awaits_words)]
         early = self._early_job
         self._early_job = None
         if early and _is_same_talk(early.turn, spoken.turn):
             early.spoken = spoken
+            self._transcribed_until = spoken.turn.until
             return
         dropped = self._queue.add(self._job_for(spoken.turn, spoken))
+        self._transcribed_until = spoken.turn.until
         if dropped:
             dropped.samples.fill(0)
         if dropped and dropped.spoken:
@@ -123,9 +137,6 @@ class WordsStage:
             self._early_job = self._job_for(turn)
             self._queue.add(self._early_job)
 
-    def drop_early_job(self) -> None:
-        self._early_job = None
-
     def read(self, text: str, context: Sequence[str], time: float) -> ReadText:
         return _read(self._settings, self._models, text, context, time, time)
 
@@ -136,6 +147,11 @@ class WordsStage:
     def ready(self) -> bool:
         """Whether words are waiting for the next reading."""
         return bool(self._pending) or self._queue.ready or bool(self._early_outcome and not self._early_job)
+
+    @property
+    def awaited(self) -> bool:
+        """Whether words that were said to the device are still being transcribed."""
+        return any(each.awaits_words and each.addressed for each in self._awaited)
 
     def wait(self) -> None:
         self._queue.wait()
@@ -149,7 +165,9 @@ class WordsStage:
                 continue
             job.spoken.stop_awaiting_words()
             if said:
-                self.add(said, speaker_of_words(job.spoken))
+                self.add(replace(said, spoken=job.spoken), speaker_of_words(job.spoken))
+            elif self._transcribed_until == job.spoken.turn.until and job.turn.until - job.start < MISSED_SECONDS:
+                self._transcribed_until = job.start  # A word or two may be understood with what follows them.
         for said, speaker in self._pending:
             if speaker and said.words:
                 speaker.read(time, said.words)
@@ -161,19 +179,30 @@ class WordsStage:
         for said, track in self._pending:
             speaker = speaker_of(track)
             self._outbox.add(Transcript(time, speaker.id, said.start, said.end, said.text, said.label))
-            results.append(WordsResult(said.start, said.end, speaker, said.text, said.words))
+            result = WordsResult(said.start, said.end, speaker, said.text, said.words)
+            if spoken := said.spoken:
+                result = replace(result, addressed=spoken.addressed, near=spoken.near, may_be_echo=spoken.may_be_echo)
+            results.append(result)
         self._pending.clear()
         return results
 
     def forget(self) -> None:
         self._early_job = None
         self._early_outcome.clear()
+        self._awaited.clear()
         self._pending.clear()
         for job in self._queue.clear():
             job.samples.fill(0)
 
     def _job_for(self, turn: Turn, spoken: SpokenTurn | None = None) -> _Job:
-        return _Job(self._sound.samples(max(turn.start - LEAD_SECONDS, turn.since), turn.until), turn, spoken)
+        earliest = max(turn.start - MISSED_SECONDS, min(self._transcribed_until, turn.since))
+        samples = self._sound.samples(earliest, turn.until)
+        levels = block_levels(samples)
+        first = min(max(round((turn.start - earliest) / BLOCK_SECONDS), 0), len(levels) - 1)
+        loud = np.flatnonzero(levels[:first] > levels[first:].max() - BELOW_TURN_DB)
+        skipped = max(int(loud[0] if len(loud) else first) - round(LEAD_SECONDS / BLOCK_SECONDS), 0)
+        samples[: skipped * BLOCK] = 0
+        return _Job(samples[skipped * BLOCK :], earliest + skipped * BLOCK_SECONDS, turn, spoken)
 
     def _report_overload(self) -> None:
         if self._dropped > self._dropped_reported:
@@ -197,7 +226,7 @@ def _is_same_talk(early: Turn, later: Turn) -> bool:
 def _transcribe(settings: Settings, models: WordsModels, job: _Job) -> ReadText | None:
     """The worker thread's job. The sound is wiped as soon as it has been transcribed."""
     assert models.transcriber
-    text = models.transcriber.transcribe(job.samples)
+    text = models.transcriber.transcribe(job.samples, short=job.turn.end - job.turn.start < SHORT_SECONDS)
     job.samples.fill(0)
     return _read(settings, models, text, (), job.turn.start, job.turn.end) if text else None
 

@@ -9,15 +9,11 @@ from edge_emotion.events import Channel, Leave, Person, Reading
 from edge_emotion.perception.words.reader import MAX_CHARACTERS
 from edge_emotion.results import PipelineResult, WordsResult
 
-WORDS_DUE_SECONDS = 3.0
-"""Speech that has given no words this long after its end will give none."""
 MAX_WAIT_SECONDS = 20.0
-"""A voice that never stops, as a radio's, holds a reply back for no longer."""
+"""Someone who never stops talking holds a reply back for no longer."""
 FORGET_SECONDS = 30.0
 CLEARLY_SEEN = 0.7
 """A resting face leans to sad, and plain talk to angry, so only a clear expression counts."""
-GLANCE_SECONDS = 2.0
-"""Someone who faced the device this shortly before they spoke is still talking to it."""
 MAX_UTTERANCES = 16
 
 
@@ -39,14 +35,11 @@ class TurnTaker:
         self._pause_seconds = pause_seconds
         self._unanswered: deque[WordsResult] = deque(maxlen=MAX_UTTERANCES)
         self._people: dict[str, Person] = {}
-        self._speaking = self._urgent = False
-        self._speech_began = self._last_speech = -math.inf
+        self._urgent = False
         self._waiting_since = 0.0
         self._forget_at = math.inf
         self._partner: str | None = None
         """The face that the conversation is with."""
-        self._last_faced: dict[str, float] = {}
-        """When each person who is present last faced the device."""
         self._voices: dict[str, Channel] = {}
         """The latest voice of each person who is present. By the time their words come, it may have faded."""
 
@@ -55,38 +48,29 @@ class TurnTaker:
             self._forget_at = event.time
         elif isinstance(event, Reading):
             self._people = {person.id: person for person in event.people}
-            self._last_faced = {
-                person.id: event.time if person.facing else self._last_faced.get(person.id, -math.inf)
-                for person in event.people
-            }
             self._voices = {
                 person.id: voice for person in event.people if (voice := person.voice or self._voices.get(person.id))
             }
-            speaking = any(person.speaking and not self._is_bystander(person.id, event.time) for person in event.people)
-            if speaking:
-                self._speech_began = self._speech_began if self._speaking else event.time
-                self._last_speech = event.time
-            self._speaking = speaking
 
-    def add_words(self, utterance: WordsResult, time: float, urgent: bool = False) -> None:
-        """Take what someone said. A bystander gets no reply, unless it is `urgent`, as talk of a crisis is."""
-        if self._is_bystander(utterance.speaker.id, utterance.start) and not urgent:
-            return
+    def add_words(self, words: WordsResult, time: float, urgent: bool = False) -> bool:
+        """Take what someone said, and say whether it will be answered.
+
+        Talk that was not addressed to the device is answered only if it is near and `urgent`, as a cry for help is.
+        """
+        if not ((words.addressed and not self._is_bystander(words)) or (urgent and words.near)):
+            return False
         if not self._unanswered:
             self._waiting_since = time
-        self._unanswered.append(utterance)
+        self._unanswered.append(words)
         self._urgent |= urgent
+        return True
 
-    def _is_bystander(self, id: str | None, since: float) -> bool:
-        """Whether this person is in view and has not faced the device lately, while someone else faces it.
-
-        A voice with no face is never a bystander's: it may belong to someone whose lips cannot be seen.
-        """
-        speaker = self._people.get(id or "")
-        if speaker is None or speaker.facing is not False:
+    def _is_bystander(self, words: WordsResult) -> bool:
+        """Whether a host gave these words to someone in view who looks away, while someone else is engaged."""
+        speaker = self._people.get(words.speaker.id or "")
+        if words.start != words.end or speaker is None or speaker.engaged or speaker.facing is not False:
             return False
-        looked_away = self._last_faced[speaker.id] < since - GLANCE_SECONDS
-        return looked_away and any(person.facing for person in self._people.values())
+        return any(person.engaged for person in self._people.values())
 
     @property
     def waiting(self) -> bool:
@@ -96,14 +80,12 @@ class TurnTaker:
         """The sound has ended, so what has been said is due at once."""
         self._urgent = self.waiting
 
-    def pop_due_turn(self, time: float) -> DueTurn | None:
-        """What is to be answered now, if anything."""
+    def pop_due_turn(self, time: float, more_to_come: bool = False) -> DueTurn | None:
+        """What is to be answered now, if anything. `more_to_come` says that the person has gone on talking."""
         if not self._unanswered:
             return None
-        more_to_come = self._speech_began > self._unanswered[-1].end and time - self._last_speech < WORDS_DUE_SECONDS
         more_to_come |= self._pause_seconds > 0 and time - self._unanswered[-1].end < self._pause_seconds
-        can_wait = not self._urgent and time - self._waiting_since < MAX_WAIT_SECONDS
-        if can_wait and (self._speaking or more_to_come):
+        if more_to_come and not self._urgent and time - self._waiting_since < MAX_WAIT_SECONDS:
             return None
         text = " ".join(each.text or "" for each in self._unanswered)[-MAX_CHARACTERS:]
         id = self._unanswered[-1].speaker.id

@@ -20,7 +20,7 @@ EXTRAS = {
     "litert": ("ai-edge-litert>=1.2",),
     "words": _WORDS,
     "languages": (*_WORDS, "tokenizers>=0.19"),
-    "reply": (*_WORDS, _PIPER),
+    "reply": (*_WORDS, "livekit>=1.1", _PIPER),
     "mqtt": ("paho-mqtt>=2",),
     "ros2": ("cyclonedds>=0.10.2",),
     "prometheus": ("prometheus-client>=0.20",),
@@ -30,7 +30,7 @@ FILE_PACKAGES = ("av", "pillow-heif")
 """What files need, and the smallest install leaves out. The second brings Pillow."""
 _PIPER_NEEDS = ("pathvalidate>=3,<4",)
 """What Piper requires beside onnxruntime."""
-_USE_NUMPY = ("ai-edge-litert", "ctranslate2", "onnxruntime", "openvino", "piper-tts")
+_USE_NUMPY = ("ai-edge-litert", "ctranslate2", "livekit", "onnxruntime", "openvino", "piper-tts")
 
 PACKAGED = Path("/opt/edge-emotion")
 """The environment of the Debian package and of the container. It has no pip, and an upgrade replaces it."""

@@ -1,17 +1,19 @@
 """Decides whether an utterance was said to the device."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
-from edge_emotion.events import Reading
+from edge_emotion.evidence import Nearness
+from edge_emotion.tracking.track import Track
 
 
-def is_addressed(id: str | None, readings: Sequence[Reading], text: str | None) -> bool:
-    """Whether the speaker `id` talked to the device, given the readings made while they spoke and what they said.
+def is_addressed(speaker: Track | None, nearness: Nearness, people: Iterable[Track], camera_works: bool) -> bool:
+    """With a working camera, an engaged person must have said it. Without one, the voice must be near.
 
-    A speaker in view must face it for some of that time. One who is not in view counts if nobody else is engaged.
+    A television's talk may be given to the one face in view, so even then the voice must stand out from the room.
     """
-    people = [person for reading in readings for person in reading.people]
-    own = [person for person in people if person.id == id and person.box]
-    if own:
-        return any(person.facing for person in own)
-    return not any(person.engaged for person in people)
+    if not camera_works:
+        return nearness.near
+    if speaker and speaker.motion:
+        return speaker.engagement.engaged and nearness.stands_out
+    # No lips were seen to say it, and those behind a mask cannot be.
+    return nearness.near and any(each.engagement.engaged and each.sighting and each.sighting.masked for each in people)

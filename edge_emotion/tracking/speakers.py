@@ -49,6 +49,9 @@ class SpokenTurn:
     """Each run of the voice channel that read this turn and nothing else, with its time. A brief turn has none."""
     awaits_words: bool = False
     """Whether it is still being transcribed."""
+    addressed: bool = False
+    near: bool = False
+    may_be_echo: bool = True
 
     def await_words(self) -> None:
         """A speaker who is out of view stays until the words have come."""
@@ -108,16 +111,6 @@ class SpeakerTracker:
             self._give_early(time, speech, self.finder.current, people)
         self.sound_maker = self._hear_sound(time, speech) if speech and (speech.sound or not speech.spoken) else None
         return ended
-
-    def skip(self, time: float) -> None:
-        """Give up the turn that is going on, and all the sound up to this time."""
-        self.finder.skip(time)
-        self._runs.clear()
-        self._contours.clear()
-        if self._early_speaker:
-            self._early_speaker.speaking = False
-        self._early_speaker = None
-        self._given = None
 
     def speaker_of_words(self, spoken: SpokenTurn, time: float) -> Track | None:
         """Who said a turn that turned out to hold words. A brief turn adds nobody new until then."""

@@ -19,30 +19,31 @@ from tests.support.script import activity
 RATE = 16_000
 
 
-def play(spans, respond=True, forget_at=None, faint=()):
+def play(spans, respond=True, forget_at=None, faint=(), missed=()):
     """When each transcription began, and each utterance that came out, with its time.
 
     Someone speaks in the `spans`, and in the `faint` ones only the gate hears them. A text is its seconds of speech.
+    The gate does not hear the `missed` ones.
     """
     began = []
     said = []
 
-    def transcribe(samples):
+    def transcribe(samples, short):
         began.append(time)
-        return f"{np.count_nonzero(samples) / RATE:.1f}"
+        return f"{np.count_nonzero(np.abs(samples) > 0.1) / RATE:.1f}"
 
     reader = SimpleNamespace(read=lambda text, context: TextReading())
     models = SimpleNamespace(transcriber=SimpleNamespace(transcribe=transcribe), reader=reader)
     finder = TurnFinder(SoundDelay())
     sound = SoundTimeline(20)
     stage = WordsStage(Settings(demo=True, respond=respond), models, sound, Outbox(Scheduler({})))
-    noise = np.random.default_rng(0).uniform(-0.5, 0.5, (RATE // 10, 1)).astype(np.float32)
+    noise = np.random.default_rng(0).choice(np.float32([-0.5, 0.5]), (RATE // 10, 1))
     for tenth in range(1, 70):
         time = tenth / 10
-        sound.write(noise * any(start < time <= end for start, end in spans), RATE, time - 0.1)
+        sound.write(noise * any(start < time <= end for start, end in (*spans, *missed)), RATE, time - 0.1)
         if time == forget_at:
             stage.forget()
-            finder.skip(time)
+            break
         if tenth % 2 == 0:
             finder.hear(time, activity(time, lambda when: any(start < when < end for start, end in (*spans, *faint))))
             while turn := finder.next_ended([]):
@@ -50,7 +51,8 @@ def play(spans, respond=True, forget_at=None, faint=()):
             stage.follow(time, finder.current)
         stage.deliver_transcripts(time, lambda spoken: None)
         said += [(time, each.text) for each in stage.report(time)]
-    return began, said
+    stage.deliver_transcripts(time, lambda spoken: None)
+    return began, said + stage.report(time)
 
 
 def test_it_begins_at_the_lull_and_the_words_still_come_once_when_the_turn_ends():
@@ -72,3 +74,7 @@ def test_a_last_word_that_only_the_gate_hears_is_not_cut_off():
 
 def test_early_words_do_not_outlast_a_pause_of_the_stream():
     assert play([(2, 3.1)], forget_at=3.5) == ([3.4], [])
+
+
+def test_a_loud_word_that_the_gate_missed_is_transcribed_with_the_next_turn():
+    assert [text for _, text in play([(0.5, 1.5), (4, 5)], respond=False, missed=[(2.5, 2.9)])[1]] == ["1.0", "1.4"]

@@ -2,7 +2,6 @@
 
 import threading
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -29,7 +28,7 @@ class Room:
         self.pipeline = Pipeline(replace(settings, words=True), words_models=models)
         self.began = threading.Event()
 
-    def transcribe(self, samples):
+    def transcribe(self, samples, short=False):
         self.given.append(samples)
         self.began.set()
         self._go.wait(60)
@@ -93,19 +92,6 @@ def test_forgetting_wipes_the_sound_and_the_words_in_flight(room, speech):
     room.pipeline.pause()
     assert not room.given[0].any()
     assert (people(room.answer() + room.play(SILENCE)), room.told, len(room.given)) == ([], [], 1)
-
-
-def test_nothing_is_transcribed_while_muted_and_the_utterance_in_progress_is_lost(room, speech):
-    room.play(speech[:48_000])
-    room.pipeline.responder = SimpleNamespace(mutes_microphone=lambda: True, take=lambda *_: [])
-    room.play(np.r_[speech[48_000:], speech])
-    room.pipeline.responder = None
-    room.play(SILENCE)
-    room.answer()
-    assert room.given == []
-    room.play(speech)
-    room.answer()
-    assert len(room.told) == 1
 
 
 def test_a_gap_in_the_sound_ends_the_utterance_and_does_not_lose_it(room, speech):

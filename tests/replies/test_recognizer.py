@@ -1,9 +1,16 @@
 """`Recognizer(respond=True)`, whose host speaks the replies."""
 
-import pytest
+from functools import partial
 
-from edge_emotion import Recognizer, SettingsError
+import numpy as np
+import pytest
+import soxr
+
+from edge_emotion import InputError, Recognizer, SettingsError, synthesize
+from edge_emotion.replies.speaking.speech import SAMPLE_RATE
+from tests.support.pulled import store_with
 from tests.support.results import of_type
+from tools.scoring.virtual_room import VirtualRoom, at_level
 
 
 def replies_to(recognizer, text, time):
@@ -54,3 +61,29 @@ def test_aggregate_mode_and_a_writer_without_respond_are_refused():
         Recognizer(respond=True, privacy="aggregate")
     with pytest.raises(SettingsError, match="respond=True"):
         Recognizer(writer=print)
+
+
+def test_respond_alone_answers_speech_and_never_its_own_reply(voice):
+    store = store_with("words", "speech")
+    room = VirtualRoom(partial(synthesize, store=store), echo_db=-25, pushes_playback=False, store=store)
+    (said,) = voice.synthesize("Thank you very much.", "calm")
+    room.add(at_level(soxr.resample(said, SAMPLE_RATE, 16_000), -25), 1)
+    room.run(6)
+    assert (len(room.of_type("transcript")), len(room.of_type("reply"))) == (2, 1)
+
+
+def test_speech_that_cannot_be_transcribed_is_named_once_and_text_is_still_answered(tmp_path):
+    with Recognizer(respond=True, store=tmp_path) as recognizer:
+        for second in range(2):
+            recognizer.push_audio(np.zeros(16_000), 16_000, second)
+        (status,) = of_type(recognizer.poll(), "status")
+        assert (status.source, status.state, "words=False" in status.message) == ("words", "absent", True)
+        assert replies_to(recognizer, "Hello", 2)
+
+
+@pytest.mark.parametrize(
+    "arguments", [([0.0], 16_000, 0), (np.zeros(9), 0, 0), (np.zeros(9), 16_000, None), (np.zeros(10**6), 8000, 0)]
+)
+def test_a_playback_that_cannot_be_used_is_refused(arguments):
+    with Recognizer() as recognizer, pytest.raises(InputError):
+        recognizer.push_playback(*arguments)

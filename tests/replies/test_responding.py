@@ -47,7 +47,7 @@ def recording(room, file):
             recorder.kill()
 
 
-def test_it_answers_into_the_room_that_it_hears_is_deaf_to_itself_and_stops_at_a_pause(store, news, tmp_path):
+def test_it_answers_into_the_room_that_it_hears_does_not_hear_itself_and_stops_at_a_pause(store, news, tmp_path):
     (phrases := tmp_path / "phrases.toml").write_text(PHRASES)
     options = ["--no-camera", "--respond", "--transcripts", "--store", store, "--phrases", phrases]
     with (
@@ -122,7 +122,7 @@ def test_the_daemon_speaks_a_servers_reply_under_the_lock_down_and_logs_none_of_
     with (
         virtual_microphone() as room,
         recording(room, tmp_path / "tape") as loud,
-        chat_server("Sorry about the wallet.") as writer,
+        chat_server(f"Sorry about the wallet. {LONG}") as writer,
         daemon(*options, "--writer-socket", writer.path, env=room.env) as process,
     ):
         client = process.connect()
@@ -130,8 +130,12 @@ def test_the_daemon_speaks_a_servers_reply_under_the_lock_down_and_logs_none_of_
         client.until(status("microphone", "ok", "silent"))
         room.play(news)
         told = len(loud()) + 4000
-        assert client.until(lambda event: event["type"] == "reply")["reply"] == "Sorry about the wallet."
+        assert client.until(lambda event: event["type"] == "reply")["reply"] == f"Sorry about the wallet. {LONG}"
         client.until(lambda event: loud()[told:].any())
+        assert client.ask("stop_speaking")["ok"]
+        stopped = len(loud())
+        wait_for(lambda: len(loud()) > stopped + 12_000)
+        assert not loud()[stopped + 6000 :].any()
 
         for file, text, complaint in (
             (phrases, "[sadd]", "Did you mean sad"),

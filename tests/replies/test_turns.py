@@ -13,12 +13,12 @@ def play(turns, start, end, speaking=False, face=None, id="p1"):
     for tenth in range(round(10 * start), round(10 * end)):
         person = Person(id, None, None, None, None, None, None, (0, 0, 1, 1), speaking, False, face, None)
         turns.take(Reading(tenth / 10, 0, (person,), None, None, 0))
-        due.append(turns.pop_due_turn(tenth / 10))
+        due.append(turns.pop_due_turn(tenth / 10, more_to_come=speaking))
     return [each for each in due if each]
 
 
-def hear(turns, text, end, id="p1", urgent=False):
-    turns.add_words(WordsResult(end - 2, end, Speaker(id), text, None), end + 1, urgent)
+def hear(turns, text, end, id="p1", urgent=False, **heard):
+    turns.add_words(WordsResult(end - 2, end, Speaker(id), text, None, **heard), end + 1, urgent)
 
 
 def test_a_finished_utterance_is_answered_at_once_with_the_expression_that_is_clear():
@@ -34,7 +34,7 @@ def test_someone_who_goes_on_is_heard_out_and_gets_one_reply():
     turns = TurnTaker()
     play(turns, 0, 2.5, speaking=True), play(turns, 2.5, 2.8), play(turns, 2.8, 3, speaking=True)
     hear(turns, "I won.", 2)
-    assert play(turns, 3, 5.5, speaking=True) + play(turns, 5.5, 6) == []
+    assert play(turns, 3, 6, speaking=True) == []
     hear(turns, "Then I lost it all.", 5)
     assert [each.text for each in play(turns, 6, 7)] == ["I won. Then I lost it all."]
 
@@ -64,31 +64,19 @@ def test_a_conversation_is_over_after_silence_or_when_the_face_leaves_or_another
     assert turns.end_conversation_if_over(6)
 
 
-def pair(turns, time, first_faces, second_speaks=False):
-    """A reading in which p2 looks away."""
-    first = Person("p1", None, None, None, None, None, None, (0, 0, 0.5, 1), False, False, None, None)
-    second = replace(first, id="p2", facing=False, speaking=second_speaks)
-    turns.take(Reading(time, 0, (replace(first, facing=first_faces), second), None, None, 0))
-
-
 @pytest.mark.parametrize(
-    ("first_faces", "speaker", "text", "answered"),
-    [
-        (True, "p2", "look at that shop", False),
-        (True, "p2", "call an ambulance", True),
-        (True, None, "hello", True),
-        (False, "p2", "hello", True),
-    ],
+    ("near", "urgent", "answered"), [(True, False, False), (False, True, False), (True, True, True)]
 )
-def test_a_bystander_gets_no_reply_while_another_faces_the_device(first_faces, speaker, text, answered):
+def test_talk_that_is_not_addressed_is_answered_only_if_it_is_a_near_cry_for_help(near, urgent, answered):
     turns = TurnTaker()
-    pair(turns, 3, first_faces)
-    hear(turns, text, 2, id=speaker, urgent="ambulance" in text)
+    hear(turns, "some words", 2, urgent=urgent, addressed=False, near=near)
     assert bool(turns.pop_due_turn(3)) == answered
 
 
-def test_a_bystanders_talk_does_not_hold_back_the_reply_to_the_one_who_faces():
+@pytest.mark.parametrize(("other_is_engaged", "answered"), [(True, False), (False, True)])
+def test_a_hosts_text_from_someone_who_looks_away_gets_no_reply_while_another_is_engaged(other_is_engaged, answered):
     turns = TurnTaker()
-    pair(turns, 3, first_faces=True, second_speaks=True)
-    hear(turns, "hello", 2)
-    assert turns.pop_due_turn(3).text == "hello"
+    first = Person("p1", None, None, None, None, None, None, (0, 0, 0.5, 1), False, False, None, None)
+    people = (replace(first, engaged=other_is_engaged), replace(first, id="p2", facing=False))
+    turns.take(Reading(3, 0, people, None, None, 0))
+    assert turns.add_words(WordsResult(2, 2, Speaker("p2"), "look at that shop", None), 3) == answered

@@ -143,7 +143,8 @@ class FaceReader:
                         units = self._units.measure(grey, trail.face.region, expression)
             face = trail.face
             box = box_of(face.region, grey.shape)
-            sightings.append(Sighting(box, face.mouth, expression, units, face.head, self.distorted))
+            masked = face.covered > 0.5
+            sightings.append(Sighting(box, face.mouth, expression, units, face.head, self.distorted, masked))
         self._trails = seen + [trail for trail in lost if _is_new(trail.face.region, seen)][: self._max_faces]
         if self._trails:
             self._last_followed = time

@@ -41,7 +41,7 @@ class SoundTimeline:
         self.end = time + len(samples) / sample_rate
 
     @property
-    def _start(self) -> float:
+    def start(self) -> float:
         """The time of the first sample of this unbroken run."""
         return self.end - self._received / self._resampler.format[0] if self._resampler else self.end
 
@@ -52,7 +52,7 @@ class SoundTimeline:
 
     def samples(self, start: float, end: float) -> np.ndarray:
         """A copy of the mono sound between two times, with zeros for what is not held."""
-        first = round((start - self._start) * SAMPLE_RATE)
+        first = round((start - self.start) * SAMPLE_RATE)
         return self._samples.read(first, first + round((end - start) * SAMPLE_RATE))
 
     def wipe(self) -> None:
@@ -67,7 +67,7 @@ class SoundTimeline:
         if time > self.end + AHEAD_SECONDS / 2:
             return None
         self._mel.write(mel_power(self._samples.read(self._mel.written * HOP, self._samples.written)))
-        first = self._start + FFT_SIZE / SAMPLE_RATE / 2
+        first = self.start + FFT_SIZE / SAMPLE_RATE / 2
         stop = min(math.floor((time - first) / FRAME_SECONDS), self._mel.written)
         if stop <= 0:
             return None

@@ -86,6 +86,8 @@ class _Output:
         self._rate = SAMPLE_RATE
         self._latency = LATENCY_SECONDS
         self._called_at = 0.0
+        self._next_block_at = 0.0
+        """Counted in blocks from the first call, as a sound server calls in bursts."""
         self._error: DeviceError | None = None
         self._opened = threading.Event()
         self._stop = threading.Event()
@@ -123,6 +125,7 @@ class _Output:
 
     def _fill(self, output: np.ndarray, *_: object) -> None:
         self._called_at = time.monotonic()
+        self._next_block_at = self._next_block_at or self._called_at
         output[:] = 0
         if self._controls.held:
             self._block = 0
@@ -132,7 +135,8 @@ class _Output:
             self._block = (self._block + 1) % len(blocks)
             self._sentence += self._block == 0
         if self._tap:
-            self._tap(output[:, 0].copy(), self._rate, self._called_at)
+            self._tap(output[:, 0].copy(), self._rate, self._next_block_at)
+        self._next_block_at += BLOCK_SECONDS
 
     def _run(self) -> None:
         try:

@@ -1,6 +1,5 @@
 """Speaks a stream's replies on a thread of its own, sentence by sentence as they are written."""
 
-import math
 import queue
 import threading
 from collections import deque
@@ -16,8 +15,7 @@ from edge_emotion.replies.speaking.loudspeaker import Controls, Loudspeaker
 from edge_emotion.replies.speaking.speech import Voice
 from edge_emotion.settings import Settings
 
-ECHO_SECONDS = 0.7
-"""The microphone stays muted for this long after the last sound: the room rings, and the sound system is late."""
+MAX_PLAYED_BLOCKS = 200
 MAX_STATUSES = 16
 
 
@@ -27,6 +25,7 @@ class _Speech:
 
     tone: str
     slow: bool
+    reusable: bool
     text: str = ""
     complete: bool = False
     parts: "queue.SimpleQueue[str | None]" = field(default_factory=queue.SimpleQueue)
@@ -41,13 +40,12 @@ class Playback:
         """In the place of a voice, it takes the error that says why there is none, and speaks nothing."""
         self._settings = settings
         self._voice = voice
-        self._loudspeaker = Loudspeaker(settings.loudspeaker)
+        self._loudspeaker = Loudspeaker(settings.loudspeaker, lambda *block: self._played.append(block))
         self._speech: _Speech | None = None
         self._thread: threading.Thread | None = None
         self._statuses: deque[Status] = deque(maxlen=MAX_STATUSES)
         self._failing = False
-        self._audible_until = -math.inf
-        self._last_asked = monotonic()
+        self._played: deque[tuple[np.ndarray, int, float]] = deque(maxlen=MAX_PLAYED_BLOCKS)
 
     def check(self) -> None:
         """See whether replies can be spoken."""
@@ -59,8 +57,11 @@ class Playback:
         except DeviceError as error:
             self._report(error)
 
-    def speak(self, text: str, tone: str, slow: bool, complete: bool = True) -> None:
-        """Return at once. A text that goes on from an incomplete one is added to it, and any other takes its place."""
+    def speak(self, text: str, tone: str, slow: bool, complete: bool = True, reusable: bool = False) -> None:
+        """Return at once. A text that goes on from an incomplete one is added to it, and any other takes its place.
+
+        The sound of a `reusable` text, which tells nothing of anyone, is kept for the next time.
+        """
         # A loudspeaker may come back while the stream runs. An unpaced recording looks for it only once.
         paced = self._settings.live or self._settings.realtime
         if not isinstance(self._voice, Voice) or (self._failing and not paced):
@@ -68,7 +69,7 @@ class Playback:
         speech = self._speech
         if speech is None or speech.complete or not text.startswith(speech.text):
             self.stop()
-            speech = self._speech = _Speech(tone, slow)
+            speech = self._speech = _Speech(tone, slow, reusable)
             arguments = (self._voice, speech, self._thread)
             self._thread = threading.Thread(target=self._play, args=arguments, name="Playback", daemon=True)
             self._thread.start()
@@ -82,6 +83,11 @@ class Playback:
     def speaking(self) -> bool:
         return self._thread is not None and self._thread.is_alive()
 
+    def hold(self, held: bool) -> None:
+        """Fall silent, or go on from the start of the sentence."""
+        if speech := self._speech:
+            speech.controls.held = held
+
     def stop(self) -> None:
         """Stop the reply that is being spoken, with all that is still to be written of it."""
         if speech := self._speech:
@@ -91,6 +97,7 @@ class Playback:
     def forget(self) -> None:
         self.stop()
         self._speech = None
+        self._played.clear()
 
     def wait(self, seconds: float | None = None) -> None:
         if self._thread:
@@ -99,26 +106,23 @@ class Playback:
     def take_statuses(self) -> list[Status]:
         return [self._statuses.popleft() for _ in range(len(self._statuses))]
 
-    def was_audible(self) -> bool:
-        """Whether a microphone may have heard a reply since the last call. A recording never has."""
-        since = self._last_asked
-        self._last_asked = monotonic()
-        return self._settings.live and since < self._audible_until
+    def take_played(self) -> list[tuple[np.ndarray, int, float]]:
+        """Each block since the last call, with its sample rate and its age. A recording cannot hear them."""
+        blocks = [self._played.popleft() for _ in range(len(self._played))]
+        now = monotonic()
+        return [(block, rate, now - time) for block, rate, time in blocks] if self._settings.live else []
 
     def _play(self, voice: Voice, speech: _Speech, previous: threading.Thread | None) -> None:
         if previous:
             previous.join()
         if speech.controls.stopped:
             return
-        self._audible_until = math.inf
         try:
             self._loudspeaker.play(_synthesized(voice, speech), speech.controls)
         except DeviceError as error:
             self._report(error)
         else:
             self._report(None)
-        finally:
-            self._audible_until = monotonic() + ECHO_SECONDS
 
     def _report(self, fault: EdgeEmotionError | None) -> None:
         if bool(fault) == self._failing:
@@ -136,4 +140,4 @@ class Playback:
 def _synthesized(voice: Voice, speech: _Speech) -> Iterator[np.ndarray]:
     while (part := speech.parts.get()) is not None and not speech.controls.stopped:
         if any(map(str.isalnum, part)):
-            yield from voice.synthesize(part.strip(), speech.tone, speech.slow)
+            yield from voice.synthesize(part.strip(), speech.tone, speech.slow, speech.reusable)

@@ -16,6 +16,8 @@ from edge_emotion.runtime.pulled.store import pulled
 from edge_emotion.settings.environment import require
 
 SAMPLE_RATE = 22_050
+MAX_KEPT_SECONDS = 180
+"""Of speech that is kept to be said again: 16 MB."""
 
 
 def find_voice(file: str | os.PathLike[str] | None, store: str | None) -> Path:
@@ -37,6 +39,8 @@ class Voice:
         """Load a voice. This starts no thread, so it may be done before the lock-down."""
         import onnxruntime
 
+        self._kept: dict[tuple[str, str, bool], list[np.ndarray]] = {}
+        """The longest unused first."""
         self._piper = require("piper", "reply")
         options = onnxruntime.SessionOptions()
         # Piper's own loader takes every core, and leaves its threads spinning.
@@ -53,8 +57,28 @@ class Voice:
                 f"{file} cannot be used as a Piper voice ({error!s:.200}). Copy it and its .json file again."
             ) from None
 
-    def synthesize(self, text: str, tone: str, slow: bool = False) -> Iterator[np.ndarray]:
-        """Each sentence as soon as it is made, with its pause: mono float32 at `SAMPLE_RATE`."""
+    def synthesize(self, text: str, tone: str, slow: bool = False, keep: bool = False) -> Iterator[np.ndarray]:
+        """Each sentence as soon as it is made, with its pause: mono float32 at `SAMPLE_RATE`.
+
+        With `keep`, the same text comes at once the next time.
+        """
+        key = (text, tone, slow)
+        if not keep:
+            yield from self._synthesize(*key)
+            return
+        made = self._kept.pop(key, [])
+        if made:
+            self._kept[key] = made
+            yield from made
+            return
+        for sentence in self._synthesize(*key):
+            made.append(sentence)
+            yield sentence
+        self._kept[key] = made
+        while sum(len(sentence) for each in self._kept.values() for sentence in each) > MAX_KEPT_SECONDS * SAMPLE_RATE:
+            del self._kept[next(iter(self._kept))]
+
+    def _synthesize(self, text: str, tone: str, slow: bool) -> Iterator[np.ndarray]:
         manner = TONES[tone].slowed() if slow else TONES[tone]
         own = self._voice.config
         # Piper has no control of pitch. Speech that is played faster is higher, so it is made that much slower.

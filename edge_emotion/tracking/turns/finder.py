@@ -145,12 +145,6 @@ class TurnFinder:
             self._free_from = int(steps[count - 1]) + 1
         return None
 
-    def skip(self, time: float) -> None:
-        """Give up the turn that is going on, and all the sound up to this time."""
-        self.current = None
-        self.since = max(self.since, time)
-        self._free_from = max(self._free_from, math.ceil(time / STEP_SECONDS))
-
     def _cut(
         self, steps: np.ndarray, pauses: np.ndarray, ended: bool, talkers: Sequence[Talker], room: bool
     ) -> Turn | None:

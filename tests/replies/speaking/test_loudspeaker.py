@@ -9,7 +9,7 @@ import pytest
 from edge_emotion import DeviceError
 from edge_emotion.capture.microphone.device import OPEN_STREAMS, OPENING
 from edge_emotion.replies.speaking import loudspeaker
-from edge_emotion.replies.speaking.loudspeaker import Loudspeaker
+from edge_emotion.replies.speaking.loudspeaker import Controls, Loudspeaker
 from edge_emotion.replies.speaking.speech import SAMPLE_RATE
 from tests.support.results import wait_for
 
@@ -57,6 +57,18 @@ def card(monkeypatch):
 def test_all_the_sentences_are_played_at_the_cards_own_rate(card):
     Loudspeaker("usb").play([SENTENCE, SENTENCE])
     assert card.played == pytest.approx(0.4 * 48_000, abs=10)
+
+
+def test_speech_that_was_held_goes_on_from_the_start_of_its_sentence(card):
+    controls = Controls()
+    loud = []
+
+    def tap(block, rate, time):
+        loud.append(block.max() > 0.25)
+        controls.held = sum(loud) == 14 and any(loud[-5:])
+
+    Loudspeaker(tap=tap).play([SENTENCE, SENTENCE], controls)
+    assert sum(loud) == 10 + 4 + 10
 
 
 def test_one_that_is_unplugged_in_mid_reply_is_given_up_leaves_the_microphone_free_and_can_come_back(card, monkeypatch):

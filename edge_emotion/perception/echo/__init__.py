@@ -1,0 +1,1 @@
+"""Listening while the device speaks: taking its own voice out, and noticing who talks over it."""
