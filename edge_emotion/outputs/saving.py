@@ -102,9 +102,12 @@ class PendingFile(_Pending):
             raise self._error("it is a folder")
         if os.path.exists(path) and not os.access(path, os.W_OK):
             raise self._error("it is read-only")
+        folder = os.path.dirname(os.path.realpath(path))
         try:
             if not writer.is_stream(path):
-                tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(path))).close()
+                tempfile.TemporaryFile(dir=folder).close()
+        except FileNotFoundError:
+            raise self._error(f"there is no folder {folder}") from None
         except OSError as error:
             raise self._error(str(error.strerror)) from None
         check_replaceable(path, kind, overwrite)
