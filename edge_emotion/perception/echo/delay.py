@@ -9,8 +9,8 @@ MAX_DELAY_SECONDS = 1.9
 WINDOW_SECONDS = 0.5
 MAX_DELAY = round(MAX_DELAY_SECONDS * SAMPLE_RATE)
 WINDOW = round(WINDOW_SECONDS * SAMPLE_RATE)
-MIN_PROMINENCE = 7.0
-"""The peak against the correlation before it. Two unrelated voices stay below this."""
+MIN_PROMINENCE = 6.0
+"""The peak against the correlation before it. Two unrelated voices seldom reach this."""
 _FFT_SIZE = 40_960
 _BEFORE = 2400
 _MEMORY = 0.85

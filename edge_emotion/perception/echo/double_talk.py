@@ -25,6 +25,8 @@ PLAIN_SHARE = 0.8
 VOICED_BLOCKS = 5
 UNSURE_VOICED_BLOCKS = 13
 """While the echo may still be on its way, a sound must last until it would have shown as one."""
+UNSURE_DB = 8.0
+"""And until an echo has been measured, it must be this much louder."""
 GAP_BLOCKS = 8
 HANGOVER_BLOCKS = 25
 
@@ -62,6 +64,7 @@ class DoubleTalkDetector:
         """
         expects_echo = found or (found is None and self._couplings)
         margins, raw_margins = self._margins() if expects_echo else (-np.inf, -np.inf)
+        near_db += UNSURE_DB if found is None and not expects_echo else 0.0
         above_echo = 0.0
         for heard_power, left_power, played_db in zip(heard, left, decibels(played), strict=True):
             self._envelope = decibels(10 ** (played_db / 10) + 10 ** ((self._envelope - DECAY_DB) / 10))

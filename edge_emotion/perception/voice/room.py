@@ -24,6 +24,8 @@ ABOVE_NOISE_DB = 6.0
 ABOVE_TALK_DB = 10.0
 """Talk varies more than noise does, so a voice must stand further above it."""
 AUDIBLE_DB = 4.0
+INTERRUPTING_DB = 2.0
+"""More is asked of a few blocks than of a whole turn, as noise has its peaks too."""
 BELOW_VISITOR_DB = 15.0
 """A voice this much fainter than the last near one is someone else's."""
 BUSY_WINDOW_SECONDS = 8.0
@@ -102,10 +104,10 @@ class Room:
         self._turns.append(_PastTurn(start, end, nearness))
 
     def least_voice_db(self, time: float) -> float:
-        """The level that a near voice must reach after this time."""
+        """The level that a voice must reach after this time to interrupt the device."""
         if not math.isfinite(time):
             return FAINT_DB
-        return self._least_near_db(time, self._background_db(time))
+        return self._least_near_db(time, self._background_db(time)) + INTERRUPTING_DB
 
     def is_drowned(self, times: np.ndarray) -> np.ndarray:
         """Which of these moments hold only the room's sound, just before or after a near voice."""
@@ -129,9 +131,11 @@ class Room:
         """How loud the room was before this time: its usual second with no near voice, or a voice that never stops."""
         time = math.floor(time / BLOCK_SECONDS) * BLOCK_SECONDS
         start = time - KEPT_SECONDS
-        seconds = np.sort(self._levels(start, time).reshape(KEPT_SECONDS, SECOND), axis=1)[:, SECOND * 9 // 10]
+        levels = np.sort(self._levels(start, time).reshape(KEPT_SECONDS, SECOND), axis=1)
+        heard = np.sum(~np.isnan(levels), axis=1)
+        seconds = levels[np.arange(KEPT_SECONDS), heard * 9 // 10]
         begins = start + np.arange(KEPT_SECONDS)
-        usable = ~np.isnan(seconds)
+        usable = heard >= SECOND // 2
         steady = np.sort(np.concatenate([seconds[usable], np.full(np.sum(begins < self._began), SILENCE_DB)]))
         for turn in self._turns:
             if turn.nearness.near:
