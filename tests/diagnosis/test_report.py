@@ -56,7 +56,7 @@ def test_an_install_without_pyav_is_checked_and_timed(tmp_path):
     assert done.returncode == 0, done.stdout
     assert "no speech" in done.events[-1]["message"]
     done = run("stream", "--demo", env=env)
-    assert (done.returncode, done.stderr.endswith(" av\n")) == (1, True), "what needs it says how to add it"
+    assert (done.returncode, done.stderr.split()[-2:]) == (1, ["av", "pillow-heif"]), "it says how to add them"
 
 
 def test_a_page_that_cannot_be_written_is_refused_before_anything_is_tried(tmp_path):

@@ -61,9 +61,10 @@ def test_an_adaptation_is_saved_small_and_nameless_and_changes_what_is_read(mani
 
 def test_labels_that_say_nothing_are_refused_and_the_old_file_stays(manifest):
     rows = [f"clips/{name}{i}.png,{('happy', 'neutral')[i % 2]}\n" for name in ("calm", "smile") for i in range(12)]
-    old = manifest("good", "site.json")
+    earlier = '{"type":"adaptation","version":1}'
+    old = manifest(earlier, "site.json")
     done = run("adapt", manifest("path,label\n" + "".join(rows)), "-o", old, "--format", "pretty")
-    assert (done.returncode, old.read_text()) == (1, "good")
+    assert (done.returncode, old.read_text()) == (1, earlier)
     assert all(word in done.stdout for word in ("refused", "before", "after"))
 
 

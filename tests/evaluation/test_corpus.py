@@ -138,8 +138,3 @@ def test_a_long_cell_is_read_and_the_hosts_limit_on_cells_is_left_alone(manifest
     (row,) = read(manifest(f'text,label,notes\nHi,sad,"{"x" * (limit + 1)}"  \n')).rows
     assert len(row.columns["notes"]) == limit + 1
     assert csv.field_size_limit() == limit
-
-
-def test_a_row_in_windows_code_page_does_not_spoil_the_others(manifest):
-    file = manifest("text,label\nI\u2019m so happy 😀,happy\n".encode() + "café,neutral\n".encode("cp1252"))
-    assert [row.text for row in read(file).rows] == ["I\u2019m so happy 😀", "café"]

@@ -81,8 +81,9 @@ def test_the_daemon_serves_transcripts_but_does_not_log_them_unasked(store, clip
         client = process.connect()
         assert SPOKEN in client.until(lambda event: event["type"] == "transcript")["text"]
         client.until(someone(lambda person: person["words"]))
+    events = [json.loads(line) for file in tmp_path.glob("events-*") for line in file.read_text().splitlines()]
+    assert any(person["words"] for person in people(events))
     logged = "".join(file.read_text() for file in tmp_path.iterdir())
-    assert any(person["words"] for person in people([json.loads(line) for line in logged.splitlines()]))
     assert [word for word in [SPOKEN, "above all", '"word"'] if word in logged] == []
 
 
