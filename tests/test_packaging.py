@@ -4,6 +4,8 @@ import os
 import re
 import subprocess
 import sys
+from importlib import metadata
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -96,6 +98,19 @@ def test_a_short_list_keeps_the_base_requirements_but_those_it_means_to_leave_ou
         assert set(listed) == set(base) - left_out | {"ai-edge-litert"}
         for name in set(base) - left_out:
             assert set(base[name].specifier) <= set(listed[name].specifier), f"{file} must have {base[name]}"
+
+
+def test_the_package_imports_nothing_that_only_developers_install():
+    def distributions(requirements):
+        return {canonicalize_name(Requirement(each).name) for each in requirements}
+
+    extras = PROJECT["optional-dependencies"]
+    for_users = [PROJECT["dependencies"], *(extras[name] for name in extras if name not in ("dev", "train"))]
+    for_developers = distributions(extras["dev"] + extras["train"]) - distributions(chain(*for_users))
+    source = "\n".join(file.read_text("utf-8") for file in (ROOT / "edge_emotion").rglob("*.py"))
+    imported = set(re.findall(r"(?m)^\s*(?:from|import) (\w+)", source))
+    providers = metadata.packages_distributions()
+    assert {canonicalize_name(each) for name in imported for each in providers.get(name, [])} & for_developers == set()
 
 
 def test_the_container_is_given_all_that_the_wheel_is_made_from():
