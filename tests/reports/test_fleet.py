@@ -106,6 +106,14 @@ def test_the_command_gives_json_a_table_a_page_and_a_row_for_each_devices_day(fl
     assert all(text in done.output for text in ("+50%", "till at High Street was silent"))
 
 
+def test_a_fleets_table_keeps_its_form_as_devices_join(tmp_path):
+    (folder := tmp_path / "fleet").mkdir()
+    for names in (["door"], ["door", "till"]):
+        kiosk(folder, names[-1], [1])
+        assert CliRunner().invoke(commands, ["report", str(folder), "--csv", f"{tmp_path}/week.csv"]).exit_code == 0
+        assert {row["device"] for row in csv.DictReader(io.StringIO((tmp_path / "week.csv").read_text()))} == set(names)
+
+
 def test_a_folder_with_no_log_is_an_error(tmp_path):
     done = CliRunner().invoke(commands, ["report", str(tmp_path)])
     assert (done.exit_code, "no event log" in done.output) == (1, True)

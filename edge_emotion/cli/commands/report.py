@@ -55,9 +55,11 @@ def report(
     zone = parse_timezone(timezone)
     parse_range(first, last, zone)  # A mistake in the range is told before any in the logs.
     check_distinct({"--html": html, "--csv": csv})
-    folders = log_folders(log_dirs or [SERVICE_LOG])
+    named = log_dirs or [SERVICE_LOG]
+    folders = log_folders(named)
+    is_fleet = len(folders) > 1 or not folders[0].samefile(named[0])  # A fleet may have only one device so far.
     inputs = [file for folder in folders for file in (*log_files(folder), *totals_files(folder))]
-    columns, write_csv = (COLUMNS, report_csv) if len(folders) == 1 else (FLEET_COLUMNS, fleet_csv)
+    columns, write_csv = (FLEET_COLUMNS, fleet_csv) if is_fleet else (COLUMNS, report_csv)
     context = click.get_current_context()
     wanted = ((html, kinds.VISIT_REPORT, report_page), (csv, kinds.table("table of visits", columns), write_csv))
     outputs = [
