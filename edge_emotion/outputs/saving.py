@@ -29,8 +29,8 @@ def check_replaceable(path: str, kind: Kind, overwrite: bool) -> None:
     holds_data = os.path.getsize(path) > 0 if os.path.isfile(path) else Path(path).is_block_device()
     if holds_data and not kind.describes(path):
         raise EdgeEmotionError(
-            f"{path} is already there, and is not an earlier {kind.name}, so it was left as it is. Choose another"
-            " path, or give --overwrite to replace it."
+            f"{path} is already there, and is not an earlier {kind.name}, so it was left as it is. Name another"
+            " file for the output. Only if this one may be lost, give --overwrite."
         )
 
 

@@ -158,7 +158,7 @@ class Settings:
 
     # The daemon
     name: str | None = _setting(
-        None, "name", "What this device is called in logs, topics and metrics. By default, the host's name."
+        None, "name", "What this device is called, in ASCII letters, digits, - and _. By default, the host's name."
     )
     site: str | None = _setting(None, "name", "Where this device stands, such as a shop. Reports add up each site.")
     socket: str | None = _setting(None, "path", "The daemon's Unix socket. By default, that of the installed service.")
