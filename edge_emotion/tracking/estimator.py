@@ -1,11 +1,14 @@
 """From one person's evidence over time to the scores and the label that are shown."""
 
-from edge_emotion.channels import CHANNELS, NONVERBAL
+from edge_emotion.channels import channels_of
 from edge_emotion.events import LABELS
 from edge_emotion.evidence import Evidence, Sighting, Speech, Words, ramp
 from edge_emotion.settings import Settings
+from edge_emotion.tracking.dynamics import FITTED, Dynamics
 from edge_emotion.tracking.fusion import Fused, fuse
 from edge_emotion.tracking.learned_fusion import EvidenceHistory, FusionModel
+from edge_emotion.tracking.resting_expression import RestingExpression
+from edge_emotion.tracking.voice_memory import VoiceMemory
 from edge_emotion.tracking.window import SteadyLabel, Window
 
 WORDS_SECONDS = 4.0
@@ -15,8 +18,11 @@ WORDS_SECONDS = 4.0
 class EmotionEstimator:
     """Adds up each channel's evidence, fuses the channels, and holds the label steady."""
 
-    def __init__(self, settings: Settings, fusion_model: FusionModel | None) -> None:
-        self._windows = {name: Window(settings.window_seconds) for name in NONVERBAL}
+    def __init__(self, settings: Settings, fusion_model: FusionModel | None, dynamics: Dynamics = FITTED) -> None:
+        seconds = settings.window_seconds
+        self._seen = {name: Window(seconds) for name in channels_of("picture")}
+        self._heard = {name: VoiceMemory(seconds, 1 / settings.voice_hz, dynamics) for name in channels_of("sound")}
+        self._resting = RestingExpression(dynamics)
         self._history = EvidenceHistory(fusion_model)
         self._label = SteadyLabel(settings.hold_seconds, settings.min_confidence)
         self.words: Words | None = None
@@ -26,15 +32,16 @@ class EmotionEstimator:
 
     def see(self, time: float, sighting: Sighting) -> None:
         for name, evidence in sighting.channels.items():
-            self._windows[name].add(time, evidence)
+            self._seen[name].add(time, self._resting.relative(time, evidence) if name == "face" else evidence)
 
     def hear(self, time: float, speech: Speech) -> None:
         for name, evidence in speech.channels.items():
-            self._windows[name].add(time, evidence)
+            self._heard[name].add(time, evidence, speech.spoken)
 
     def forget_voice(self) -> None:
-        """Take back the latest speech, which has turned out to be someone else's."""
-        self._windows["voice"].clear()
+        """Start the voice afresh, as the latest speech has turned out to be someone else's."""
+        for memory in self._heard.values():
+            memory.clear()
 
     def read(self, time: float, words: Words) -> None:
         self.words = words
@@ -42,7 +49,7 @@ class EmotionEstimator:
 
     def happiness(self, time: float) -> float:
         """The face's score for `happy`, or 0 with no face."""
-        face = self._windows["face"].mean(time)
+        face = self._seen["face"].mean(time)
         return float(face.scores[LABELS.index("happy")]) if face else 0.0
 
     def words_evidence(self, time: float) -> Evidence | None:
@@ -55,8 +62,8 @@ class EmotionEstimator:
         self, time: float, face_time: float, voice_time: float, speaking: bool
     ) -> tuple[Fused | None, str | None]:
         """The scores and the label now. Each channel is read as of its last run, so a slow one does not flicker."""
-        last_run = {"picture": face_time, "sound": voice_time}
-        channels = {name: window.mean(last_run[CHANNELS[name].medium]) for name, window in self._windows.items()}
+        channels = {name: window.mean(face_time) for name, window in self._seen.items()}
+        channels |= {name: memory.mean(voice_time) for name, memory in self._heard.items()}
         learned = self._history.fusion_weights(time, channels["face"], channels["voice"], speaking)
         fused = fuse(**channels, words=self.words_evidence(time), learned=learned)
         new_words_decide = fused is not None and self._words_time == time and fused.weights.get("words", 0) >= 0.5

@@ -42,9 +42,6 @@ class Window:
     def add(self, time: float, evidence: Evidence) -> None:
         self._entries.append((time, evidence))
 
-    def clear(self) -> None:
-        self._entries.clear()
-
     def mean(self, time: float) -> Evidence | None:
         while self._entries and time - self._entries[0][0] >= self._seconds:
             self._entries.popleft()

@@ -1,0 +1,24 @@
+"""The constants by which evidence adds up over time. `python -m tools.scoring.dynamics` fits them on scenes."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Dynamics:
+    voice_memory: float = 1.0
+    """Earlier speech fades with this time constant as more is said, in units of `window_seconds`."""
+    pause_memory: float = 6.0
+    """The same during a pause. It is longer, so that one turn still counts in the next."""
+    doubt_seconds: float = 0.3
+    """The voice counts by half after this much speech of full quality."""
+    voice_sharpness: float = 1.4
+    """A factor on the voice's mean log scores."""
+    calm_lead: float = 2.0
+    """What `neutral` starts with, in log odds, as most talk is calm."""
+    resting_strength: float = 0.7
+    """The share of the difference between a person's resting face and a typical one that is taken out."""
+    typical_rest_lead: float = 3.0
+    """By how much `neutral` leads each other label on a typical resting face, in log odds."""
+
+
+FITTED = Dynamics()

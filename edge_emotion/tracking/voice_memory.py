@@ -1,0 +1,56 @@
+"""Adds up one person's voice over a turn and across turns, against the knowledge that most talk is calm."""
+
+import math
+
+import numpy as np
+
+from edge_emotion.events import LABELS
+from edge_emotion.evidence import Evidence, softmax
+from edge_emotion.tracking.dynamics import Dynamics
+from edge_emotion.tracking.learned_fusion import centred_logs
+
+NEUTRAL = np.array([label == "neutral" for label in LABELS], float)
+FADE_WINDOWS = 2.0
+"""A voice that has stopped fades out over this many windows, so that its label lasts through a breath."""
+
+
+class VoiceMemory:
+    """A running mean of the voice's log scores, in which better and newer speech counts for more.
+
+    Little speech, or speech that is in doubt between labels, leaves the scores near their calm start.
+    """
+
+    def __init__(self, window_seconds: float, run_seconds: float, dynamics: Dynamics) -> None:
+        """`run_seconds` is the time from one run of the voice channel to the next."""
+        self._window_seconds = window_seconds
+        self._run_seconds = run_seconds
+        self._dynamics = dynamics
+        self.clear()
+
+    def clear(self) -> None:
+        self._time = -math.inf
+        self._weight = 0.0
+        self._logs = np.zeros(len(LABELS))
+        self._quality = 0.0
+        self._spoken = 0.0
+
+    def add(self, time: float, evidence: Evidence, spoken: bool = True) -> None:
+        """A sound that is not `spoken`, such as a laugh, is no sign of calm talk, and gets no lead for `neutral`."""
+        pause = max(time - self._time - self._run_seconds, 0.0)
+        aged = self._run_seconds / self._dynamics.voice_memory + pause / self._dynamics.pause_memory
+        added = self._run_seconds * (evidence.quality + 1e-3)
+        self._weight = self._weight * math.exp(-aged / self._window_seconds) + added
+        share = added / self._weight
+        self._logs += share * (centred_logs(evidence.scores) - self._logs)
+        self._quality += share * (evidence.quality - self._quality)
+        self._spoken += share * (spoken - self._spoken)
+        self._time = time
+
+    def mean(self, time: float) -> Evidence | None:
+        left = 1 - max(time - self._time, 0.0) / (FADE_WINDOWS * self._window_seconds)
+        if left <= 0:
+            return None
+        dynamics = self._dynamics
+        trust = dynamics.voice_sharpness * self._weight / (self._weight + dynamics.doubt_seconds)
+        scores = softmax(trust * self._logs + self._spoken * dynamics.calm_lead * NEUTRAL)
+        return Evidence(scores, self._quality * left)
