@@ -13,7 +13,7 @@ from click.core import ParameterSource
 from edge_emotion.errors import InputError
 from edge_emotion.migrations.adaptations import PREVIOUS
 from edge_emotion.runtime.bundle import MANIFEST, shipped_folder
-from tools.calibration import MANIFESTS, calibrate
+from tools.calibration import CALIBRATIONS, calibrate
 from tools.common import export
 from tools.common.options import bundle_option, data_option, work_option
 from tools.common.workspace import Workspace
@@ -137,7 +137,7 @@ def _build_network(space: Workspace, name: str, bundle: Path, no_train: bool) ->
     if not no_train:
         export.save_weights(recipe.train(space), recipe.weights(bundle))
     recipe.export(space, bundle)
-    if name in MANIFESTS:
+    if name in CALIBRATIONS:
         calibrate(space, bundle, name)
 
 

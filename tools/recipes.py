@@ -26,14 +26,7 @@ from tools.voice.network import Voice
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 _UNCALIBRATED = {"temperature": 1.0, "bias": [0.0] * len(LABELS)}
-_VOICE_CALIBRATION = {
-    **_UNCALIBRATED,
-    "speech_threshold": 0.2,
-    "vocal_threshold": 0.9,
-    "laugh_threshold": 0.5,
-    # The mean logits of neutral speech, over the four corpora that are left out in turn.
-    "ordinary": [2.35, -0.39, 0.31, -0.15, -0.55, -0.56, -1.0],
-}
+_VOICE_CALIBRATION = {**_UNCALIBRATED, "speech_threshold": 0.2, "vocal_threshold": 0.9, "laugh_threshold": 0.5}
 
 
 @dataclass(frozen=True)

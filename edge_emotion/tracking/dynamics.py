@@ -19,6 +19,10 @@ class Dynamics:
     """The share of the difference between a person's resting face and a typical one that is taken out."""
     typical_rest_lead: float = 3.0
     """By how much `neutral` leads each other label on a typical resting face, in log odds."""
+    upset_voice_score: float = 0.3
+    """The voice's summed score of anger and disgust starts to count towards `upset` here."""
+    upset_voice_seconds: float = 2.0
+    """So much speech that counts in full makes a person upset."""
 
 
 FITTED = Dynamics()

@@ -21,7 +21,7 @@ class EmotionEstimator:
     def __init__(self, settings: Settings, fusion_model: FusionModel | None, dynamics: Dynamics = FITTED) -> None:
         seconds = settings.window_seconds
         self._seen = {name: Window(seconds) for name in channels_of("picture")}
-        self._heard = {name: VoiceMemory(seconds, 1 / settings.voice_hz, dynamics) for name in channels_of("sound")}
+        self._heard = {name: VoiceMemory(seconds, dynamics) for name in channels_of("sound")}
         self._resting = RestingExpression(dynamics)
         self._history = EvidenceHistory(fusion_model)
         self._label = SteadyLabel(settings.hold_seconds, settings.min_confidence)
@@ -36,7 +36,7 @@ class EmotionEstimator:
 
     def hear(self, time: float, speech: Speech) -> None:
         for name, evidence in speech.channels.items():
-            self._heard[name].add(time, evidence, speech.spoken)
+            self._heard[name].add(time, evidence, speech.seconds, speech.spoken)
 
     def forget_voice(self) -> None:
         """Start the voice afresh, as the latest speech has turned out to be someone else's."""

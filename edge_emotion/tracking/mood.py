@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from edge_emotion.channels import CHANNELS, NONVERBAL
 from edge_emotion.events import Mood, Person, TextReading
 from edge_emotion.evidence import ramp
+from edge_emotion.tracking.dynamics import FITTED, Dynamics
 
 UPSET_LABELS = ("angry", "disgust")
 DISAPPROVAL_WEIGHT = 0.45
@@ -45,8 +46,9 @@ class Sensitivity:
     """How long it must count in full to make a person upset."""
 
 
-SENSITIVITY = {"picture": Sensitivity(0.6, 0.85, 3.0), "sound": Sensitivity(0.5, 0.75, 3.0)}
-"""By the channel's medium. Chosen on `valid` with `python -m tools.scoring.attention mood_sweep`."""
+FACE_SENSITIVITY = Sensitivity(0.6, 0.85, 3.0)
+VOICE_RAMP = 0.25
+"""How far the voice's `high` is above its `low`. That and its `seconds` are fitted."""
 
 
 def complaint_score(reading: TextReading) -> float:
@@ -62,8 +64,10 @@ def complaint_score(reading: TextReading) -> float:
 class MoodDetector:
     """Takes one person's readings and words, and gives a `Mood` event whenever their state changes."""
 
-    def __init__(self, sensitivity: dict[str, Sensitivity] = SENSITIVITY) -> None:
-        self._sensitivity = sensitivity
+    def __init__(self, dynamics: Dynamics = FITTED) -> None:
+        low = dynamics.upset_voice_score
+        voice = Sensitivity(low, low + VOICE_RAMP, dynamics.upset_voice_seconds)
+        self._sensitivity = {"picture": FACE_SENSITIVITY, "sound": voice}
         self._levels = dict.fromkeys(CHANNELS, 0.0)
         self._time = -math.inf
         self._last_upset = -math.inf
@@ -99,8 +103,10 @@ class MoodDetector:
         self._complaint = 0.0
         for name in NONVERBAL:
             channel = getattr(person, name)
-            if channel and channel.label:  # A channel that is seen or heard poorly has no label.
-                sensitivity = self._sensitivity[CHANNELS[name].medium]
+            medium = CHANNELS[name].medium
+            # A channel that is seen or heard poorly has no label. A voice's label outlasts the speech.
+            if channel and channel.label and (person.speaking or medium != "sound"):
+                sensitivity = self._sensitivity[medium]
                 score = sum(channel.scores[label] for label in UPSET_LABELS)
                 shown[name] = ramp(score, sensitivity.low, sensitivity.high)
                 rate = shown[name] - CALM_RATE * (1 - shown[name])

@@ -33,7 +33,7 @@ class RestingExpression:
         step = min(time - self._time, MAX_STEP_SECONDS) * face.quality
         self._time = time
         scores = softmax(np.log(face.scores + 1e-6) + self._correction) if self._seconds else face.scores
-        if step > 0 and face.scores.argmax() == scores.argmax() == NEUTRAL:
+        if step > 0 and face.scores[NEUTRAL] > 0.5 and scores.argmax() == NEUTRAL:
             self._learn(face.scores, step)
         return Evidence(scores, face.quality)
 

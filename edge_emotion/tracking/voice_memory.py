@@ -20,10 +20,8 @@ class VoiceMemory:
     Little speech, or speech that is in doubt between labels, leaves the scores near their calm start.
     """
 
-    def __init__(self, window_seconds: float, run_seconds: float, dynamics: Dynamics) -> None:
-        """`run_seconds` is the time from one run of the voice channel to the next."""
+    def __init__(self, window_seconds: float, dynamics: Dynamics) -> None:
         self._window_seconds = window_seconds
-        self._run_seconds = run_seconds
         self._dynamics = dynamics
         self.clear()
 
@@ -34,11 +32,15 @@ class VoiceMemory:
         self._quality = 0.0
         self._spoken = 0.0
 
-    def add(self, time: float, evidence: Evidence, spoken: bool = True) -> None:
-        """A sound that is not `spoken`, such as a laugh, is no sign of calm talk, and gets no lead for `neutral`."""
-        pause = max(time - self._time - self._run_seconds, 0.0)
-        aged = self._run_seconds / self._dynamics.voice_memory + pause / self._dynamics.pause_memory
-        added = self._run_seconds * (evidence.quality + 1e-3)
+    def add(self, time: float, evidence: Evidence, seconds: float, spoken: bool = True) -> None:
+        """Take a reading of the last `seconds` of speech. Only the part that is new adds weight.
+
+        A sound that is not `spoken`, such as a laugh, is no sign of calm talk, and gets no lead for `neutral`.
+        """
+        elapsed = max(time - self._time, 0.0)
+        new = min(elapsed, seconds)
+        aged = new / self._dynamics.voice_memory + (elapsed - new) / self._dynamics.pause_memory
+        added = new * evidence.quality + 1e-6
         self._weight = self._weight * math.exp(-aged / self._window_seconds) + added
         share = added / self._weight
         self._logs += share * (centred_logs(evidence.scores) - self._logs)

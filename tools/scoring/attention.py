@@ -4,7 +4,6 @@ import csv
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from itertools import islice, product
 
 import numpy as np
@@ -15,7 +14,6 @@ from edge_emotion.events import Attention, Event, Gesture, Mood, Reading
 from edge_emotion.evidence import Sighting
 from edge_emotion.pipeline.loop import Loop
 from edge_emotion.settings import Settings
-from edge_emotion.tracking.mood import SENSITIVITY, MoodDetector, Sensitivity
 from edge_emotion.tracking.tracker import Tracker
 from tools.common.workspace import Row, Workspace, read_grey
 from tools.scoring import head_motion
@@ -27,7 +25,6 @@ SYNTHETIC_GESTURES = 200
 RUN_CLIPS = 6
 """One person's angry clips are played in a row, up to this many."""
 ANGRY_SPEAKERS = 24
-PLAIN_MINUTES = 20
 PORTRAITS = 40
 PORTRAIT_SECONDS = 10
 TEXT_RUNS = 100
@@ -102,16 +99,6 @@ def _gesture_rate(found: Sequence[Gesture], minutes: float) -> str:
     return f"{len(found) / minutes:.2f} a minute ({names['nod']} nods, {names['shake']} shakes in {minutes:.1f} min)"
 
 
-def _plain_talk(space: Workspace, settings: Settings, split: str) -> list[Run]:
-    runs: list[Run] = []
-    for rows in by_speaker(space.rows("speech/plain.csv", split), 30):
-        # Most speakers have one short clip. Repeating it makes this a test of a voice that goes on sounding as it does.
-        runs.append(play_in_a_row(settings, (rows * 3)[: max(len(rows), 3)], picture=False, sound=True))
-        if _minutes(runs) >= PLAIN_MINUTES:
-            break
-    return runs
-
-
 def _held_portraits(space: Workspace, settings: Settings, split: str, label: str) -> list[Run]:
     """Each is a still picture, shown twice a second, which stands for an expression that is held."""
     runs = []
@@ -124,26 +111,20 @@ def _held_portraits(space: Workspace, settings: Settings, split: str, label: str
     return runs
 
 
-@cache
 def _mood_runs(space: Workspace, settings: Settings, split: str) -> dict[tuple[str, bool], list[Run]]:
-    """For each kind of media, and whether it is angry, a run for each speaker."""
-    voices = space.rows("voices/emotion.csv", split) + space.rows("speech/emotion.csv", split)
+    """For each kind of face, and whether it is angry, a run for each person. The live scenes score the voice."""
     faces = space.rows("talking/emotion.csv", split)
 
-    def runs(rows: list[Row], label: str, picture: bool, speakers: int) -> list[Run]:
-        groups = by_speaker((row for row in rows if row["label"] == label), RUN_CLIPS)
+    def runs(label: str) -> list[Run]:
+        groups = by_speaker((row for row in faces if row["label"] == label), RUN_CLIPS)
         whole = (group for group in groups if label != "angry" or len(group) >= RUN_CLIPS // 2)
-        return [play_in_a_row(settings, group, picture, sound=not picture) for group in islice(whole, speakers)]
+        return [play_in_a_row(settings, group) for group in islice(whole, ANGRY_SPEAKERS)]
 
     return {
-        ("angry voices", True): runs(voices, "angry", False, ANGRY_SPEAKERS),
-        ("angry faces", True): runs(faces, "angry", True, ANGRY_SPEAKERS),
+        ("angry faces", True): runs("angry"),
         ("angry portraits", True): _held_portraits(space, settings, split, "angry"),
         ("neutral portraits", False): _held_portraits(space, settings, split, "neutral"),
-        ("plain talk", False): _plain_talk(space, settings, split),
-        ("acted neutral voices", False): runs(voices, "neutral", False, ANGRY_SPEAKERS),
-        ("acted happy voices", False): runs(voices, "happy", False, ANGRY_SPEAKERS // 2),
-        ("neutral faces that talk", False): runs(faces, "neutral", True, ANGRY_SPEAKERS),
+        ("neutral faces that talk", False): runs("neutral"),
     }
 
 
@@ -199,24 +180,5 @@ def mood_words(space: Workspace, settings: Settings, split: str) -> Figures:
         yield f"upset after three {name}", share(upset)
 
 
-def _replayed(run: Run, sensitivity: Sensitivity) -> Run:
-    """The run's readings, with the moods that another sensitivity gives."""
-    detector = MoodDetector(dict.fromkeys(SENSITIVITY, sensitivity))
-    readings = [event for event in run if isinstance(event, Reading)]
-    moods = [detector.update(reading.time, reading.people[0]) for reading in readings if reading.people]
-    return [*readings, *filter(None, moods)]
-
-
-def mood_sweep(space: Workspace, settings: Settings, split: str) -> Figures:
-    """For choosing `SENSITIVITY` on valid. After `mood` in one command, it runs no model again."""
-    for low, seconds in product((0.3, 0.4, 0.5, 0.6, 0.7), (2.0, 3.0, 4.5)):
-        sensitivity = Sensitivity(low, round(low + 0.25, 2), seconds)
-        results = []
-        for (name, angry), runs in _mood_runs(space, settings, split).items():
-            replayed = [_replayed(run, sensitivity) for run in runs]
-            results.append(f"{name} {_upset_delay(replayed) if angry else sum(len(_upsets(run)) for run in replayed)}")
-        yield str(sensitivity), "; ".join(results)
-
-
 if __name__ == "__main__":
-    scoring_command(synthetic, talkers, filmed, mood, mood_words, mood_sweep)()
+    scoring_command(synthetic, talkers, filmed, mood, mood_words)()

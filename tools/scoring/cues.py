@@ -73,7 +73,7 @@ def after_rest(space: Workspace, settings: Settings, split: str) -> Figures:
         shown = []
         for clips in by_speaker((row for row in rows if row["label"] == label and row not in resting.values()), 6):
             played = [resting[clips[0]["speaker"]], *clips]
-            run = play_in_a_row(replace(settings, explain=True), played, picture=True, sound=False)
+            run = play_in_a_row(replace(settings, explain=True), played)
             readings = [event for event in run if isinstance(event, Reading) and event.time > RESTING_CLIP_SECONDS]
             shown += [{cue.name for cue in person.cues} for each in readings for person in each.people if person.cues]
         for unit in ("AU04", "AU12"):

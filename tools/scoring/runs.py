@@ -9,31 +9,23 @@ from edge_emotion.api.recognizer import Recognizer
 from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
 from edge_emotion.events import Event
-from edge_emotion.perception.voice.features import SAMPLE_RATE
 from edge_emotion.settings import Settings
 from tools.common.workspace import Row
-from tools.voice.clips import read_sound
 
 Run = list[Event]
 """The events of one stretch of media, played to a new recognizer."""
 
 
-def play_in_a_row(settings: Settings, rows: Iterable[Row], picture: bool, sound: bool) -> Run:
-    """Play clips end to end, as one person."""
+def play_in_a_row(settings: Settings, rows: Iterable[Row]) -> Run:
+    """Play the pictures of clips end to end, as one person."""
     recognizer = Recognizer(models=settings.models, backend=settings.backend, explain=settings.explain)
     events: Run = []
     start = 0.0
     for row in rows:
-        frames = []
-        if picture:
-            with MediaFile(row["path"], sound=False) as file:
-                frames = [(packet.time, packet.grey()) for packet in file if isinstance(packet, Frame)]
-        samples = read_sound(row.get("audio") or row["path"]) if sound else np.zeros(0)
-        tenths = round(10 * (len(samples) / SAMPLE_RATE if sound else frames[-1][0] + 0.3))
+        with MediaFile(row["path"], sound=False) as file:
+            frames = [(packet.time, packet.grey()) for packet in file if isinstance(packet, Frame)]
+        tenths = round(10 * (frames[-1][0] + 0.3))
         for tenth in range(tenths):
-            if sound:
-                block = samples[tenth * SAMPLE_RATE // 10 :][: SAMPLE_RATE // 10]
-                recognizer.push_audio(block, SAMPLE_RATE, start + tenth / 10)
             # RAVDESS's pictures are three a second, so each is shown until the next.
             if shown := [frame for time, frame in frames if time <= tenth / 10]:
                 recognizer.push_frame(shown[-1], start + tenth / 10)

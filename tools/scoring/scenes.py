@@ -118,9 +118,8 @@ def _levelled(clip: Clip) -> np.ndarray:
 
 
 def place_of(space: Workspace, split: str) -> np.ndarray:
-    """The sound of the busy place that belongs to this split. No model was trained on it."""
-    (row,) = space.rows("everyday/places.csv", split)
-    return read_sound(row["path"]).ravel()
+    """The sound of this split's busy places, end to end."""
+    return np.concatenate([read_sound(row["path"]).ravel() for row in space.rows("everyday/places.csv", split)])
 
 
 def empty_place(place: np.ndarray) -> SoundRecording:
@@ -145,9 +144,14 @@ def _videos(space: Workspace, rows: Iterable[Row], label: str) -> tuple[Clip, ..
     return tuple(Clip(label, str(own_sound / (row.get("audio") or row["path"])), row["path"]) for row in rows)
 
 
+def calm_talk(space: Workspace, split: str) -> list[Row]:
+    """Unacted talk, less what CORAA's listeners marked as not neutral, such as laughs and tears."""
+    return [row for row in space.rows("everyday/natural.csv", split) if row["label"] or row["corpus"] != "coraa"]
+
+
 def _everyday_talk(space: Workspace, split: str) -> Iterator[Scene]:
-    """AVSpeech has one clip of each person. CORAA's scenes are each of one conversation, less its laughs and tears."""
-    corpora = _grouped(space.rows("everyday/natural.csv", split), "corpus")
+    """AVSpeech has one clip of each person. CORAA's scenes are each of one conversation."""
+    corpora = _grouped(calm_talk(space, split), "corpus")
     random = np.random.default_rng(0)
     clips = [
         Clip("neutral", row["path"], pause=NEW_TALKER_SECONDS if random.random() < NEW_TALKER_SHARE else BREATH_SECONDS)
@@ -155,7 +159,7 @@ def _everyday_talk(space: Workspace, split: str) -> Iterator[Scene]:
     ]
     for first in range(0, len(clips), TALK_CLIPS):
         yield Scene("talk", "avspeech", tuple(clips[first : first + TALK_CLIPS]))
-    for rows in _grouped((row for row in corpora["coraa"] if row["label"]), "speaker").values():
+    for rows in _grouped(corpora["coraa"], "speaker").values():
         yield Scene("talk", "coraa", _voices(rows, "neutral"))
     # The meetings have no `valid` split, and no model was trained on those of `train`.
     for path in _grouped(space.rows("everyday/turns.csv", "test" if split == "test" else "train"), "path"):

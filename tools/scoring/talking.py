@@ -5,7 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from edge_emotion.api.analysis import Analyzer
-from edge_emotion.evaluation.corpora.corpus import Selection
+from edge_emotion.evaluation.corpora.corpus import Selection, read_corpus
+from edge_emotion.evaluation.degradation.backgrounds import Backgrounds
+from edge_emotion.evaluation.live import NEGATIVE_LABELS
+from edge_emotion.evaluation.running import Runner
+from edge_emotion.evaluation.scoring import score
 from edge_emotion.events import Summary
 from edge_emotion.perception import specs
 from edge_emotion.runtime.bundle import Bundle
@@ -13,9 +17,9 @@ from edge_emotion.settings import Settings
 from edge_emotion.tracking.summary import FileSummary, PersonSummary
 from tools.common.workspace import Row, Workspace
 from tools.scoring.figures import Figures, evaluated, headline, share
+from tools.scoring.scenes import BUSY, calm_talk
 from tools.voice.clips import rows_with_held_out
 
-NEGATIVE = ("sad", "angry", "fear", "disgust")
 ADULT_YEARS = 18
 
 
@@ -29,16 +33,21 @@ def talking(space: Workspace, settings: Settings, split: str) -> Figures:
 
 
 def voices(space: Workspace, settings: Settings, split: str) -> Figures:
+    """Each clip's summary, as recorded and in the busy room."""
     chosen = [("voices", "", ["corpus", "sex"]), ("speech", "cremad", ["sex", "race", "age"])]
     if split == "test":
         chosen.append(("speech", "aesdd", []))
-    for folder, corpus, by in chosen:
-        selection = Selection(split, {"corpus": corpus} if corpus else {})
+    place = space.rows("everyday/places.csv", split)[0]["path"]
+    for folder, name, by in chosen:
+        selection = Selection(split, {"corpus": name} if name else {})
         result = evaluated(space, settings, f"{folder}/emotion.csv", selection, by)
-        yield corpus or folder, headline(result)
+        yield name or folder, headline(result)
         for column, groups in result["groups"].items():
             for value, figures in groups["values"].items():
-                yield f"{corpus or folder}, {column} {value}", headline(figures)
+                yield f"{name or folder}, {column} {value}", headline(figures)
+        rows = read_corpus([space.data / folder / "emotion.csv"], selection).rows
+        runner = Runner(settings, degrade=BUSY, backgrounds=Backgrounds(BUSY, place, rows, 0))
+        yield f"{name or folder}, busy", headline(score(runner.run(rows), []))
 
 
 def _summaries(settings: Settings, rows: list[Row]) -> list[Summary]:
@@ -54,12 +63,15 @@ def plain(space: Workspace, settings: Settings, split: str) -> Figures:
     """Nobody labelled these readings. They are taken as neutral."""
     rows = space.rows("speech/plain.csv", split)
     summaries = _summaries(settings, rows)
-    negative = np.array([each.label in NEGATIVE for each in summaries])
+    negative = np.array([each.label in NEGATIVE_LABELS for each in summaries])
     children = np.array([0 < int(row["age"] or 0) < ADULT_YEARS for row in rows])
     yield "plain talk labelled sad, angry, fear or disgust", share(negative)
     yield "the same, of children", share(negative[children])
     yield "plain talk labelled neutral", share([each.label == "neutral" for each in summaries])
     yield "plain talk with a laugh found", share(_laughs(summaries))
+    unacted = _summaries(settings, calm_talk(space, split))
+    yield "clips of unacted talk labelled negative", share([each.label in NEGATIVE_LABELS for each in unacted])
+    yield "clips of unacted talk labelled neutral", share([each.label == "neutral" for each in unacted])
 
 
 def resting_face(space: Workspace, settings: Settings, split: str) -> Figures:
