@@ -99,7 +99,9 @@ class Settings:
     speaker_channels: bool = _setting(False, "switch", "Take each channel of the sound as one person's microphone.")
     min_confidence: float = _setting(0.35, "number", "The lowest score that gets a label.", 0, 1)
     voice_baseline: bool = _setting(True, "switch", "Learn how ordinary talk sounds here, and read voices against it.")
-    window_seconds: float = _setting(1.0, "number", "How far back evidence counts. Longer is steadier.", 0.2, 30)
+    window_seconds: float = _setting(
+        1.0, "number", "How far back a face counts. A voice's memory grows with it. Longer is steadier.", 0.2, 30
+    )
     hold_seconds: float = _setting(0.3, "number", "How long a new label must lead before it is shown.", 0, 30)
     leave_seconds: float = _setting(
         UnsetLimit(2),
