@@ -21,7 +21,7 @@ from tools.voice.network import POSITIONS, STATISTICS, WIDTH, Encoder, pretraine
 from tools.voice.recordings import Recording, Recordings, load_recordings
 
 STEPS = 6400
-FURTHER_STEPS = 2000
+FURTHER_STEPS = 5200
 """With --tune, from an encoder that has been tuned before."""
 BATCH = 24
 VOICES = 23
