@@ -69,7 +69,7 @@ def test_the_code_names_only_pages_that_exist():
 def walk_through(title, folder):
     """Run the page's opening commands and then one walk-through's, in one shell. Returns what they print."""
     opening, *sections = (ROOT / "docs/walkthroughs.md").read_text("utf-8").split("\n## ")
-    (section,) = (each for each in sections if each.startswith(title))
+    (section,) = (each for each in sections if each.startswith(f"{title}\n"))
     script = "".join(re.findall(r"(?s)```sh\n(.*?)```", opening + section))
     script = script.replace("edge-emotion dashboard", "edge-emotion dashboard --port 0")  # The usual one may be taken.
     done = subprocess.run(
@@ -100,7 +100,7 @@ def test_the_kiosk_walk_through_reports_one_visit(tmp_path):
 
 @pytest.mark.slow
 def test_the_study_walk_through_writes_its_files_and_scores_its_clip(tmp_path):
-    printed = walk_through("A study", tmp_path)
+    printed = walk_through("A study of recordings", tmp_path)
     assert re.search(r"(?m)^happy: \d+%$", printed)
     assert json.loads(printed.splitlines()[-1])["n"] == 1
     for name in ("speech.csv", "marked/demo.mp4", "timeline.png", "scores.csv", "scores.html"):
