@@ -1,6 +1,8 @@
-"""What `adapt` gains on one voice corpus. It means most with a bundle that was trained without that corpus.
+"""What `adapt` gains on one voice corpus. It means most on one that the model was not trained on.
 
-python -m tools.scoring.adaptation --bundle DIR ravdess
+python -m tools.scoring.adaptation aesdd
+
+The clips to adapt on come from half of the split's speakers, and the other half is scored.
 """
 
 import random
@@ -39,9 +41,13 @@ def scored(corpus: Corpus, settings: Settings, adaptation: Adaptation | None = N
 
 def gains(data: Path, bundle: Path, name: str, split: str, clips: int, seeds: int) -> Iterator[tuple[str, list[float]]]:
     """A refused adaptation counts with the scores of none."""
-    manifest, settings = [data / "voices/emotion.csv"], Settings(models=str(bundle))
-    site, unseen = (read_corpus(manifest, Selection(each, {"corpus": name})) for each in ("train", split))
-    yield "before", (before := scored(unseen, settings))
+    settings = Settings(models=str(bundle))
+    corpus = read_corpus([data / "voices/emotion.csv", data / "speech/emotion.csv"], Selection(split, {"corpus": name}))
+    known = sorted({row.columns["speaker"] for row in corpus.rows})[::2]
+    site = replace(corpus, rows=[row for row in corpus.rows if row.columns["speaker"] in known])
+    unseen = replace(corpus, rows=[row for row in corpus.rows if row.columns["speaker"] not in known])
+    before = scored(unseen, settings)
+    yield "before", before
     after = []
     for seed in range(seeds):
         adaptation, _ = adapt_to(drawn(site, clips, seed), settings)
@@ -53,8 +59,8 @@ def gains(data: Path, bundle: Path, name: str, split: str, clips: int, seeds: in
 
 @click.command(help=__doc__)
 @click.argument("corpus")
-@click.option("--split", default="test", show_default=True, help="The speakers to score.")
-@click.option("--clips", default=10, show_default=True, help="Clips of each label, from the train speakers.")
+@click.option("--split", default="test", show_default=True)
+@click.option("--clips", default=10, show_default=True, help="Clips of each label to adapt on.")
 @click.option("--seeds", default=5, show_default=True)
 @data_option
 @bundle_option

@@ -1,6 +1,6 @@
-"""What the running baseline does to a voice corpus. It means most with a bundle that was trained without that corpus.
+"""What the running baseline does to a voice corpus. It means most on one that the model was not trained on.
 
-python -m tools.scoring.baseline --bundle DIR ravdess
+python -m tools.scoring.baseline turev
 
 The stream is artificial: the corpus's own clips in a random order, with more or fewer of them neutral.
 """
@@ -30,7 +30,10 @@ NEUTRAL = LABELS.index("neutral")
 @data_option
 @bundle_option
 def main(corpus: str, split: str, data: Path, bundle: Path) -> None:
-    rows = [row for row in Workspace(data).rows("voices/emotion.csv", split) if row["corpus"] == corpus]
+    space = Workspace(data)
+    acted = space.rows("voices/emotion.csv", split) + space.rows("speech/emotion.csv", split)
+    rows = [row for row in acted if row["corpus"] == corpus]
+    calibration = Bundle(str(bundle)).model(specs.VOICE).calibration
     results = Results.of(Analyzer(Settings(models=str(bundle))), rows)
     heard = results.top >= 0
     logits = np.log(results.scores[heard] + 1e-4)
@@ -44,10 +47,10 @@ def main(corpus: str, split: str, data: Path, bundle: Path) -> None:
 
     show("no baseline", np.zeros(len(LABELS)))
     for share in (0.9, 0.7, 0.15):
-        baseline = VoiceBaseline(Bundle(str(bundle)).model(specs.VOICE).calibration["ordinary"])
+        baseline = VoiceBaseline(calibration["ordinary"])
         chances = np.where(neutral, share / neutral.sum(), (1 - share) / (~neutral).sum())
         for index in np.random.default_rng(0).choice(len(truth), UTTERANCES, p=chances):
-            baseline.add(logits[index])
+            baseline.add(logits[index] - calibration["bias"])
         show(f"after talk that is {share:.0%} neutral", baseline.offset)
 
 
