@@ -7,6 +7,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 
 from edge_emotion.evidence import Box
@@ -43,11 +44,12 @@ class CutDetector:
         """Whether the picture has changed suddenly since then."""
 
     def changes_suddenly(self, grey: np.ndarray) -> bool:
-        return self._change(grey) > max(SUDDEN, SUDDEN_RATIO * max(self._motion, default=0.0))
+        return self._is_sudden(self._change(grey))
 
     def is_cut(self, grey: np.ndarray, time: float, boxes: Sequence[Box]) -> bool:
         """Take a frame and its faces, and say whether there has been a cut since the last frame with a face."""
-        self._changed = self._changed or self.changes_suddenly(grey)
+        change = self._change(grey)
+        self._changed = self._changed or self._is_sudden(change)
         if not boxes:
             return False
         faces = [(box, _patch(grey, box)) for box in boxes]
@@ -57,12 +59,15 @@ class CutDetector:
             cut = all(_difference(old, new) > OTHER_HEAD for _, old in self._faces for _, new in faces)
         elif self._changed:
             cut = float(np.sort(np.abs(scene - self._scene), axis=None)[scene.size // 2]) > OTHER_SCENE
-        self._motion.append(0.0 if self._changed else self._change(grey))
+        self._motion.append(0.0 if self._changed else change)
         self._faces = faces
         self._scene = scene
         self._seen = time
         self._changed = False
         return cut
+
+    def _is_sudden(self, change: float) -> bool:
+        return change > max(SUDDEN, SUDDEN_RATIO * max(self._motion, default=0.0))
 
     def _change(self, grey: np.ndarray) -> float:
         return min((_difference(old, _patch(grey, box)) for box, old in self._faces), default=0.0)
@@ -73,8 +78,9 @@ def _patch(grey: np.ndarray, box: Box) -> np.ndarray:
     x, y, width, height = box
     rows = _span(y, height, grey.shape[0])
     columns = _span(x, width, grey.shape[1])
-    patch = resize(grey[rows, columns], PATCH_SIDE, PATCH_SIDE).astype(float)
-    return (patch - patch.mean()) / (patch.std() + 3)
+    patch = resize(grey[rows, columns], PATCH_SIDE, PATCH_SIDE)
+    mean, deviation = (each.item() for each in cv2.meanStdDev(patch))
+    return (patch - mean) / (deviation + 3)
 
 
 def _span(start: float, length: float, pixels: int) -> slice:
@@ -84,4 +90,4 @@ def _span(start: float, length: float, pixels: int) -> slice:
 
 
 def _difference(one: np.ndarray, other: np.ndarray) -> float:
-    return float(np.abs(one - other).mean())
+    return cv2.norm(one, other, cv2.NORM_L1) / one.size

@@ -3,6 +3,7 @@
 import math
 from functools import cache
 
+import cv2
 import numpy as np
 
 from edge_emotion.evidence import VoiceActivity
@@ -35,13 +36,13 @@ class ActivityMeter:
         stop = math.floor(times[-1] / STEP_SECONDS + 0.5)
         first = math.ceil(max(times[0], min(self._described_until, times[-1]) - REVISED_SECONDS) / STEP_SECONDS)
         self._described_until = times[-1]
+        if gate is None or not gate.any():
+            return VoiceActivity.silent(first, max(stop - first, 0))
         centres = (np.arange(first, stop) + 0.5) * STEP_SECONDS
         step_power = power.reshape(-1, FRAMES_IN_STEP, BANDS).mean(1)
         nearest = ((centres - times[0]) / STEP_SECONDS).astype(int).clip(0, len(step_power) - 1)
         levels = 10 * np.log10(step_power.sum(1) + 1e-12)
-        speech = np.zeros(len(centres), bool)
-        if gate is not None:
-            speech = (gate.repeat(STEP_FRAMES // FRAMES_IN_STEP) & _is_loud(levels))[nearest]
+        speech = (gate.repeat(STEP_FRAMES // FRAMES_IN_STEP) & _is_loud(levels))[nearest]
         if not speech.any():
             return VoiceActivity.silent(first, len(centres))
         spectra = np.log(step_power[nearest] + 1e-5 * step_power[nearest].max(1, keepdims=True) + 1e-20)
@@ -57,12 +58,11 @@ class ActivityMeter:
     def _pitch(self, first: int, count: int) -> np.ndarray:
         start = first * STEP_SECONDS
         samples = self._sound.samples(start, start + (count + 1) * STEP_SECONDS)
-        return contour(samples).pitch[::2][:count]
+        return contour(samples, step_seconds=STEP_SECONDS).pitch[:count]
 
 
 def _is_loud(levels: np.ndarray) -> np.ndarray:
-    padded = np.pad(levels, PEAK_STEPS, "edge")
-    peaks = np.lib.stride_tricks.sliding_window_view(padded, 2 * PEAK_STEPS + 1).max(1)
+    peaks = cv2.dilate(levels[None], np.ones((1, 2 * PEAK_STEPS + 1), np.uint8))[0]  # A running maximum.
     noise = np.sort(levels)[len(levels) // 20]
     return levels >= np.maximum(peaks - PAUSE_DB, np.minimum(noise + ABOVE_NOISE_DB, peaks - NEAR_PEAK_DB))
 

@@ -1,4 +1,4 @@
-"""The pitch and the level of speech, fifty times a second. It runs only for `explain`."""
+"""The pitch and the level of speech, for finding turns and for `explain`."""
 
 import math
 from dataclasses import replace
@@ -10,7 +10,7 @@ from edge_emotion.evidence import Contour, Speech
 from edge_emotion.perception.voice.features import SAMPLE_RATE
 from edge_emotion.perception.voice.timeline import SoundTimeline
 
-STEP, WIDTH = round(Contour.STEP_SECONDS * SAMPLE_RATE / 2), 320
+WIDTH = 320
 """In samples at half the rate: a frame holds three periods of the lowest pitch."""
 FFT_SIZE = 512
 LOWEST_HZ, HIGHEST_HZ = 75, 600
@@ -41,11 +41,12 @@ def _tables() -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     )
 
 
-def contour(samples: np.ndarray, time: float = 0.0) -> Contour:
+def contour(samples: np.ndarray, time: float = 0.0, step_seconds: float = Contour.STEP_SECONDS) -> Contour:
     """Of 16 kHz samples that begin at `time`. The autocorrelation is divided by the window's own (Boersma, 1993)."""
+    step = round(step_seconds * SAMPLE_RATE / 2)
     halved = (samples[:-2:2] + 2 * samples[1:-1:2] + samples[2::2]) / 4
-    count = max((len(halved) - WIDTH) // STEP + 1, 0)
-    frames, rows = halved[STEP * np.arange(count)[:, None] + np.arange(WIDTH)], np.arange(count)
+    count = max((len(halved) - WIDTH) // step + 1, 0)
+    frames, rows = halved[step * np.arange(count)[:, None] + np.arange(WIDTH)], np.arange(count)
     taper, correlate, cost = _tables()
     spectrum = np.fft.rfft((frames - frames.sum(1, keepdims=True) / WIDTH) * taper, FFT_SIZE)
     products = (spectrum.real**2 + spectrum.imag**2).astype(np.float32, copy=False) @ correlate
@@ -57,7 +58,7 @@ def contour(samples: np.ndarray, time: float = 0.0) -> Contour:
     before, top, after = (likeness[rows, best + offset] for offset in range(3))
     lag = LAGS[1] + best + ((after - before) / (2 * (2 * top - before - after) + 1e-9)).clip(-0.5, 0.5)
     pitch = np.where(peaks[rows, best] & (top > VOICED), SAMPLE_RATE / lag, np.nan)
-    times = time + (rows * STEP + WIDTH / 2) * 2 / SAMPLE_RATE
+    times = time + (rows * step + WIDTH / 2) * 2 / SAMPLE_RATE
     return Contour(times, pitch, 10 * np.log10(power))
 
 
