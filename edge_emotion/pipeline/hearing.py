@@ -52,6 +52,8 @@ class Hearing:
         """Then talk in the background is not transcribed: it would keep the transcriber from the visitor's words."""
         self._being_addressed = False
         self._camera_works_until = -math.inf
+        self._prepared = -math.inf
+        """The time of the last reading that the sound was read for."""
         self.speakers = self._new_speakers()
 
     def store(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
@@ -61,6 +63,12 @@ class Hearing:
             if not sound.continues(*clean):
                 self.end_turn(sound.end)
             sound.write(*clean)
+
+    def prepare_reading(self, time: float, is_voices_turn: bool) -> None:
+        """Read the sound for the reading at this time, if it needs that. A second call for it does nothing."""
+        if time > self._prepared and (is_voices_turn or self._is_turn_ending(time)):
+            self.listen(time)
+        self._prepared = time
 
     def listen(self, time: float, last: bool = False) -> None:
         """Read the sound up to this time. `last` says that none follows."""
@@ -109,7 +117,7 @@ class Hearing:
             speaker, self.voice.room.judge(turn.start, turn.end), people, time < self._camera_works_until
         )
 
-    def is_turn_ending(self, time: float) -> bool:
+    def _is_turn_ending(self, time: float) -> bool:
         """Whether to listen now, out of turn, because an utterance is due, or a reply waits for one."""
         turn = self.speakers.finder.current
         if turn and self._being_addressed and min(time, self.voice.sound.end) >= turn.end + LULL_SECONDS:

@@ -1,5 +1,6 @@
 """Feed the pipeline from a camera and a microphone. With one of them out of order, go on with the other."""
 
+import math
 import time
 from typing import Any
 
@@ -13,13 +14,15 @@ from edge_emotion.errors import DeviceError
 from edge_emotion.pipeline.governor import DEADLINE_SECONDS
 from edge_emotion.pipeline.pacing import Pace
 from edge_emotion.pipeline.pipeline import Pipeline
-from edge_emotion.pipeline.scheduler import EARLY_SECONDS
+from edge_emotion.pipeline.scheduler import EARLY_SECONDS, FRAME_LEAD_SECONDS, READINGS_PER_SECOND
 from edge_emotion.results import PipelineResult
 from edge_emotion.settings import Settings
 
 POLL_SECONDS = 0.05
 FRAME_WAIT_SECONDS = 0.1
 """A reading waits this long for the frame that it belongs to."""
+LISTEN_AHEAD_SECONDS = 0.025
+"""The voice is read this long before a reading is due, in the pause before that reading's frame."""
 RELEASE_SECONDS = 0.5
 CHECK_SECONDS = 0.25
 """A picture is taken at least this often, to see that the camera is alive."""
@@ -33,7 +36,7 @@ class LiveFeed:
         self._scheduler = pipeline.scheduler
         self._settings = settings
         cameras = CameraFinder(settings.camera)
-        microphones = MicrophoneFinder(settings.mic, rescan=own_process)
+        microphones = MicrophoneFinder(settings.mic, rescan=own_process, records_only=not settings.respond)
         self._camera = Reconnector("camera", lambda: Camera(cameras))
         self._microphone = Reconnector("microphone", lambda: Microphone(microphones))
         wanted: list[tuple[Reconnector[Any], object]] = [
@@ -45,6 +48,8 @@ class LiveFeed:
         self._statuses = {"camera": pipeline.faces.status, "microphone": pipeline.voice.status}
         self._pace: Pace | None = None
         self._paused = False
+        self._listened_for = -math.inf
+        """The time of the last reading that the voice was read ahead for."""
 
     def require_input(self) -> None:
         """Wait until one delivers, or raise `DeviceError` if none will. Without this, a late device is a status."""
@@ -67,19 +72,36 @@ class LiveFeed:
             return self._pipeline.advance_paused(pace.now())
         self._check_devices()
         self._report_devices()
-        results: list[PipelineResult] = []
-        frame_wait = FRAME_WAIT_SECONDS if self._camera.state == "ok" else 0.0
-        rest = min(max(self._scheduler.next_reading + frame_wait - pace.now(), 0.0), 2 * POLL_SECONDS)
-        if camera := self._camera.device:
-            camera.frames.wait(rest)
-        else:
-            time.sleep(rest)
+        frame_wait = FRAME_WAIT_SECONDS if self._expects_frame(pace) else 0.0
+        due = self._scheduler.next_reading
+        listens_ahead = frame_wait > 0 and due > self._listened_for and self._pipeline.hears_something
+        wake = due - LISTEN_AHEAD_SECONDS if listens_ahead else due + frame_wait
+        self._wait_for_frame(wake - pace.now())
         now = pace.begin_work()
-        if now + EARLY_SECONDS >= self._scheduler.next_reading:  # Only readings use sound, and few blocks cost less.
+        results: list[PipelineResult] = []
+        if listens_ahead and now >= wake:
             results += self._hear(pace)
+            self._pipeline.listen_ahead()
+            self._listened_for = self._scheduler.next_reading
+        elif now + EARLY_SECONDS >= max(due, self._listened_for + 1 / READINGS_PER_SECOND):
+            results += self._hear(pace)  # Sound is taken once for each reading, as few blocks cost less.
         results += self._look(pace)
         results += self._pipeline.advance(now - frame_wait)
         return results + pace.review()
+
+    def _expects_frame(self, pace: Pace) -> bool:
+        """Whether a frame may still count for the next reading. In an empty room, most readings get none."""
+        camera = self._camera.device
+        if camera is None or self._camera.state != "ok":
+            return False
+        return camera.wanted_from - pace.origin <= self._scheduler.next_reading + FRAME_LEAD_SECONDS
+
+    def _wait_for_frame(self, seconds: float) -> None:
+        seconds = min(max(seconds, 0.0), 2 * POLL_SECONDS)
+        if camera := self._camera.device:
+            camera.frames.wait(seconds)
+        else:
+            time.sleep(seconds)
 
     def _hear(self, pace: Pace) -> list[PipelineResult]:
         if not (self._microphone.device and (sound := self._microphone.device.take())):

@@ -140,14 +140,25 @@ class Pipeline:
         self._make_readings(time)
         return self._release()
 
+    def listen_ahead(self) -> None:
+        """Read the sound for the next reading now, so that its frame does not wait for the voice models."""
+        time = self.scheduler.next_reading
+        is_voices_turn = self.scheduler.due("voice", time)
+        for hearing in self._microphones:
+            hearing.prepare_reading(time, is_voices_turn)
+
+    @property
+    def hears_something(self) -> bool:
+        """Whether the sound that was last read was more than silence or a steady noise."""
+        return any(hearing.voice.is_active for hearing in self._microphones)
+
     def _make_readings(self, until: float) -> None:
         for time in self.scheduler.ticks(until):
             captured = self._captured or perf_counter()
             self._captured = None
             is_voices_turn = self.scheduler.due("voice", time)
             for hearing in self._microphones:
-                if is_voices_turn or hearing.is_turn_ending(time):
-                    hearing.listen(time)
+                hearing.prepare_reading(time, is_voices_turn)
                 hearing.deliver_words(time)
             events, people = self._tracker.update(time)
             latency_ms = round(1000 * (perf_counter() - captured), 1)

@@ -96,6 +96,11 @@ class VoiceStage:
             activity = replace(activity, speech=activity.speech & ~self.room.is_drowned(times))
         return activity, self._prosody.measure(time, speech) if self._prosody else speech
 
+    @property
+    def is_active(self) -> bool:
+        """Whether the gate ran on the sound that was last read."""
+        return self._reader.gate is not None
+
     def read_turn(self, turn: Turn) -> Speech | None:
         """The end of a turn that has just ended, with nothing of the next."""
         window = self.sound.window(turn.until)
