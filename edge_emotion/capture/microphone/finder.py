@@ -9,6 +9,7 @@ from typing import Any
 
 from edge_emotion.capture.access import refusal
 from edge_emotion.capture.microphone.alsa import Alsa
+from edge_emotion.capture.microphone.alsa_plugins import hide_dolby_encoder
 from edge_emotion.capture.packets import MAX_CHANNELS
 from edge_emotion.errors import DeviceError
 
@@ -98,11 +99,12 @@ def _lasting(name: str) -> str:
 class MicrophoneFinder:
     """Finds the wanted microphone, and later the same one again by its name."""
 
-    def __init__(self, wanted: int | str, rescan: bool) -> None:
+    def __init__(self, wanted: int | str, rescan: bool, records_only: bool = False) -> None:
         """PortAudio lists devices only as it starts. `rescan` restarts it, which ends all its streams in this
-        process, so it is only for a process of our own."""
+        process, so it is only for a process of our own. `records_only` says that this process plays no sound."""
         self.wanted = None if wanted is True else wanted
         self._rescan = rescan
+        self._records_only = records_only
         self._name: str | None = None
         self.others: list[str] = []
         """The names of some microphones beside the one that was last found."""
@@ -115,15 +117,24 @@ class MicrophoneFinder:
             raise DeviceError(f"The sound system cannot be read ({error}). Check that it is running.") from None
 
     def look_again(self) -> None:
-        if not self._rescan or "sounddevice" not in sys.modules:  # The import itself lists the devices.
+        """Call this before `find`, if no stream is open."""
+        if not self._rescan:
+            return
+        if "sounddevice" not in sys.modules:  # The import itself lists the devices.
+            self._prepare_listing()
             return
         sounddevice = sound_system()
         try:
             if sounddevice._initialized:
                 sounddevice._terminate()
+            self._prepare_listing()  # ALSA's configuration is read anew after each end of PortAudio.
             sounddevice._initialize()
         except sounddevice.PortAudioError as error:
             raise DeviceError(f"The sound system cannot be opened ({error}). Check that it is running.") from None
+
+    def _prepare_listing(self) -> None:
+        if self._records_only:
+            hide_dolby_encoder()
 
     def _choose(self, microphones: list[dict[str, Any]]) -> dict[str, Any]:
         if not microphones:

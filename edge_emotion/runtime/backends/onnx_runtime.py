@@ -43,6 +43,8 @@ class OnnxRuntime:
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         # An arena for each model holds megabytes that the others could use in turn.
         options.enable_cpu_mem_arena = False
+        # So does one planned block for all of a run's tensors. On a CPU, it saves next to no time.
+        options.enable_mem_pattern = providers[0][0] != CPU
         try:
             # Its own fall-back to the CPU would print on standard output.
             session = self._runtime.InferenceSession(content, options, providers=providers, enable_fallback=False)
