@@ -12,6 +12,8 @@ from typing import Any
 import cv2
 
 WARM_UP_FRAMES = 5
+FRAME_STEPS = {"fer": 5, "yunet": 5, "yunet-320": 5}
+"""These are slow, and carry nothing from one frame to the next, so only every so many frames are read and timed."""
 
 
 def _reader(name: str, backend: str) -> Callable[[Any], object]:
@@ -28,8 +30,8 @@ def _reader(name: str, backend: str) -> Callable[[Any], object]:
     if name.startswith("yunet"):
         import yuface
 
-        step = 2 if name == "yunet-320" else 1
-        return lambda frame: len(yuface.detect(cv2.resize(frame, (640 // step, 480 // step)))[0])
+        scale = 0.5 if name == "yunet-320" else 1.0
+        return lambda frame: len(yuface.detect(cv2.resize(frame, None, fx=scale, fy=scale))[0])
     if name == "decoding":
         return lambda frame: False
     import edge_emotion
@@ -51,10 +53,16 @@ def _frame_by_frame(name: str, clip: str, backend: str) -> tuple[float, float]:
     read, video = _reader(name, backend), cv2.VideoCapture(clip, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1])
     for _ in range(WARM_UP_FRAMES):
         read(video.read()[1])
-    began, found = time.process_time(), []
-    while (frame := video.read()[1]) is not None:
-        found.append(bool(read(frame)))
-    return (time.process_time() - began) / len(found), sum(found) / len(found)
+    spent = 0.0
+    found = []
+    for index in itertools.count():
+        began = time.process_time()
+        if (frame := video.read()[1]) is None:
+            break
+        if index % FRAME_STEPS.get(name, 1) == 0:
+            found.append(bool(read(frame)))
+            spent += time.process_time() - began
+    return spent / len(found), sum(found) / len(found)
 
 
 def _whole_product(clip: str, backend: str) -> tuple[float, float]:

@@ -40,7 +40,12 @@ def _run(python: Path, *arguments: object) -> list[float]:
 @click.option(
     "--runs", default=3, show_default=True, help="Report each one's best round; other work only ever adds time."
 )
-def peers(data: Path, work: Path, backends: list[str], runs: int) -> None:
+@click.option(
+    "--clip",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A video with 30 frames a second, in place of the webcam clip.",
+)
+def peers(data: Path, work: Path, backends: list[str], runs: int, clip: Path | None) -> None:
     """Processor time for a frame, beside fer, MediaPipe's face mesh and YuNet. It installs them under --work."""
     entries = [
         (python_with(work / "peers" / environment, *ENVIRONMENTS[environment]), name, "")
@@ -49,7 +54,7 @@ def peers(data: Path, work: Path, backends: list[str], runs: int) -> None:
     entries += [(Path(sys.executable), name, backend) for name in OURS for backend in backends]
     entries.append((Path(sys.executable), "decoding", ""))
     with tempfile.TemporaryDirectory() as folder:
-        clip = write_clip(data, Path(folder) / "clip.mp4")
+        clip = clip or write_clip(data, Path(folder) / "clip.mp4")
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
         rounds = [[_run(python, name, clip, backend) for python, name, backend in entries] for _ in range(runs)]
     times = [min(each[index][0] for each in rounds) for index in range(len(entries))]
