@@ -136,7 +136,7 @@ class Room:
         seconds = levels[np.arange(KEPT_SECONDS), heard * 9 // 10]
         begins = start + np.arange(KEPT_SECONDS)
         usable = heard >= SECOND // 2
-        steady = np.sort(np.concatenate([seconds[usable], np.full(np.sum(begins < self._began), SILENCE_DB)]))
+        steady = np.sort(np.concatenate([seconds[usable], np.full(int(np.sum(begins < self._began)), SILENCE_DB)]))
         for turn in self._turns:
             if turn.nearness.near:
                 usable &= (begins + 1 <= turn.start) | (begins >= turn.end)
