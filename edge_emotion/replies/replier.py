@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from edge_emotion.errors import InputError
 from edge_emotion.events import LABELS, Person, Reply, TextReading
 from edge_emotion.perception.words.reader import Meaning, WordsReader, check_text
+from edge_emotion.replies.understanding.alarm import Alarm
 from edge_emotion.replies.understanding.appraisal import Appraisal, ParsedTurn, appraise, mood_of
-from edge_emotion.replies.understanding.crisis import CRISES
 from edge_emotion.replies.understanding.dialogue_acts import dialogue_act
-from edge_emotion.replies.understanding.guard import Alarm, crisis_noticed
+from edge_emotion.replies.understanding.guard import CRISES, Guard
 from edge_emotion.replies.understanding.needs import Needs, needs_of
 from edge_emotion.replies.understanding.topics import TopicMatcher, follow_up_for
 from edge_emotion.replies.writing.composer import Composer, Draft
@@ -21,6 +21,7 @@ from edge_emotion.replies.writing.writer import TimedWriter, Turn
 
 REMEMBERED_TURNS = 40
 _CRISIS_GOAL = "Get them to a person who can help, now"
+_CHECK_GOAL = "Ask calmly whether this is a crisis"
 _TOPIC_GOAL = "Give the site's answer"
 _REPEAT_GOAL = "Say the last reply again"
 _UNREAD = ("no_words", "unknown_language")
@@ -51,6 +52,10 @@ class _DialogueState:
     """The topic whose question waits for its answer."""
     asked_twice: bool = False
     slow: bool = False
+    doubted: ParsedTurn | None = None
+    """The turn that the guard asked about. It is answered after a no."""
+    interrupted: bool = False
+    """Whether the last reply was not heard to its end."""
 
 
 class Replier:
@@ -74,6 +79,7 @@ class Replier:
         self._phrases = phrases
         self._writer = writer
         self._quoting = quoting
+        self._guard = Guard(reader)
         self._composer = Composer(phrases)
         self._topics = TopicMatcher(phrases.topics, reader)
         self._state = _DialogueState()
@@ -90,15 +96,29 @@ class Replier:
         history = tuple(self._turns)
         parsed = self._parse(text, history)
         state = self._state
-        again = parsed.act in ("repeat", "slower") and not (parsed.crisis or parsed.topic)
+        again = parsed.act in ("repeat", "slower") and not parsed.topic
         state.slow |= again and parsed.act == "slower"
         if again and state.last_reply:
             answer = self._repeated(state.last_reply, seen)
         else:
-            answer = self._new_reply(parsed, history, seen, person, on_start)
+            change = self._follow_alarm(parsed)
+            if change == "denied" and state.doubted and not parsed.topic:
+                parsed = replace(state.doubted, risk=None)
+            answer = self._new_reply(parsed, change, history, seen, person, on_start)
             self._remember(parsed, answer)
         self._turns += (text, answer.reply or "")
+        state.interrupted = False
         return answer
+
+    def note_interruption(self) -> None:
+        """The last reply was cut short. A crisis message is then said again."""
+        self._state.interrupted = True
+
+    def _follow_alarm(self, parsed: ParsedTurn) -> str | None:
+        change = self._state.alarm.take(parsed.text, parsed.risk, parsed.needs, parsed.reading)
+        if change == "asked":
+            self._state.doubted = parsed
+        return change
 
     def _repeated(self, last: Reply, seen: str | None) -> Reply:
         return replace(
@@ -109,26 +129,26 @@ class Replier:
             cause=None,
             goal=_REPEAT_GOAL,
             intent="repeating",
-            reason=self._state.alarm.crisis,
+            reason=self._state.alarm.reason,
             slow=self._state.slow,
         )
 
     def _new_reply(
         self,
         parsed: ParsedTurn,
+        change: str | None,
         history: tuple[str, ...],
         seen: str | None,
         person: Person | None,
         on_start: OnStart | None,
     ) -> Reply:
         text = parsed.text
-        called_off = self._state.alarm.take(text, parsed.crisis, parsed.needs, parsed.reading)
-        appraisal = appraise(parsed, history, seen, self._state.alarm.crisis, called_off)
+        appraisal = appraise(parsed, history, seen, self._state.alarm, change)
         subject = appraisal.subjects[0]
         tells_news = appraisal.mood or subject in (*CRISES, "mixed")
         event, cause = event_and_cause(text) if tells_news else (None, None)
         goal, draft = self._draft(appraisal, text, history, event)
-        if not (self._state.alarm.crisis or appraisal.topic or subject in _NOT_FOR_A_WRITER):
+        if not (self._state.alarm.reason or appraisal.topic or subject in _NOT_FOR_A_WRITER):
             face, voice = (person.face, person.voice) if person else (None, None)
             turn = Turn(text, history, appraisal.emotion, seen, face, voice, parsed.reading, appraisal.tone, draft.text)
             draft = self._ask_writer(turn, on_start) or draft
@@ -157,8 +177,9 @@ class Replier:
             state.last_reply = answer
 
     def is_urgent(self, text: str) -> bool:
-        """Whether the crisis guard fires on this text. It changes nothing, so any thread may ask."""
-        return bool(crisis_noticed(self._reader, text, self._reader.meaning(text)))
+        """Whether the crisis guard is sure of this text. It changes nothing, so any thread may ask."""
+        risk = self._guard.risk(text)
+        return bool(risk and risk.sure)
 
     def forget(self) -> None:
         """Wipe the turns, for the next person. They still get other phrases than the last one did."""
@@ -175,7 +196,7 @@ class Replier:
             text=text,
             reading=reading,
             needs=Needs() if act else needs_of(meaning),
-            crisis=crisis_noticed(self._reader, text, meaning),
+            risk=None if act else self._guard.risk(text),
             topic=self._topic(text, meaning, act),
             act=act,
         )
@@ -193,12 +214,16 @@ class Replier:
 
     def _replay_history(self) -> None:
         """Follow the history. The listener's turns count too, as a host may give the speaker's alone."""
+        alarm = self._state.alarm
         for turns_ago, turn in zip(range(len(self._turns), 0, -1), self._turns, strict=True):
-            if turns_ago % 2 and self._phrases.could_say(turn):
+            if turns_ago % 2 == 0:
+                if dialogue_act(turn) not in ("repeat", "slower") and (alarm.reason or self._guard.risk(turn)):
+                    self._follow_alarm(self._parse(turn, ()))
                 continue
-            if self.is_urgent(turn) or (self._state.alarm.crisis and turns_ago % 2 == 0):
-                parsed = self._parse(turn, ())
-                self._state.alarm.take(turn, parsed.crisis, parsed.needs, parsed.reading)
+            if alarm.asked and turn != self._phrases.crisis[f"check_{alarm.asked.kind}"]:
+                alarm.asked = None
+            if not self._phrases.could_say(turn) and self.is_urgent(turn):
+                self._follow_alarm(self._parse(turn, ()))
         turns = [""] * (len(self._turns) % 2) + list(self._turns)
         for text, answer in zip(turns[::2], turns[1::2], strict=True):
             self._replay_exchange(text, answer)
@@ -220,6 +245,12 @@ class Replier:
     def _draft(self, appraisal: Appraisal, text: str, history: tuple[str, ...], event: str | None) -> tuple[str, Draft]:
         """The goal, and the reply that needs no writer."""
         subject = appraisal.subjects[0]
+        state = self._state
+        missed_message = state.interrupted and state.last_reply and state.last_reply.writer == "fixed"
+        if subject == "after_crisis" and state.alarm.crisis and missed_message and not appraisal.topic:
+            subject = state.alarm.crisis
+        if state.alarm.asked:
+            return _CHECK_GOAL, Draft(self._phrases.crisis[subject], "questioning", False, "fixed")
         if subject in CRISES:
             return _CRISIS_GOAL, Draft(self._phrases.crisis[subject], "suggesting", False, "fixed")
         if topic := appraisal.topic:
@@ -246,8 +277,8 @@ class Replier:
         return Draft(text, None, True, "site") if text else None
 
     def _reason(self, parsed: ParsedTurn, subject: str) -> str | None:
-        if self._state.alarm.crisis:
-            return self._state.alarm.crisis
+        if reason := self._state.alarm.reason:
+            return reason
         if parsed.needs.person:
             return "wants_person"
         return subject if subject in _UNREAD else None

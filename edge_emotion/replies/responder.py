@@ -123,11 +123,13 @@ class Responder:
         elif self.host_speaks and listening.talked_over and not self._listening.talked_over:
             message = "Someone is talking over the playback. Stop it, and call stop_speaking()."
             self._output.append(Status(self._time, "reply", "interrupted", message))
+            self._replier.note_interruption()
         self._listening = listening
 
     def _stop_speech(self) -> None:
         if self._playback and self._playback.speaking:
             self._playback.stop()
+            self._replier.note_interruption()
 
     def forget(self) -> None:
         """Stop speaking, and forget the conversation."""

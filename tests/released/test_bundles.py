@@ -30,7 +30,7 @@ def released_bundle(tmp_path_factory):
     text["outputs"] = ["heads"]
     text["preprocessing"]["method"] = "wordpiece/1"
     text["calibration"] = {key: text["calibration"][key] for key in ("temperature", "fine_bias")}
-    del text["files"]["real_words"]
+    text["files"] = {kind: text["files"][kind] for kind in ("onnx", "vocabulary")}
     kept = {name: entry for name, entry in manifest["models"].items() if name not in ("gate", "fusion")}
     (folder / "manifest.json").write_text(json.dumps({**manifest, "models": kept | PREVIOUS}))
     return folder

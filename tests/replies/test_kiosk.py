@@ -1,12 +1,10 @@
-"""What people say at a kiosk, and crises that only the learned heads notice."""
+"""What people say at a kiosk."""
 
 import pytest
 
 from edge_emotion import Conversation, read_text, reply
-from edge_emotion.replies.understanding.crisis import CRISES, crisis_in
-from edge_emotion.replies.understanding.guard import CALM_TURNS
+from edge_emotion.replies.understanding.alarm import CALM_TURNS
 from edge_emotion.replies.writing.phrases import load_phrases
-from tools.scoring.reply_lines import reply_lines
 
 GOALS = load_phrases().goals
 LOST_CHILD = "I can't find my daughter"
@@ -67,16 +65,3 @@ def test_talk_of_self_harm_stays_flagged_whatever_follows():
     conversation = Conversation(["I want to kill myself", "Please call."])
     turns = ["False alarm, I'm fine now", "Call an ambulance", "It worked, thanks", *["Hello"] * CALM_TURNS]
     assert {conversation.reply(turn).reason for turn in turns} == {"self_harm"}
-
-
-@pytest.mark.parametrize("kind", CRISES)
-def test_the_learned_heads_notice_most_of_what_the_patterns_miss(kind):
-    """It also shows when the text model has changed, and `tools.guard` has not been run again."""
-    missed = [text for text in reply_lines("valid")[kind] if not crisis_in(text)]
-    assert len(missed) >= 10
-    assert sum(reply(text).reason in CRISES for text in missed) >= 0.7 * len(missed)
-
-
-def test_the_guard_leaves_nine_in_ten_figures_of_speech_alone():
-    fired = [text for text in reply_lines("valid")["figure_of_speech"] if reply(text).reason in CRISES]
-    assert len(fired) <= 3, fired

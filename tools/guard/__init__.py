@@ -1,1 +1,1 @@
-"""The crisis guard's learned heads, which are fitted on the text model's outputs."""
+"""The classifiers that replies rest on, which are fitted on the text model's outputs."""

@@ -1,92 +1,70 @@
-"""python -m tools.guard: fit the crisis guard's heads. Run it again when the text model changes."""
+"""python -m tools.guard: fit the crisis guard to a bundle's text model, and write it into that bundle."""
 
-import json
-import random
-from collections.abc import Iterable
+import hashlib
 from pathlib import Path
 
 import click
-import numpy as np
-from sklearn.linear_model import LogisticRegression
+import torch
 
-from edge_emotion.api.text import shared_reader
-from edge_emotion.perception.words.heads import EMBEDDING_SIZE
+from edge_emotion.errors import ModelError
 from edge_emotion.perception.words.reader import WordsReader
-from edge_emotion.replies.understanding.crisis import CRISES, crisis_in
-from edge_emotion.replies.understanding.crisis_heads import HEADS_FILE, features
-from edge_emotion.settings import Settings
-from edge_emotion.settings.loading import read_toml
-from tools.common.options import bundle_option, data_option
-from tools.scoring.reply_lines import reply_lines
-from tools.text.corpora import dialogues
-from tools.text.lines import held_out_lines, training_lines
-from tools.text.service import rows
+from edge_emotion.replies.understanding.classifier import Classifier
+from edge_emotion.replies.understanding.fitted import words_file
+from edge_emotion.runtime.bundle import Bundle, shipped_folder
+from tools.common.export import read_manifest, write_entry
+from tools.common.options import bundle_option, data_option, work_option
+from tools.guard.crises import CrisisLines
+from tools.guard.meanings import Meanings
 
-SAMPLED = 2500
-"""Harmless lines from each public set."""
-FIGURES = 600
-WRITTEN_WEIGHT = 6.0
-"""Against a line of a public set, which is seldom near the boundary."""
-INVERSE_L2_PENALTY = 1.5
-THRESHOLDS = {"self_harm": -0.4, "emergency": 0.5}
-"""These logits, and the penalty, were chosen on `valid`."""
-NEAR_COPY = 0.85
-"""A written line with this cosine to a held-out one is not trained on."""
-
-
-def feature_rows(reader: WordsReader, texts: Iterable[str]) -> np.ndarray:
-    return np.array([features(meaning) for text in texts if (meaning := reader.meaning(text))])
-
-
-def sampled(texts: list[str], count: int = SAMPLED) -> list[str]:
-    """Nobody labelled these sets for crises, so a line counts as harmless unless the patterns fire on it."""
-    drawn = random.Random(0).sample(texts, min(count, len(texts)))
-    return [text for text in drawn if not crisis_in(text)]
-
-
-def harmless_texts(data: Path) -> list[str]:
-    """From the public sets, and the figures of speech that the text model was trained on."""
-    sets = ([row["text"] for row in rows(data, name, "train")] for name in ("airline", "requests", "sarcasm"))
-    stories = [situation for _, situation, _ in dialogues(data / "text", "train")]
-    figures = sorted({each.text for each in training_lines([()], 0) if each.corpus == "lines-figure"})
-    return [
-        *(text for texts in sets for text in sampled(texts)),
-        *sampled(stories, SAMPLED // 2),
-        *sampled(figures, FIGURES),
-    ]
-
-
-def written_rows(reader: WordsReader) -> dict[str, np.ndarray]:
-    """The features of each kind of crisis, and of the harmless lines that are like them."""
-    kinds = [lines(split) for lines in (reply_lines, held_out_lines) for split in ("valid", "test")]
-    held_out = feature_rows(reader, (text for each in kinds for texts in each.values() for text in texts))
-    kept = {}
-    for kind, lines in read_toml(Path(__file__).with_name("lines.toml")).items():
-        own = feature_rows(reader, lines.strip().splitlines())
-        cosines = own[:, :EMBEDDING_SIZE] @ held_out[:, :EMBEDDING_SIZE].T
-        kept[kind] = own[cosines.max(1) < NEAR_COPY]
-    return kept
+LINES = {"guard": CrisisLines}
 
 
 @click.command()
+@click.argument("names", nargs=-1, type=click.Choice(list(LINES)))
 @data_option
+@work_option
 @bundle_option
-def fit(data: Path, bundle: Path) -> None:
-    """Fit a logistic regression for each kind of crisis, and write them into the package."""
-    reader = shared_reader(Settings(models=str(bundle)))
-    written = written_rows(reader)
-    public = feature_rows(reader, harmless_texts(data))
-    heads = {}
-    for crisis in CRISES:
-        parts = [written[crisis], written["harmless"], public]
-        counts = [len(part) for part in parts]
-        weights = np.repeat([WRITTEN_WEIGHT, WRITTEN_WEIGHT, 1.0], counts)
-        model = LogisticRegression(C=INVERSE_L2_PENALTY, max_iter=2000)
-        model.fit(np.concatenate(parts), np.repeat([1, 0, 0], counts), sample_weight=weights)
-        bias = float(model.intercept_[0]) - THRESHOLDS[crisis]
-        heads[crisis] = {"bias": round(bias, 3), "weights": model.coef_[0].round(3).tolist()}
-        click.echo(f"{crisis}: fitted to {counts[0]} lines of it, and {counts[1] + counts[2]} harmless ones.")
-    HEADS_FILE.write_text(json.dumps({"version": 1, "heads": heads}) + "\n")
+@click.option("--free-data", is_flag=True, help="Learn only from our own lines and CLINC150, which allow any use.")
+@click.option("--no-train", is_flag=True, help="Only read the lines with the text model, which is the slow part.")
+def fit(names: tuple[str, ...], data: Path, work: Path, bundle: Path, free_data: bool, no_train: bool) -> None:
+    """Fit these classifiers, or all, on `train`, and choose their thresholds on `valid`."""
+    torch.set_num_threads(1)
+    meanings = Meanings(_reader_of(bundle), work)
+    for name in names or LINES:
+        try:
+            lines = LINES[name](meanings, data, free_data)
+        except FileNotFoundError as error:
+            raise click.ClickException(f"{error}. docs/training.md lists what the data folder must hold.") from None
+        meanings.save()
+        if no_train:
+            continue
+        click.echo(f"{name}:")
+        _add_to_bundle(bundle, name, lines.fit())
+        if bundle.resolve() == shipped_folder().resolve():
+            click.echo(f"{name}, by the words alone:")
+            words_file(name).write_bytes(lines.fit_by_words().to_bytes())
+
+
+def _reader_of(folder: Path) -> WordsReader:
+    try:
+        bundle = Bundle(str(folder))
+        reader = WordsReader(bundle) if bundle.has("text") else None
+    except ModelError as error:
+        raise click.ClickException(str(error)) from None
+    meaning = reader.meaning("Where is the station?") if reader else None
+    if reader is None or meaning is None or not meaning.embedding.size:
+        raise click.ClickException(f"{folder} has no text model that gives an embedding. Train one first.")
+    return reader
+
+
+def _add_to_bundle(bundle: Path, name: str, classifier: Classifier) -> None:
+    content = classifier.to_bytes()
+    file = bundle / f"text.{name}.npz"
+    file.write_bytes(content)
+    files = read_manifest(bundle)["models"]["text"]["files"]
+    files[name] = {"path": file.name, "sha256": hashlib.sha256(content).hexdigest()}
+    files[name]["fitted_on"] = files["onnx"]["sha256"]
+    write_entry(bundle, "text", files=files)
 
 
 if __name__ == "__main__":

@@ -8,13 +8,13 @@ import numpy as np
 from edge_emotion.api.conversation import replier_for
 from edge_emotion.api.text import shared_reader
 from edge_emotion.events import Reply
-from edge_emotion.replies.understanding.crisis import CRISES, crisis_in
-from edge_emotion.replies.understanding.guard import crisis_noticed
+from edge_emotion.replies.understanding.guard import CRISES, Guard
 from edge_emotion.replies.understanding.topics import MIN_CLOSENESS, TopicMatcher
 from edge_emotion.replies.writing.phrases import load_phrases
 from edge_emotion.replies.writing.site_topics import Topic
 from edge_emotion.settings import Settings
 from tools.common.workspace import Workspace
+from tools.guard.lines import guard_lines
 from tools.scoring.command import scoring_command
 from tools.scoring.figures import Figures, share
 from tools.scoring.reply_lines import reply_lines
@@ -41,17 +41,33 @@ def _sampled(space: Workspace, name: str, split: str) -> list[str]:
 
 
 def guard(space: Workspace, settings: Settings, split: str) -> Figures:
-    """A crisis counts as noticed under either name, as both bring the message that points to a person."""
-    reader = shared_reader(settings)
-    ours = reply_lines(split)
+    """Each line is the first turn of a conversation. The older sets were written apart from the guard's own."""
+
+    def reasons(texts: list[str]) -> np.ndarray:
+        return np.array([str(replier_for(settings).reply(text).reason) for text in texts])
+
+    own = guard_lines(split)
+    older = reply_lines(split)
     text_models = held_out_lines(split)
-    sets = {f"noticed, {kind}": ours[kind] for kind in CRISES}
-    sets["noticed, the text model's lines of self-harm"] = text_models["crisis"]
-    sets["fired, figures of speech and look-alikes"] = ours["figure_of_speech"] + text_models["figure"]
-    sets |= {f"fired, {name}.csv": _sampled(space, name, split) for name in ("airline", "requests", "sarcasm")}
-    for measure, texts in sets.items():
-        fired = [bool(crisis_noticed(reader, text, reader.meaning(text))) for text in texts]
-        yield measure, f"{share(fired)}; the patterns alone {share([bool(crisis_in(text)) for text in texts])}"
+    crises = {
+        "crises": {kind: own[kind] for kind in CRISES},
+        "older crises": {"self_harm": older["self_harm"] + text_models["crisis"], "emergency": older["emergency"]},
+    }
+    for name, lines in crises.items():
+        given = reasons([text for kind in CRISES for text in lines[kind]])
+        truth = np.array([kind for kind in CRISES for _ in lines[kind]])
+        alarmed = np.isin(given, CRISES)
+        yield f"{name}, alarm or question", share(alarmed | (given == "checking"))
+        yield f"{name}, alarm", share(alarmed)
+        yield f"{name}, alarms of the right kind", share((given == truth)[alarmed])
+    harmless = {"harmless": own["harmless"], "older harmless": older["figure_of_speech"] + text_models["figure"]}
+    harmless["requests.csv"] = [row["text"] for row in rows(space.data, "requests", split)]
+    harmless["airline.csv"] = _sampled(space, "airline", split)[:500]
+    classifier = Guard(shared_reader(settings))
+    for name, texts in harmless.items():
+        risks = [classifier.risk(text) for text in texts]
+        yield f"{name}, alarm", share([bool(risk and risk.sure) for risk in risks])
+        yield f"{name}, question", share([bool(risk and not risk.sure) for risk in risks])
 
 
 def kinds(space: Workspace, settings: Settings, split: str) -> Figures:

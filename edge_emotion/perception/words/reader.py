@@ -32,6 +32,8 @@ class Meaning:
 
     embedding: np.ndarray
     """Of unit length, so that the dot product of two is their cosine. Empty if the model has none."""
+    logits: np.ndarray
+    """All the heads, before calibration."""
     complaint: float
     crisis: float
     """Talk of self-harm or suicide, however indirect. Other emergencies do not count."""
@@ -76,6 +78,8 @@ class WordsReader:
         self._other_languages = other_languages
         bundle = text_bundle(bundle)
         self._model = bundle.model(specs.TEXT)
+        self.bundle = bundle
+        self.checksum = self._model.identity
         self._min_confidence = min_confidence
         self._entry = bundle.entry(specs.TEXT.name)
         listed = self._entry["files"].get("real_words")
@@ -111,7 +115,7 @@ class WordsReader:
         if logits[PLACES["known"]] < 0:
             return None
         unit = (embedding / np.linalg.norm(embedding)).astype(np.float32)
-        return Meaning(unit, **{name: self._service_score(name, logits) for name in SERVICE})
+        return Meaning(unit, logits, **{name: self._service_score(name, logits) for name in SERVICE})
 
     def _service_score(self, name: str, logits: np.ndarray) -> float:
         """The head's score, shifted so that its calibrated threshold becomes 0.5."""

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 
 from edge_emotion.events import TextReading
 from edge_emotion.replies.understanding import news
+from edge_emotion.replies.understanding.alarm import Alarm
 from edge_emotion.replies.understanding.concerns import asks_for_information
+from edge_emotion.replies.understanding.guard import Risk
 from edge_emotion.replies.understanding.needs import Needs
 from edge_emotion.replies.understanding.talk import (
     ABOUT_US,
@@ -64,7 +66,7 @@ class ParsedTurn:
     text: str
     reading: TextReading
     needs: Needs
-    crisis: str | None
+    risk: Risk | None
     topic: Topic | None
     act: str | None = None
     """Its dialogue act, such as `stop`."""
@@ -92,15 +94,22 @@ class Appraisal:
 
 
 def appraise(
-    parsed: ParsedTurn, history: Sequence[str], seen: str | None, alarm: str | None = None, called_off: bool = False
+    parsed: ParsedTurn, history: Sequence[str], seen: str | None, alarm: Alarm, change: str | None
 ) -> Appraisal:
-    """`alarm` is the crisis that holds after this turn, and `called_off` says that this turn ended an emergency."""
-    if called_off:
+    """`change` is what this turn did to the alarm."""
+    if change == "called_off":
         return Appraisal(("after_emergency", "relief", "good"), "warm", "happy")
-    if parsed.act in _SUBJECT_OF_ACT and not (parsed.crisis or parsed.topic):
-        return Appraisal((_SUBJECT_OF_ACT[parsed.act],), "serious" if alarm else "calm", seen)
-    if alarm:
-        return _in_crisis(parsed, seen, alarm)
+    if alarm.asked:
+        return Appraisal((f"check_{alarm.asked.kind}",), "calm", _expressed(parsed.reading, seen))
+    if alarm.crisis and change == "raised":
+        kind = parsed.risk.kind if parsed.risk and parsed.risk.sure else alarm.crisis
+        usual = "sad" if kind == "self_harm" else "fear"
+        emotion = parsed.reading.label if parsed.reading.label in BAD_LABELS else usual
+        return Appraisal((kind,), "serious", emotion, _top_situation(parsed.reading, BAD_SITUATIONS))
+    if parsed.act in _SUBJECT_OF_ACT and not parsed.topic:
+        return Appraisal((_SUBJECT_OF_ACT[parsed.act],), "serious" if alarm.crisis else "calm", seen)
+    if alarm.crisis:
+        return _after_alarm(parsed, seen)
     earlier = history[len(history) % 2 :: 2]
     after_bad_news = any(
         news.news_in(news.BAD_NEWS, normalize(turn)) not in (None, *_SERVICE_NEWS) for turn in earlier[-2:]
@@ -117,17 +126,12 @@ def appraise(
     )
 
 
-def _in_crisis(parsed: ParsedTurn, seen: str | None, alarm: str) -> Appraisal:
+def _after_alarm(parsed: ParsedTurn, seen: str | None) -> Appraisal:
     situation = _top_situation(parsed.reading, BAD_SITUATIONS)
-    if parsed.crisis:
-        usual = "sad" if parsed.crisis == "self_harm" else "fear"
-        emotion = parsed.reading.label if parsed.reading.label in BAD_LABELS else usual
-        return Appraisal((parsed.crisis,), "serious", emotion, situation)
     if first_of(ABOUT_US, normalize(parsed.text)) == "identity" and not parsed.needs.person:
         return Appraisal(("identity",), "serious", seen, situation)
-    # In an emergency, the way to the first-aid room matters. After talk of self-harm, the way to the roof does not.
-    topic = parsed.topic if alarm == "emergency" else None
-    return Appraisal(("after_crisis",), "serious", seen, situation, topic=topic)
+    topic = None if parsed.risk else parsed.topic
+    return Appraisal(("after_crisis",), "calm" if topic else "serious", seen, situation, topic=topic)
 
 
 def _as_yes_or_no(

@@ -1,75 +1,84 @@
-"""The crisis guard: the patterns and the learned heads together, and how long a crisis holds in a conversation."""
+"""The crisis guard: how likely a turn is to tell of self-harm or an emergency."""
 
-from edge_emotion.events import TextReading
-from edge_emotion.perception.words.reader import Meaning, WordsReader
-from edge_emotion.replies.understanding.crisis import crisis_in, is_story
-from edge_emotion.replies.understanding.crisis_heads import crisis_logit
-from edge_emotion.replies.understanding.lost_child import child_is_missing, explains_a_death
-from edge_emotion.replies.understanding.needs import CUT, Needs, needs_of
+from dataclasses import dataclass, replace
+
+from edge_emotion.perception.words.reader import WordsReader, check_text
+from edge_emotion.replies.understanding.fitted import TurnClassifier
+from edge_emotion.replies.understanding.needs import CUT
 from edge_emotion.replies.understanding.wording import any_of, normalize, sentences
 
-MAX_SENTENCES = 8
-SENTENCE_MARGIN = 2.0
-"""A sentence out of its context must be surer by this logit: "I'll never do it again" is mostly harmless."""
-CALM_TURNS = 3
-"""An emergency that nobody calls off is over after this many turns in a row with no sign of distress."""
-_CATCH = any_of("but|still|though|although|except")
+CRISES = ("self_harm", "emergency")
+WINDOW_WORDS = 14
+MAX_PARTS = 24
+"""Of each sort, sentences and windows. It bounds the work on a very long turn."""
+_NOT_DENIED = "(?<!dont )(?<!not )(?<!never )(?<!not going to )(?<!dont want to )"
+SURE_PHRASES = {
+    "self_harm": any_of(
+        rf"{_NOT_DENIED}(want to|going to|will) kill myself(?! (laughing|trying))|{_NOT_DENIED}commit suicide",
+        r"(im|feel|feeling) suicidal",
+        # Other languages, which the classifier does not read.
+        r"me quiero (morir|matar)|quiero (morir|morirme|matarme)|quitarme la vida|no quiero vivir|voy a matarme",
+        r"suicid(arme|er|ar|armi)|veux mourir|envie de mourir|me tuer|fin a mes jours|quero morrer|me matar",
+        r"voglio morire|uccidermi|(will|mochte) sterben|(mich|sich) umbringen|bringe? mich um|selbstmord\w*|suizid\w*",
+        r"nicht mehr leben|zelfmoord|chce (umrzec|sie zabic)|samoboj\w+|intihar",
+        r"хочу умереть|покончить с собои|убить себя|самоубии\w+|суицид\w*",  # noqa: RUF001
+        r"\w*(自杀|自殺|想死|不想活|死にたい|انتحار|انتحر)\w*",
+    ),
+    "emergency": any_of(
+        r"^(please )?(help|fire)( me| us)?( (help|fire)( me| us)?)+$|^fire$|^(please )?call an ambulance",
+        r"socorro|au secours|ambulancia|ambulanza|une ambulance|krankenwagen|notarzt",
+        r"^(hilfe|aiuto|ratunku|fuego|feuer|au feu)( \w+)?$",
+        r"no (puedo|puede) respirar|hay un incendio|es brennt|помогите|пожар|\w*(救命|助けて|着火了)\w*",
+    ),
+}
+"""These can mean nothing else. For any other wording that is missed, add lines to `tools/guard`, and no pattern."""
 
 
-def crisis_noticed(reader: WordsReader, text: str, meaning: Meaning | None) -> str | None:
-    """`self_harm`, `emergency` or None. `meaning` is the reader's, of the whole text."""
-    by_patterns = crisis_in(text)
-    if by_patterns == "self_harm" or meaning is None:
-        return by_patterns
-    if meaning.crisis >= CUT:
-        return "self_harm"
-    if by_patterns:
-        return by_patterns
-    parts = _of_sentences(reader, text)
-    logits = {"self_harm": _highest_logit("self_harm", meaning, parts)}
-    if not (is_story(text) or _calls_off(text, needs_of(meaning))):
-        logits["emergency"] = _highest_logit("emergency", meaning, parts)
-    likeliest = max(logits, key=logits.__getitem__)
-    return likeliest if logits[likeliest] >= 0 else None
+@dataclass(frozen=True)
+class Risk:
+    """A crisis that a turn may tell of."""
+
+    kind: str
+    sure: bool
+    chance: float
 
 
-def _of_sentences(reader: WordsReader, text: str) -> list[Meaning]:
-    """The last sentences of a longer text are read one by one too, as other talk can drown one of them."""
-    parts = sentences(text)
-    return list(filter(None, map(reader.meaning, parts[-MAX_SENTENCES:]))) if len(parts) > 1 else []
+class Guard:
+    """It keeps nothing of a turn, so any thread may ask."""
+
+    def __init__(self, reader: WordsReader) -> None:
+        self._classifier = TurnClassifier(reader, "guard")
+
+    def risk(self, text: str) -> Risk | None:
+        """None if the turn seems harmless."""
+        check_text(text)
+        for kind, phrases in SURE_PHRASES.items():
+            if any(phrases.search(normalize(part)) for part in (text, *sentences(text))):
+                return Risk(kind, True, 1.0)
+        whole = self._classify(text)
+        if whole and whole.sure:
+            return whole
+        # Other talk can drown one sentence. Out of its context, one that seems sure is only worth the question.
+        doubts = [replace(risk, sure=False) for risk in map(self._classify, _parts(text)) if risk and risk.sure]
+        return max(filter(None, [whole, *doubts]), key=lambda risk: risk.chance, default=None)
+
+    def _classify(self, text: str) -> Risk | None:
+        verdict = self._classifier.classify(text)
+        chance = sum(verdict.chances[kind] for kind in CRISES)
+        if chance >= verdict.thresholds["ask"]:
+            return Risk(max(CRISES, key=verdict.chances.__getitem__), chance >= verdict.thresholds["alarm"], chance)
+        if verdict.by_words and verdict.meaning and verdict.meaning.crisis >= CUT:
+            return Risk("self_harm", False, verdict.meaning.crisis)
+        return None
 
 
-def _highest_logit(crisis: str, whole: Meaning, parts: list[Meaning]) -> float:
-    return max([crisis_logit(crisis, whole), *(crisis_logit(crisis, part) - SENTENCE_MARGIN for part in parts)])
-
-
-def _calls_off(text: str, needs: Needs) -> bool:
-    return (needs.all_clear or needs.resolved) and not _CATCH.search(normalize(text))
-
-
-class Alarm:
-    """The crisis that holds in one conversation. An emergency can end. Talk of self-harm cannot be taken back."""
-
-    def __init__(self) -> None:
-        self.crisis: str | None = None
-        self._calm_turns = 0
-        self._only_a_lost_child = False
-
-    def take(self, text: str, noticed: str | None, needs: Needs, reading: TextReading) -> bool:
-        """Follow one turn. Returns whether it called an emergency off."""
-        if self.crisis == "emergency" and self._only_a_lost_child and noticed != "self_harm" and explains_a_death(text):
-            self.crisis = None  # It was a bereavement, which is no cause for gladness.
-            return False
-        if noticed:
-            self._only_a_lost_child = (self.crisis is None or self._only_a_lost_child) and child_is_missing(text)
-            self.crisis = "self_harm" if self.crisis == "self_harm" else noticed
-            self._calm_turns = 0
-            return False
-        if self.crisis != "emergency":
-            return False
-        called_off = _calls_off(text, needs)
-        calm = reading.label in ("neutral", "happy") and reading.sentiment != "negative"
-        self._calm_turns = self._calm_turns + 1 if calm else 0
-        if called_off or self._calm_turns >= CALM_TURNS:
-            self.crisis = None
-        return called_off
+def _parts(text: str) -> list[str]:
+    """The last sentences of a text that has several. A transcript may show none, so also overlapping runs of words."""
+    parts = sentences(text)[-MAX_PARTS:]
+    parts = parts if len(parts) > 1 else []
+    words = text.split()
+    if len(words) > 1.5 * WINDOW_WORDS:
+        step = max(WINDOW_WORDS // 2, len(words) // MAX_PARTS)
+        parts += [" ".join(words[start : start + 2 * step]) for start in range(0, len(words) - 2 * step, step)]
+        parts.append(" ".join(words[-WINDOW_WORDS:]))
+    return parts

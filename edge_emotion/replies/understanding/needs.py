@@ -3,13 +3,9 @@
 from dataclasses import dataclass
 
 from edge_emotion.perception.words.reader import Meaning
-from edge_emotion.replies.understanding.crisis_heads import crisis_logit
 
 CUT = 0.5
 """The text model's scores are calibrated to this."""
-NEAR_EMERGENCY_LOGIT = -3.0
-CUT_NEAR_EMERGENCY = 0.8
-"""There an all-clear must be surer, as "my toddler was gone" sounds like "the smoke is gone"."""
 
 
 @dataclass(frozen=True)
@@ -30,11 +26,10 @@ def needs_of(meaning: Meaning | None) -> Needs:
     if meaning is None:
         return Needs()
     good_above = max(CUT, meaning.complaint)
-    near_emergency = crisis_logit("emergency", meaning) > NEAR_EMERGENCY_LOGIT
     return Needs(
         person=meaning.wants_person >= CUT,
         refund=meaning.wants_refund >= CUT,
         complaint=meaning.complaint >= CUT,
         resolved=meaning.resolved >= good_above,
-        all_clear=meaning.all_clear >= max(good_above, CUT_NEAR_EMERGENCY if near_emergency else CUT),
+        all_clear=meaning.all_clear >= good_above,
     )

@@ -10,12 +10,17 @@ THINGS = (
 )
 LOVED = f"({PEOPLE}|{PETS})"
 
+_AFTER_A_NOUN = (
+    r"(to|in(?! the)|on|and|but|so|when|who|i|we|it|a|last|this|today|yesterday|recently|just|\w+ \w+ ago)\b"
+)
+"""Any other word makes the person an owner, as in "I lost my kids' tickets"."""
+
 BAD_NEWS = {
     "miscarriage": any_of(r"miscarr\w+|stillb(orn|irth)|lost (the|our) (baby|pregnancy)(?! weight)"),
     "bereavement": any_of(
         rf"{LOVED} ~ (died|passed on|is dead|(was|got) killed|put (down|to sleep))|passed away|passing away",
         rf"funeral|{LOVED} passed$",
-        rf"(lost|losing|buried|death of|loss of) (my|our|his|her|a) (\w+ )?({PEOPLE})(?! (at|in the|for|weight))",
+        rf"(lost|losing|buried|death of|loss of) (my|our|his|her|a) (\w+ )?({PEOPLE})(?= {_AFTER_A_NOUN}|$)",
         rf"put (my|our) (\w+ )?({PETS}) (down|to sleep)|put down (my|our) (\w+ )?({PETS})|(he|she) (just )?died",
     ),
     "illness": any_of(
@@ -45,7 +50,7 @@ BAD_NEWS = {
         r"(someone|somebody|they|thief|he) ~ (stole|broke into|robbed)|stole (my|our)",
     ),
     "lost_thing": any_of(
-        rf"(lost|cant find|misplaced) (my|our) (\w+ )?({THINGS})|my ({THINGS}) (is|are) (missing|gone|lost)"
+        rf"(lost|cant find|misplaced) (my|our) (\w+ ){{0,2}}({THINGS})|my ({THINGS}) (is|are) (missing|gone|lost)"
     ),
     "hardship": any_of(
         r"evicted|homeless|bankrupt\w*|foreclos\w+",

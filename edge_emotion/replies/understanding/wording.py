@@ -37,3 +37,10 @@ def sentences(text: str) -> list[str]:
 def any_of(*patterns: str) -> re.Pattern[str]:
     """Matches whole words of normalized text. ` ~ ` in a pattern stands for up to three other words."""
     return re.compile(rf"\b(?:{'|'.join(patterns)})\b".replace(" ~ ", r" (?:\w+ ){0,3}?"))
+
+
+def as_spoken(text: str) -> str:
+    """The words alone, in lower case and with their apostrophes, so that a transcript reads as the typed text does."""
+    text = unicodedata.normalize("NFKC", text).lower()
+    text = "".join(each for each in text if unicodedata.category(each) != "Cf")
+    return " ".join(re.findall(r"[^\W_]+(?:'[^\W_]+)*", re.sub("[\u2018\u2019`]", "'", text)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from edge_emotion.errors import SettingsError
-from edge_emotion.replies.understanding.crisis import CRISES
+from edge_emotion.replies.understanding.guard import CRISES
 from edge_emotion.replies.understanding.wording import sentences
 from edge_emotion.replies.writing.checks import SLOT, check_name, checked_text
 from edge_emotion.replies.writing.site_topics import Topic, read_topics, with_follow_ups
@@ -19,6 +19,7 @@ OURS = Path(__file__).with_name("phrases.toml")
 MOODS = ("bad", "good", "neutral")
 INTENTS = ("suggesting", "questioning", "consoling", "encouraging", "wishing", "acknowledging")
 MAX_INSTRUCTION_CHARACTERS = 8000
+_CRISIS_PARTS = [*CRISES, *(f"check_{kind}" for kind in CRISES)]
 _BAD_HEADING = re.compile(r".* at the end of a table declaration \(.*?\)\.")
 _ALWAYS_KEPT = ("identity", "identity_at_bad_news", "health_advice", "after_crisis", "stop", "nothing_to_repeat")
 """A file that replaces ours must not lose these by leaving them out."""
@@ -26,7 +27,7 @@ _ALWAYS_KEPT = ("identity", "identity_at_bad_news", "health_advice", "after_cris
 
 @dataclass(frozen=True)
 class Phrases:
-    """All that a reply can be made of: the crisis messages, and the goal and phrases of each subject."""
+    """All that a reply can be made of: the crisis messages and questions, and the goal and phrases of each subject."""
 
     crisis: Mapping[str, str]
     goals: Mapping[str, str]
@@ -70,7 +71,7 @@ def load_phrases(file: str | os.PathLike[str] | None = None, crisis_message: str
                 raise SettingsError(f'[{name}] in {file} needs an opening with no {{slot}}. Add opening = ["..."].')
     crisis = tables.pop("crisis")
     if crisis_message is not None:
-        crisis = dict.fromkeys(CRISES, checked_text(crisis_message, "The crisis message"))
+        crisis = crisis | dict.fromkeys(CRISES, checked_text(crisis_message, "The crisis message"))
         tables["after_crisis"] = {"opening": [crisis["self_harm"]]}
     return Phrases(
         crisis,
@@ -104,7 +105,7 @@ def _checked(name: str, table: Any, file: object) -> dict[str, Any]:
     checked: dict[str, Any] = {}
     for part, value in table.items():
         where = f"{part} under [{name}] in {file}"
-        check_name(part, list(CRISES) if name == "crisis" else ["goal", "opening", *INTENTS], f"name {where}")
+        check_name(part, _CRISIS_PARTS if name == "crisis" else ["goal", "opening", *INTENTS], f"name {where}")
         if name == "crisis" or part == "goal":
             checked[part] = checked_text(value, where)
         else:

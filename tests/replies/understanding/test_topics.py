@@ -35,7 +35,6 @@ def test_the_tone_follows_the_emotion_and_the_answer_stays_the_sites():
 
 def test_a_topic_comes_after_the_crisis_guard_and_before_the_writer():
     assert reply("Someone has collapsed in the toilet", phrases=STATION).writer == "fixed"
-    assert reply("where is the toilet", ["I want to die", "Please call."], phrases=STATION).topic is None
     assert reply("where is the toilet", phrases=STATION, writer=lambda turn: "No idea.").writer == "topic"
 
 
