@@ -12,8 +12,11 @@ from typing import Any
 import cv2
 
 WARM_UP_FRAMES = 5
-FRAME_STEPS = {"fer": 5, "yunet": 5, "yunet-320": 5}
-"""These are slow, and carry nothing from one frame to the next, so only every so many frames are read and timed."""
+FRAME_STEPS = {"yunet": 5, "yunet-320": 5}
+"""These are slow, and carry nothing from one frame to the next, so only every so many frames are read and timed.
+
+`fer` is slow too, but is the yardstick, and costs a little more for each frame when it reads fewer.
+"""
 
 
 def _reader(name: str, backend: str) -> Callable[[Any], object]:
