@@ -20,6 +20,8 @@ VISIT = (
     ("Where can I get a coffee?", None),
     ("Where are the toilets?", 1.5),
     ("Can you say that again?", None),
+    ("I feel a little dizzy.", None),
+    ("No, I am fine.", None),
     ("I can't find my daughter.", None),
     ("Oh, there she is. She is okay.", None),
     ("Thank you very much.", None),
@@ -52,7 +54,7 @@ def play_visit(
     """For each line: its text, whether the device was stopped for it, and the replies that came before the next."""
     room = VirtualRoom(partial(synthesize, store=store), response, ECHO_DB, DELAY_SECONDS, store=store, phrases=PHRASES)
     if noise is not None:
-        room.add(at_level(np.resize(noise, 90 * RATE), NOISE_DB))
+        room.add(at_level(np.resize(noise, 120 * RATE), NOISE_DB))
     room.run(2)
     interrupts = [*(seconds for _, seconds in VISIT[1:]), None]
     for (text, _), samples, next_interrupts in zip(VISIT, visitors_lines(store), interrupts, strict=True):
