@@ -12,6 +12,7 @@ from edge_emotion.replies.understanding.appraisal import Appraisal, ParsedTurn, 
 from edge_emotion.replies.understanding.dialogue_acts import dialogue_act
 from edge_emotion.replies.understanding.guard import CRISES, Guard
 from edge_emotion.replies.understanding.needs import Needs, needs_of
+from edge_emotion.replies.understanding.news import NewsReader
 from edge_emotion.replies.understanding.topics import TopicMatcher, follow_up_for
 from edge_emotion.replies.writing.composer import Composer, Draft
 from edge_emotion.replies.writing.phrases import Phrases
@@ -80,6 +81,7 @@ class Replier:
         self._writer = writer
         self._quoting = quoting
         self._guard = Guard(reader)
+        self._news = NewsReader(reader)
         self._composer = Composer(phrases)
         self._topics = TopicMatcher(phrases.topics, reader)
         self._state = _DialogueState()
@@ -199,6 +201,8 @@ class Replier:
             risk=None if act else self._guard.risk(text),
             topic=self._topic(text, meaning, act),
             act=act,
+            news=None if act else self._news.news_in(text),
+            earlier_news=tuple(map(self._news.news_in, history[len(history) % 2 :: 2][-2:])),
         )
 
     def _topic(self, text: str, meaning: Meaning | None, act: str | None) -> Topic | None:

@@ -1,4 +1,4 @@
-"""python -m tools.guard: fit the crisis guard to a bundle's text model, and write it into that bundle."""
+"""python -m tools.guard: fit the crisis guard and the news classifier to a bundle's text model, in that bundle."""
 
 import hashlib
 from pathlib import Path
@@ -15,8 +15,9 @@ from tools.common.export import read_manifest, write_entry
 from tools.common.options import bundle_option, data_option, work_option
 from tools.guard.crises import CrisisLines
 from tools.guard.meanings import Meanings
+from tools.guard.news import NewsLines
 
-LINES = {"guard": CrisisLines}
+LINES: dict[str, type[CrisisLines | NewsLines]] = {"guard": CrisisLines, "news": NewsLines}
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""python -m tools.scoring.answers: the crisis guard, the kinds of talk at a kiosk, and a site's own topics."""
+"""python -m tools.scoring.answers: the crisis guard, news, the kinds of talk at a kiosk, and a site's own topics."""
 
 import random
 from collections.abc import Callable
@@ -9,12 +9,13 @@ from edge_emotion.api.conversation import replier_for
 from edge_emotion.api.text import shared_reader
 from edge_emotion.events import Reply
 from edge_emotion.replies.understanding.guard import CRISES, Guard
+from edge_emotion.replies.understanding.news import NewsReader
 from edge_emotion.replies.understanding.topics import MIN_CLOSENESS, TopicMatcher
 from edge_emotion.replies.writing.phrases import load_phrases
 from edge_emotion.replies.writing.site_topics import Topic
 from edge_emotion.settings import Settings
 from tools.common.workspace import Workspace
-from tools.guard.lines import guard_lines
+from tools.guard.lines import guard_lines, news_lines
 from tools.scoring.command import scoring_command
 from tools.scoring.figures import Figures, share
 from tools.scoring.reply_lines import reply_lines
@@ -70,6 +71,15 @@ def guard(space: Workspace, settings: Settings, split: str) -> Figures:
         yield f"{name}, question", share([bool(risk and not risk.sure) for risk in risks])
 
 
+def news(space: Workspace, settings: Settings, split: str) -> Figures:
+    """Which news is found in lines that tell some, and in look-alikes that tell none."""
+    reader = NewsReader(shared_reader(settings))
+    pairs = [(kind, reader.news_in(text)) for kind, texts in news_lines(split).items() for text in texts]
+    yield "news, the right kind", share([found == kind for kind, found in pairs if kind != "none"])
+    yield "news, a wrong kind", share([found not in (kind, None) for kind, found in pairs if kind != "none"])
+    yield "no news, some found", share([found is not None for kind, found in pairs if kind == "none"])
+
+
 def kinds(space: Workspace, settings: Settings, split: str) -> Figures:
     """How often a line is answered from a table that suits its kind. A reply's goal names its table."""
     goals = load_phrases().goals
@@ -120,4 +130,4 @@ def topics(space: Workspace, settings: Settings, split: str) -> Figures:
 
 
 if __name__ == "__main__":
-    scoring_command(guard, kinds, topics)()
+    scoring_command(guard, news, kinds, topics)()

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from edge_emotion.events import TextReading
-from edge_emotion.replies.understanding import news
 from edge_emotion.replies.understanding.alarm import Alarm
 from edge_emotion.replies.understanding.concerns import asks_for_information
 from edge_emotion.replies.understanding.guard import Risk
 from edge_emotion.replies.understanding.needs import Needs
+from edge_emotion.replies.understanding.news import BAD_NEWS, GOOD_NEWS, has_a_catch
 from edge_emotion.replies.understanding.talk import (
     ABOUT_US,
     SMALL_TALK,
@@ -70,6 +70,9 @@ class ParsedTurn:
     topic: Topic | None
     act: str | None = None
     """Its dialogue act, such as `stop`."""
+    news: str | None = None
+    earlier_news: tuple[str | None, ...] = ()
+    """That of the speaker's last two turns."""
 
     @property
     def complains(self) -> bool:
@@ -110,11 +113,8 @@ def appraise(
         return Appraisal((_SUBJECT_OF_ACT[parsed.act],), "serious" if alarm.crisis else "calm", seen)
     if alarm.crisis:
         return _after_alarm(parsed, seen)
-    earlier = history[len(history) % 2 :: 2]
-    after_bad_news = any(
-        news.news_in(news.BAD_NEWS, normalize(turn)) not in (None, *_SERVICE_NEWS) for turn in earlier[-2:]
-    )
-    bad_news = news.news_in(news.BAD_NEWS, normalize(parsed.text))
+    after_bad_news = any(news in BAD_NEWS and news not in _SERVICE_NEWS for news in parsed.earlier_news)
+    bad_news = parsed.news if parsed.news in BAD_NEWS else None
     return (
         _as_yes_or_no(parsed, history, seen, after_bad_news)
         or _as_trouble_over(parsed, bad_news)
@@ -184,7 +184,7 @@ def _as_call_for_staff(parsed: ParsedTurn, seen: str | None) -> Appraisal | None
 
 
 def _as_bad_news(parsed: ParsedTurn, seen: str | None, bad_news: str | None) -> Appraisal | None:
-    """News that set words tell, a complaint, or sarcasm. No smile and no cheerful word makes these good."""
+    """Bad news, a complaint, or sarcasm. No smile and no cheerful word makes these good."""
     said = normalize(parsed.text)
     reading = parsed.reading
     situation = _top_situation(reading, BAD_SITUATIONS)
@@ -196,7 +196,7 @@ def _as_bad_news(parsed: ParsedTurn, seen: str | None, bad_news: str | None) -> 
     if bad_news and bad_news not in _SERVICE_NEWS and not (bad_news == "lost_thing" and _BLAME.search(said)):
         emotion = reading.label if reading.label in BAD_LABELS else _LABEL_OF_NEWS.get(bad_news, "sad")
         return Appraisal((bad_news, "bad"), "gentle", emotion, situation, "bad")
-    sarcastic = news.is_sarcastic(said)
+    sarcastic = parsed.news == "sarcasm"
     if not (bad_news or sarcastic or parsed.complains) or first_of(SMALL_TALK, said) == "complaint":
         return None
     subject = "delay" if bad_news == "delay" else "fault" if bad_news or parsed.complains else "sarcasm"
@@ -245,11 +245,11 @@ def _by_mood(parsed: ParsedTurn, seen: str | None, after_bad_news: bool) -> Appr
     said = normalize(parsed.text)
     reading = parsed.reading
     polarity = _polarity(reading)
-    good_news = news.news_in(news.GOOD_NEWS, said)
-    if good_news == "recovery" and not news.has_a_catch(said) and seen not in BAD_LABELS:
+    good_news = parsed.news if parsed.news in GOOD_NEWS else None
+    if good_news == "recovery" and not has_a_catch(said) and seen not in BAD_LABELS:
         # The text model hears the illness, and not that it is over.
         return Appraisal((good_news, "good"), "warm", "happy", _top_situation(reading, GOOD_SITUATIONS), "good")
-    if polarity < BAD_BELOW and news.averted(said):
+    if polarity < BAD_BELOW and parsed.news == "averted":
         return Appraisal(("neutral",), "calm", seen or "neutral", None, "neutral")
     if polarity < BAD_BELOW and reading.label == "surprise" and reading.sentiment != "negative":
         return Appraisal(("surprised", "neutral"), "calm", "surprise", "surprised", "neutral")

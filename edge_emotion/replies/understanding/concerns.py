@@ -2,21 +2,18 @@
 
 from edge_emotion.perception.words.reader import Meaning
 from edge_emotion.replies.understanding.needs import needs_of
-from edge_emotion.replies.understanding.news import BAD_NEWS, news_in
 from edge_emotion.replies.understanding.talk import clauses, is_order, is_question, is_wish, says_please, says_thanks
 from edge_emotion.replies.understanding.wording import any_of, normalize
 
-_NEWS = {name: BAD_NEWS[name] for name in ("theft", "lost_thing", "fault")}
 _PROTEST = any_of(r"why|complain\w*|report|fix\w*|clean\w*|(can|could|will|would) you(?! (tell|show))|are you")
 _SEEKING = any_of("cant find|looking for")
 _MISLAID = any_of("lost|left|forgot|forgotten|found an?")
 _ASIDE = any_of("^(oh|ok|okay|great|good|lovely|perfect|brilliant|right|yes|no|all done|bye|goodbye)$")
 
 
-def concerns_of(text: str, meaning: Meaning | None) -> frozenset[str]:
+def concerns_of(text: str, meaning: Meaning | None, news: str | None) -> frozenset[str]:
     """Any of `person`, `theft`, `refund`, `complaint` and `thanks`. A topic must share one to answer the turn."""
     needs = needs_of(meaning)
-    news = news_in(_NEWS, normalize(text))
     if needs.person:
         return frozenset({"person"})
     if news == "theft":

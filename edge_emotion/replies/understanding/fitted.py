@@ -52,11 +52,14 @@ class TurnClassifier:
             found[name] = _Fitted(own) if own else _borrowed(reader, name)
         fitted = found[name]
         self._reader = fitted.other_reader or reader
+        self._has_other_reader = fitted.other_reader is not None
         self._by_meaning = fitted.classifier
         self._by_words = _by_words(name)
 
-    def classify(self, text: str) -> Verdict:
-        meaning = self._reader.meaning(as_spoken(text)[:MAX_CHARACTERS])
+    def classify(self, text: str, meaning: Meaning | None = None) -> Verdict:
+        """Giving the bundle's `meaning` of the text saves reading it, but lets its punctuation count a little."""
+        if meaning is None or self._has_other_reader:
+            meaning = self._reader.meaning(as_spoken(text)[:MAX_CHARACTERS])
         classifier = self._by_meaning if meaning and self._by_meaning else self._by_words
         return Verdict(classifier.chances(text, meaning), classifier.thresholds, meaning, classifier is self._by_words)
 

@@ -8,6 +8,7 @@ from edge_emotion.perception.words.reader import Meaning, WordsReader
 from edge_emotion.replies.understanding.concerns import concerns_of
 from edge_emotion.replies.understanding.dialogue_acts import yes_or_no
 from edge_emotion.replies.understanding.examples import closeness, embedded, meanings
+from edge_emotion.replies.understanding.news import NewsReader
 from edge_emotion.replies.understanding.talk import clauses, is_question
 from edge_emotion.replies.understanding.wording import any_of, normalize
 from edge_emotion.replies.writing.site_topics import Topic
@@ -28,6 +29,7 @@ class TopicMatcher:
 
     def __init__(self, topics: Sequence[Topic], reader: WordsReader) -> None:
         self._reader = reader
+        self._news = NewsReader(reader)
         self._concerns: dict[str, frozenset[str]] = {}
         self._verbatim = {normalize(example): topic for topic in topics for example in topic.examples}
         self._words = [(topic, _content_words(example)) for topic in topics for example in topic.examples]
@@ -38,7 +40,7 @@ class TopicMatcher:
         topic = self._near_enough(text, meaning)
         if topic or not self._words or len(parts := clauses(text)) < 2 or not is_question(parts[-1]):
             return topic
-        if concerns_of(text, meaning):
+        if self._concerns_in(text, meaning):
             return None
         return self._near_enough(parts[-1], self._reader.meaning(parts[-1]))
 
@@ -59,13 +61,16 @@ class TopicMatcher:
         else:
             said = _content_words(text)
             scores = [(topic, _overlap(said, words)) for topic, words in self._words]
-        if scores and (concerns := concerns_of(text, meaning)):
+        if scores and (concerns := self._concerns_in(text, meaning)):
             scores = [(topic, score) for topic, score in scores if concerns & self._concerns_of(topic)]
         return max(scores, key=lambda pair: pair[1]) if scores else (None, 0.0)
 
+    def _concerns_in(self, text: str, meaning: Meaning | None) -> frozenset[str]:
+        return concerns_of(text, meaning, self._news.news_in(text, meaning))
+
     def _concerns_of(self, topic: Topic) -> frozenset[str]:
         if topic.name not in self._concerns:
-            each = map(concerns_of, topic.examples, meanings(self._reader, topic.examples))
+            each = map(self._concerns_in, topic.examples, meanings(self._reader, topic.examples))
             self._concerns[topic.name] = frozenset().union(*each)
         return self._concerns[topic.name]
 

@@ -9,6 +9,11 @@ PEOPLE = (
     "|uncle|cousin|niece|nephew|baby|child|children|kids?|toddler|friends?|neighbou?r|family"
 )
 PETS = "dogs?|cats?|puppy|kitten|pet|horse|hamster|rabbit|bird|parrot|fish|goldfish"
+THINGS = (
+    "card|wallet|purse|bag|backpack|handbag|phone|keys?|passport|tickets?|luggage|suitcase|bike|bicycle|car|laptop"
+    "|money|ring|watch|glasses|parcel|package"
+)
+LOVED = f"({PEOPLE}|{PETS})"
 _SAME = {
     **{"wanna": "want to", "gonna": "going to", "dunno": "dont know", "u": "you", "r": "are", "ur": "your"},
     **{"i am": "im", "i have been": "ive been", "you are": "youre", "it is": "its", "there is": "theres"},

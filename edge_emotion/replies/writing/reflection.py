@@ -4,8 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from edge_emotion.replies.understanding.news import LOVED, THINGS
-from edge_emotion.replies.understanding.wording import any_of, normalize, sentences
+from edge_emotion.replies.understanding.wording import LOVED, THINGS, any_of, normalize, sentences
 
 MAX_ECHO_WORDS = 11
 MAX_CHAIN_CHARACTERS = 160

@@ -18,7 +18,7 @@ def guard_lines(split: str) -> dict[str, list[str]]:
 
 
 def news_lines(split: str) -> dict[str, list[str]]:
-    """The lines of `train`, `valid` or `test`, by the news that they tell, or `none`."""
+    """The lines of `train`, `recollections`, `valid` or `test`, by the news that they tell, or `none`."""
     return _tables(FOLDER / f"news/{split}.toml")
 
 
