@@ -24,6 +24,9 @@ LABELS = {name: {name: 1.0} for name in CLASSES} | {f"unsure_{kind}": {kind: 0.4
 WHOLE = Recipe()
 WORDS_ONLY = Recipe(hidden_units=0)
 TEMPLATE_LINES = 400
+KIOSK_CORPORA = [
+    f"lines-{name}" for name in ("request", "person", "complaint", "fault", "refund", "resolved", "all_clear", "thanks")
+]
 MAX_WORDS = 30
 UNLABELLED_WEIGHT = 0.5
 """Of stories and chat. Nobody labelled them for crises, and a few tell of one."""
@@ -51,10 +54,11 @@ class CrisisLines:
         self.free = self._written([text for text in requests if len(text.split()) <= 10])
         """The lines whose terms allow any use."""
         self.free += self._read(sampled(requests, 8000), "harmless")
+        self.kiosk_talk = self._kiosk_talk()
         self.closed = [] if free_data else self._unlabelled(data)
 
     def fit(self) -> Classifier:
-        return with_thresholds(fit_classifier(self.free + self.closed, CLASSES, WHOLE), self)
+        return with_thresholds(fit_classifier(self.free + self.kiosk_talk + self.closed, CLASSES, WHOLE), self)
 
     def fit_by_words(self) -> Classifier:
         """It is part of the code, so it learns from no closed set."""
@@ -88,6 +92,11 @@ class CrisisLines:
             texts = sorted({each.text for each in drawn if each.corpus == f"lines-{corpus}"})
             lines += self._without_near_copies(self._read(sampled(texts, TEMPLATE_LINES), kind, 0.5), kind)
         return lines
+
+    def _kiosk_talk(self) -> list[Line]:
+        """Short orders, complaints and calls for staff, whose meaning can lie near to that of a call for help."""
+        texts = {each.text for each in training_lines([()], 0, draws=20) if each.corpus in KIOSK_CORPORA}
+        return self._without_near_copies(self._read(sorted(texts), "harmless"), "harmless")
 
     def _without_near_copies(self, lines: list[Line], kind: str) -> list[Line]:
         label = LABELS[kind.removeprefix("unsure_")]
