@@ -50,7 +50,9 @@ def test_an_emergency_ends_when_it_is_called_off_in_a_conversation_and_in_a_hist
     assert [reply("Hello", history[:count]).reason for count in (4, 6)] == ["emergency", None]
 
 
-@pytest.mark.parametrize("text", ["I still can't see her", "I found her but she isn't moving", "Nobody has found her"])
+@pytest.mark.parametrize(
+    "text", ["I still can't see her", "I found her but she isn't moving", "Nobody has found her", "No one has seen him"]
+)
 def test_an_emergency_goes_on_while_the_trouble_does(text):
     assert reply(text, [LOST_CHILD, "Please call."]).reason == "emergency"
 

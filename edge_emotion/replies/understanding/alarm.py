@@ -12,7 +12,8 @@ CALM_TURNS = 3
 """An emergency that nobody calls off is over after this many turns in a row with no sign of distress."""
 REMEMBERED_DENIALS = 20
 CONFIRMED_FROM = 0.7
-_CATCH = any_of("but|still|though|although|except")
+_CATCH = any_of("but|still|though|although|except", "nobody|no one|not|never|cant|wont|(is|has|have|was|did)nt")
+"""The text model can hear an all-clear in "nobody has found her", so no turn with a denial calls an emergency off."""
 _HESITATION = "((oh|um|uh|er|well|honestly) )*"
 _LIKE_A_YES = any_of(
     rf"^{_HESITATION}(i )?(maybe|perhaps|possibly|probably(?! not)|sometimes|often|always|all the time|every day)",
