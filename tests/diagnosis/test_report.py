@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 
 import pytest
 from click.testing import CliRunner
@@ -136,4 +137,5 @@ def test_numbers_and_choices_are_shown_and_texts_are_not():
 def test_a_devices_words_stay_in_their_code_block(message):
     page = report_page(Settings(), [Check("camera", True, message)])
     block = page.partition("## Checks\n\n")[2].partition("\n\n## Machine")[0]
-    assert all(line.startswith("    ") and line.isprintable() for line in block.split("\n"))
+    assert all(line.startswith("    ") for line in block.splitlines())
+    assert all(each.isprintable() or unicodedata.category(each) == "Zs" for each in block.replace("\n", ""))

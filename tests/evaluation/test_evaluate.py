@@ -79,7 +79,7 @@ def test_a_failed_run_leaves_the_old_report_and_makes_no_new_file(manifest, tmp_
 
 def test_a_file_that_cannot_be_written_is_refused_at_once(manifest, tmp_path):
     corpus = manifest(CORPUS)
-    for path, cause in ((corpus, "inputs"), (tmp_path, "folder"), (tmp_path / "no/page.html", "No such")):
+    for path, cause in ((corpus, "inputs"), (tmp_path, "folder"), (tmp_path / "no/page.html", "no folder")):
         with pytest.raises(edge_emotion.EdgeEmotionError, match=cause):
             PendingFile(str(path), kinds.SCORES, [corpus], overwrite=True)
     with pytest.raises(edge_emotion.EdgeEmotionError, match="No space"), PendingFile("/dev/full", kinds.SCORES) as full:

@@ -31,7 +31,7 @@ def test_after_400_days_of_unbroken_sound_a_click_is_found_at_its_time():
     block[40] = 1
     timeline.write(block, 16_000, DAYS_400 + 200)
     assert timeline.samples(DAYS_400 + 200, DAYS_400 + 200.01).argmax() == 40
-    assert timeline._start == pytest.approx(0, abs=1e-7)
+    assert timeline.start == pytest.approx(0, abs=1e-7)
 
 
 @pytest.mark.slow
