@@ -23,6 +23,8 @@ class Dynamics:
     """The voice's summed score of anger and disgust starts to count towards `upset` here."""
     upset_voice_seconds: float = 2.0
     """So much speech that counts in full makes a person upset."""
+    upset_voice_calm_rate: float = 0.5
+    """How fast other speech undoes that, beside how fast it builds up. Lively talk often sounds angry for a moment."""
 
 
 FITTED = Dynamics()

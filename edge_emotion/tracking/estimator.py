@@ -5,7 +5,7 @@ from edge_emotion.events import LABELS
 from edge_emotion.evidence import Evidence, Sighting, Speech, Words, ramp
 from edge_emotion.settings import Settings
 from edge_emotion.tracking.dynamics import FITTED, Dynamics
-from edge_emotion.tracking.fusion import Fused, fuse
+from edge_emotion.tracking.fusion import CLEAR, Fused, fuse
 from edge_emotion.tracking.learned_fusion import EvidenceHistory, FusionModel
 from edge_emotion.tracking.resting_expression import RestingExpression
 from edge_emotion.tracking.voice_memory import VoiceMemory
@@ -63,7 +63,8 @@ class EmotionEstimator:
     ) -> tuple[Fused | None, str | None]:
         """The scores and the label now. Each channel is read as of its last run, so a slow one does not flicker."""
         channels = {name: window.mean(face_time) for name, window in self._seen.items()}
-        channels |= {name: memory.mean(voice_time) for name, memory in self._heard.items()}
+        seen = ramp(channels["face"].quality, 0.0, CLEAR) if channels["face"] else 0.0
+        channels |= {name: memory.mean(voice_time, seen) for name, memory in self._heard.items()}
         learned = self._history.fusion_weights(time, channels["face"], channels["voice"], speaking)
         fused = fuse(**channels, words=self.words_evidence(time), learned=learned)
         new_words_decide = fused is not None and self._words_time == time and fused.weights.get("words", 0) >= 0.5

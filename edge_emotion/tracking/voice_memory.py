@@ -12,6 +12,8 @@ from edge_emotion.tracking.learned_fusion import centred_logs
 NEUTRAL = np.array([label == "neutral" for label in LABELS], float)
 FADE_WINDOWS = 2.0
 """A voice that has stopped fades out over this many windows, so that its label lasts through a breath."""
+FADE_WINDOWS_WITH_FACE = 1.0
+"""A face carries the label through a pause, and a calm voice that lingered would hold back the smile that follows."""
 
 
 class VoiceMemory:
@@ -48,8 +50,10 @@ class VoiceMemory:
         self._spoken += share * (spoken - self._spoken)
         self._time = time
 
-    def mean(self, time: float) -> Evidence | None:
-        left = 1 - max(time - self._time, 0.0) / (FADE_WINDOWS * self._window_seconds)
+    def mean(self, time: float, seen: float = 0.0) -> Evidence | None:
+        """`seen` says how well the speaker's face is seen, from 0 to 1."""
+        windows = FADE_WINDOWS + seen * (FADE_WINDOWS_WITH_FACE - FADE_WINDOWS)
+        left = 1 - max(time - self._time, 0.0) / (windows * self._window_seconds)
         if left <= 0:
             return None
         dynamics = self._dynamics
