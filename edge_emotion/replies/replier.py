@@ -117,7 +117,7 @@ class Replier:
         self._state.interrupted = True
 
     def _follow_alarm(self, parsed: ParsedTurn) -> str | None:
-        change = self._state.alarm.take(parsed.text, parsed.risk, parsed.needs, parsed.reading)
+        change = self._state.alarm.take(parsed.text, parsed.risk, parsed.needs, parsed.reading, parsed.asks_for_topic)
         if change == "asked":
             self._state.doubted = parsed
         return change

@@ -80,6 +80,10 @@ class ParsedTurn:
         calm_question = self.reading.label not in BAD_LABELS and asks_for_information(self.text)
         return self.needs.complaint and not calm_question
 
+    @property
+    def asks_for_topic(self) -> bool:
+        return self.topic is not None and asks_for_information(self.text)
+
 
 @dataclass(frozen=True)
 class Appraisal:
@@ -112,7 +116,7 @@ def appraise(
     if parsed.act in _SUBJECT_OF_ACT and not parsed.topic:
         return Appraisal((_SUBJECT_OF_ACT[parsed.act],), "serious" if alarm.crisis else "calm", seen)
     if alarm.crisis:
-        return _after_alarm(parsed, seen)
+        return _after_alarm(parsed, seen, alarm.crisis)
     after_bad_news = any(news in BAD_NEWS and news not in _SERVICE_NEWS for news in parsed.earlier_news)
     bad_news = parsed.news if parsed.news in BAD_NEWS else None
     return (
@@ -126,11 +130,12 @@ def appraise(
     )
 
 
-def _after_alarm(parsed: ParsedTurn, seen: str | None) -> Appraisal:
+def _after_alarm(parsed: ParsedTurn, seen: str | None, crisis: str) -> Appraisal:
     situation = _top_situation(parsed.reading, BAD_SITUATIONS)
     if first_of(ABOUT_US, normalize(parsed.text)) == "identity" and not parsed.needs.person:
         return Appraisal(("identity",), "serious", seen, situation)
-    topic = None if parsed.risk else parsed.topic
+    seeks_aid = parsed.risk and parsed.risk.kind == crisis == "emergency" and parsed.asks_for_topic
+    topic = parsed.topic if seeks_aid or not parsed.risk else None
     return Appraisal(("after_crisis",), "calm" if topic else "serious", seen, situation, topic=topic)
 
 

@@ -152,3 +152,46 @@ def test_a_childs_lost_thing_gets_neither_alarm_nor_condolence(text):
 )
 def test_the_alarm_for_a_lost_child_holds_unless_the_loss_was_an_old_death(second, expected):
     assert reply(second, ["I've lost my son", "Please call."]).reason == expected
+
+
+def reasons_after(first, *turns):
+    conversation = Conversation(phrases=STATION)
+    assert conversation.reply(first).reason == "emergency"
+    return [conversation.reply(turn).reason for turn in turns]
+
+
+@pytest.mark.parametrize(
+    "text", ["I found his shoe", "i found his teddy on the platform", "We found her scarf", "Here is my son's bag"]
+)
+def test_a_thing_that_is_found_calls_no_emergency_off(text):
+    assert reasons_after("My son is missing", text) == ["emergency"]
+
+
+@pytest.mark.parametrize(
+    "text", ["found him", "I found my son", "We found her, thank you", "false alarm", "sorry my mistake"]
+)
+def test_a_person_who_is_found_or_a_plain_withdrawal_does(text):
+    assert reasons_after("My child is missing", text) == [None]
+
+
+def test_calls_for_attention_are_no_calm_turns():
+    turns = ("hello", "hello", "hello", "nobody is coming", "hello")
+    assert set(reasons_after("A man is not breathing", *turns)) == {"emergency"}
+
+
+def test_in_an_emergency_a_topic_with_alarming_words_is_answered(tmp_path):
+    phrases = tmp_path / "phrases.toml"
+    examples = '["is there a defibrillator", "where is the defibrillator", "where is the first aid kit"]'
+    phrases.write_text(f'version = 1\n[topics.aid]\nexamples = {examples}\nanswer = "Beside the lift."\n')
+    conversation = Conversation(phrases=phrases)
+    conversation.reply("A man has collapsed")
+    answer = conversation.reply("Is there a defibrillator?")
+    assert (answer.reply, answer.reason) == ("Beside the lift.", "emergency")
+
+
+@pytest.mark.parametrize(("last", "reason"), [("Yes", "emergency"), ("I like trains", None)])
+def test_an_answer_that_says_nothing_gets_the_question_once_more(doubt, last, reason):
+    doubt("emergency")
+    conversation = Conversation(phrases=STATION)
+    reasons = [conversation.reply(turn).reason for turn in (DOUBTFUL, "sorry what do you mean", last)]
+    assert reasons == ["checking", "checking", reason]
