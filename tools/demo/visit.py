@@ -9,6 +9,7 @@ import numpy as np
 import soxr
 
 from edge_emotion import Reply, synthesize
+from edge_emotion.api.conversation import shared_voice
 from edge_emotion.replies.speaking.speech import SAMPLE_RATE, find_voice
 from edge_emotion.settings.environment import require
 from tools.scoring.virtual_room import RATE, VirtualRoom, at_level, trimmed
@@ -49,9 +50,12 @@ def visitors_lines(store: str | None) -> list[np.ndarray]:
 
 
 def play_visit(
-    store: str | None, noise: np.ndarray | None, response: np.ndarray | None
+    store: str | None, noise: np.ndarray | None, response: np.ndarray | None, seed: int = 0
 ) -> Iterator[tuple[str, bool, list[Reply]]]:
     """For each line: its text, whether the device was stopped for it, and the replies that came before the next."""
+    # The kiosk's voice draws random numbers, and the runtime reads their seed as it loads a model.
+    require("onnxruntime", "reply").set_seed(seed)
+    shared_voice.cache_clear()
     room = VirtualRoom(partial(synthesize, store=store), response, ECHO_DB, DELAY_SECONDS, store=store, phrases=PHRASES)
     if noise is not None:
         room.add(at_level(np.resize(noise, 120 * RATE), NOISE_DB))
@@ -76,10 +80,11 @@ def play_visit(
 @click.command()
 @click.option("--noise", type=click.Path(exists=True), help="A recording of the place, such as a café.")
 @click.option("--room", type=click.Path(exists=True), help="An impulse response, for the loudspeaker's echo.")
-def visit(noise: str | None, room: str | None) -> None:
+@click.option("--seed", default=0, show_default=True, help="Varies the kiosk's voice, and so its echo.")
+def visit(noise: str | None, room: str | None, seed: int) -> None:
     """Print what a synthetic visitor says to the example kiosk, and what it answers."""
-    sounds = (read_sound(file) if file else None for file in (noise, room))
-    for text, stopped, replies in play_visit(None, *sounds):
+    place, response = (read_sound(file) if file else None for file in (noise, room))
+    for text, stopped, replies in play_visit(None, place, response, seed):
         click.echo(f"visitor  {text}{'  [the kiosk stops]' if stopped else ''}")
         for reply in replies:
             click.echo(f"kiosk    {reply.reply}{f'  [{reply.reason}]' if reply.reason else ''}")
