@@ -8,7 +8,7 @@ import click
 import numpy as np
 import soxr
 
-from edge_emotion import Reply, synthesize
+from edge_emotion import EdgeEmotionError, Reply, synthesize
 from edge_emotion.api.conversation import shared_voice
 from edge_emotion.replies.speaking.speech import SAMPLE_RATE, find_voice
 from edge_emotion.settings.environment import require
@@ -84,7 +84,11 @@ def play_visit(
 def visit(noise: str | None, room: str | None, seed: int) -> None:
     """Print what a synthetic visitor says to the example kiosk, and what it answers."""
     place, response = (read_sound(file) if file else None for file in (noise, room))
-    for text, stopped, replies in play_visit(None, place, response, seed):
+    try:
+        played = list(play_visit(None, place, response, seed))
+    except EdgeEmotionError as error:
+        raise click.ClickException(str(error)) from None
+    for text, stopped, replies in played:
         click.echo(f"visitor  {text}{'  [the kiosk stops]' if stopped else ''}")
         for reply in replies:
             click.echo(f"kiosk    {reply.reply}{f'  [{reply.reason}]' if reply.reason else ''}")
