@@ -1,7 +1,7 @@
 """The voice model's recipe: linear heads, fitted on the tuned encoder's statistics."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -14,7 +14,7 @@ from edge_emotion.perception.voice.sounds import KINDS
 from tools.common.scores import describe
 from tools.common.workspace import Workspace
 from tools.voice import augmentation
-from tools.voice.clips import PLAIN
+from tools.voice.clips import PLAIN, UNACTED
 from tools.voice.network import Voice
 from tools.voice.recordings import load_recordings
 from tools.voice.statistics import Examples, encoded
@@ -22,10 +22,15 @@ from tools.voice.tuning import tuned_encoder
 
 log = logging.getLogger(__name__)
 L2_PENALTY = 0.02
-CORPUS_PENALTY = 0.1
+CORPUS_PENALTY = 0.03
 """On how far a corpus's own sound, whatever its emotion, moves the logits."""
-PLAIN_WEIGHT = 6.0
+PLAIN_WEIGHT = 3.0
 """Plain reading weighs as much as this many labels of one acted corpus."""
+UNACTED_WEIGHT = 2.0
+"""The same for unacted talk, which is `neutral` to this layer alone. It teaches that a lively voice is no angry one.
+
+Much more weight, or such a label for the encoder, would teach that whatever sounds unacted is neutral.
+"""
 SHARPNESS = 0.85
 """A factor on the logits, so that the scores are about as sure as they are right on a corpus that is left out."""
 
@@ -83,8 +88,10 @@ def _speech(examples: Examples) -> Examples:
 
 
 def emotion_head(examples: Examples) -> Head:
-    speech = _speech(examples)
-    weights = _even_weights(speech.corpora, speech.labels) * np.where(speech.corpora == PLAIN, PLAIN_WEIGHT, 1.0)
+    labels = np.where(examples.corpora == UNACTED, LABELS.index("neutral"), examples.labels)
+    speech = _speech(replace(examples, labels=labels))
+    calm_weights = np.select([speech.corpora == PLAIN, speech.corpora == UNACTED], [PLAIN_WEIGHT, UNACTED_WEIGHT], 1.0)
+    weights = _even_weights(speech.corpora, speech.labels) * calm_weights
     design = np.column_stack([np.eye(len(LABELS))[speech.labels], speech.corpora[:, None] == np.unique(speech.corpora)])
     offsets = (np.linalg.pinv(design).astype(np.float32) @ speech.statistics)[len(LABELS) :]
     nuisances = CORPUS_PENALTY**0.5 * (offsets - offsets.mean(0))
