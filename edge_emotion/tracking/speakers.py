@@ -82,6 +82,8 @@ class SpeakerTracker:
         self._newcomer: Track | None = None
         self._given: Speech | None = None
         """The latest run that the early speaker was given."""
+        self._overrun: tuple[Track, Speech] | None = None
+        """A speaker who was given speech from after their turn's end, and the last run of the turn itself."""
         self._past: deque[SpokenTurn] = deque()
         self._onsets = SoundOnsets()
         self._latest_sound: tuple[float, Track] | None = None
@@ -109,6 +111,7 @@ class SpeakerTracker:
             people = self._candidates(time, people)
         if speech and speech.spoken and self.finder.current:
             self._give_early(time, speech, self.finder.current, people)
+        self._settle_overrun(time, self._early_speaker)
         self.sound_maker = self._hear_sound(time, speech) if speech and (speech.sound or not speech.spoken) else None
         return ended
 
@@ -197,6 +200,14 @@ class SpeakerTracker:
             self._early_speaker.forget_voice()
         self._given = None
 
+    def _settle_overrun(self, time: float, next_speaker: Track | None) -> None:
+        """Someone who talks on keeps their newest speech. Going back to the turn before would flick their label."""
+        if self._overrun and self._overrun[0] is not next_speaker:
+            speaker, last_run = self._overrun
+            speaker.forget_voice()
+            speaker.hear(time, last_run)
+        self._overrun = None
+
     def _conclude(self, time: float, turn: Turn, people: list[Track]) -> SpokenTurn | None:
         """Decide the turn from all of it. None if the voice model took it for something other than speech."""
         runs = [run for run in self._runs if _is_within(run[1], turn)]
@@ -208,11 +219,15 @@ class SpeakerTracker:
         speaker = _person_of(turn.likeliest, people)
         if runs and speaker is None:
             speaker = self._admit(time)
-        if speaker is not self._early_speaker or (self._given and not _is_within(self._given, turn)):
+        self._settle_overrun(time, speaker)
+        overran = self._given is not None and not _is_within(self._given, turn)
+        if speaker is not self._early_speaker or (overran and not runs):
             self._take_back()
         self._give_contours(speaker, turn)
         if speaker and runs:
-            if runs[-1][1] is not self._given:
+            if overran and speaker is self._early_speaker:
+                self._overrun = (speaker, runs[-1][1])
+            elif runs[-1][1] is not self._given:
                 speaker.hear(time, runs[-1][1])
             if turn.chances[turn.likeliest] >= SURE:
                 speaker.talker.voice = turn.voice
