@@ -17,6 +17,8 @@ DISAPPROVAL_WEIGHT = 0.45
 """The text model gives a polite "no thanks" 0.9 for disapproval, so that alone must come many times to count."""
 FADE_SECONDS = 60.0
 """The time constant with which every level fades."""
+CALM_RATE = 0.1
+"""A channel that shows something else lowers its level at this share of the rate at which upset raises it."""
 MAX_LEVEL = 1.2
 """A level of 1 makes a person upset. With this cap, a long outburst is not remembered for longer than a short one."""
 NAMED_LEVEL = 0.5
@@ -42,13 +44,13 @@ class Sensitivity:
     """The summed score of anger and disgust starts to count at `low`, and counts in full at `high`."""
     seconds: float
     """How long it must count in full to make a person upset."""
-    calm_rate: float
-    """While it shows something else, the level falls at this share of the rate at which upset raises it."""
 
 
-FACE_SENSITIVITY = Sensitivity(0.6, 0.85, 3.0, 0.1)
+FACE_SENSITIVITY = Sensitivity(0.6, 0.85, 3.0)
 VOICE_RAMP = 0.25
-"""How far the voice's `high` is above its `low`. Its other constants are fitted."""
+"""How far the voice's `high` is above its `low`. The `low` is fitted."""
+VOICE_SECONDS = 1.0
+"""It is longer than the voice model's interval, so that one reading alone never makes a person upset."""
 
 
 def complaint_score(reading: TextReading) -> float:
@@ -66,7 +68,7 @@ class MoodDetector:
 
     def __init__(self, dynamics: Dynamics = FITTED) -> None:
         low = dynamics.upset_voice_score
-        voice = Sensitivity(low, low + VOICE_RAMP, dynamics.upset_voice_seconds, dynamics.upset_voice_calm_rate)
+        voice = Sensitivity(low, low + VOICE_RAMP, VOICE_SECONDS)
         self._sensitivity = {"picture": FACE_SENSITIVITY, "sound": voice}
         self._levels = dict.fromkeys(CHANNELS, 0.0)
         self._time = -math.inf
@@ -109,7 +111,7 @@ class MoodDetector:
                 sensitivity = self._sensitivity[medium]
                 score = sum(channel.scores[label] for label in UPSET_LABELS)
                 shown[name] = ramp(score, sensitivity.low, sensitivity.high)
-                rate = shown[name] - sensitivity.calm_rate * (1 - shown[name])
+                rate = shown[name] - CALM_RATE * (1 - shown[name])
                 rises[name] = rate * min(elapsed, MAX_STEP_SECONDS) / sensitivity.seconds
         kept = math.exp(-elapsed / FADE_SECONDS)
         for name, level in self._levels.items():

@@ -12,7 +12,7 @@ from edge_emotion.tracking.learned_fusion import centred_logs
 NEUTRAL = np.array([label == "neutral" for label in LABELS], float)
 FADE_WINDOWS = 2.0
 """A voice that has stopped fades out over this many windows, so that its label lasts through a breath."""
-FADE_WINDOWS_WITH_FACE = 1.0
+FADE_WINDOWS_WITH_FACE = 0.7
 """A face carries the label through a pause, and a calm voice that lingered would hold back the smile that follows."""
 
 

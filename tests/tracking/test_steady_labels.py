@@ -35,6 +35,12 @@ def test_a_clear_voice_shows_within_three_seconds_however_long_it_was_calm():
     assert 60 < change.time <= 63
 
 
+@pytest.mark.parametrize("onset", np.arange(9, 14, 0.5))
+def test_a_long_turn_that_is_cut_does_not_bring_the_earlier_label_back(onset):
+    events, _ = play(18, voice=lambda time: speech(time, evidence("angry" if time >= onset else "neutral")))
+    assert [change.label for change in of_type(events, "change")] == ["angry"]
+
+
 def test_a_label_lasts_through_a_breath():
     _, readings = play(12, voice=lambda time: speech(time, evidence("sad")) if time % 4 < 2.8 else None)
     assert set(labels(readings[20:])) == {"sad"}
@@ -51,8 +57,9 @@ def heard(*turns, spoken=True):
 
 def test_one_turn_still_counts_in_the_next_and_not_a_minute_later():
     angry = evidence("angry", 0.7)
-    alone, soon, late = (heard(*before, (70, 70.4, angry))[3] for before in ([], [(65, 68, angry)], [(0, 3, angry)]))
-    assert soon > alone + 0.05
+    earlier = ([], [(65, 68, angry)], [(65, 68, evidence("neutral", 0.7))], [(0, 3, angry)])
+    alone, after_anger, after_calm, late = (heard(*before, (70, 70.4, angry))[3] for before in earlier)
+    assert after_anger > alone > after_calm + 0.05
     assert late == pytest.approx(alone, abs=0.001)
 
 

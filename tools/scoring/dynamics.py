@@ -19,7 +19,7 @@ from edge_emotion.settings import Settings
 from edge_emotion.tracking.dynamics import FITTED, Dynamics
 from tools.common.options import bundle_option, data_option
 from tools.common.workspace import Workspace
-from tools.scoring.live import Played, figures_of, labelled_parts, of_kind, recall_by_longest, upset_in_time
+from tools.scoring.live import Played, ever_upset, figures_of, labelled_parts, of_kind, recall_by_longest, upset_in_time
 from tools.scoring.replay import replayed, trace_of
 from tools.scoring.scenes import SceneRecording, place_of, scenes_of
 
@@ -32,13 +32,15 @@ def merit(played: Sequence[Played]) -> float:
     """Points of recall on acted emotion, less a heavy price for each limit on calm people that is passed."""
     acted = [of_kind(played, "voice"), of_kind(played, "video", "javanese"), of_kind(played, "video", "ravdess")]
     recalls = [recall_by_longest(each) + live_figures(labelled_parts(each))["recall_by_time"] for each in acted]
-    points = 15 * recalls[0] + 25 * recalls[1] + 10 * recalls[2] + 20 * mean(upset_in_time(of_kind(played, "anger")))
+    points = 15 * recalls[0] + 25 * recalls[1] + 10 * recalls[2]
+    angry = of_kind(played, "anger")
+    points += 20 * mean(upset_in_time(angry)) + 10 * mean(ever_upset(angry))
     for kind in ("talk", "reading", "calm video"):
         calm = live_figures(labelled_parts(of_kind(played, kind)))
-        points -= 200 * max(calm["calm_shown_negative"] - 0.04, 0)
+        points -= 200 * max(calm["calm_shown_negative"] - 0.045, 0)
         points -= 100 * max(0.74 - calm["calm_shown_neutral"], 0)
         points -= 4 * max(calm["changes_per_minute"] - 2.7, 0)
-        points -= 2 * calm["false_upsets"]
+        points -= 1.5 * calm["false_upsets"]
     return points
 
 

@@ -59,6 +59,10 @@ def upset_in_time(played: Iterable[Played]) -> list[bool]:
     return [0 <= min(each.record.upsets, default=-1) - each.stretches[-1].start <= UPSET_SECONDS for each in played]
 
 
+def ever_upset(played: Iterable[Played]) -> list[bool]:
+    return [bool(each.record.upsets) for each in played]
+
+
 def _calm(played: Sequence[Played]) -> str:
     figures = live_figures(labelled_parts(played))
     return (
@@ -89,6 +93,7 @@ def figures_of(played: Sequence[Played]) -> Figures:
     for name, is_new in (("new corpora", True), ("other corpora", False)):
         chosen = [each for each in angry if (each.scene.corpus in NEW_CORPORA) == is_new]
         yield f"upset within {UPSET_SECONDS:g} s, {name}", share(upset_in_time(chosen))
+        yield f"upset at all, {name}", share(ever_upset(chosen))
 
 
 def live(space: Workspace, settings: Settings, split: str) -> Figures:
