@@ -89,12 +89,29 @@ def is_large_product(shape: Sequence[int]) -> bool:
     return len(shape) == 2 and min(shape) >= 128
 
 
+def is_large_table(shape: Sequence[int]) -> bool:
+    """Whether a matrix that must stay exact, such as the positions, is worth storing in 16 bits."""
+    return len(shape) == 2 and min(shape) >= 64
+
+
 def quantize_products(float_file: Path, file: Path) -> None:
     """For a transformer, whose activations have outliers that no fixed range holds: each is rounded as it comes."""
     model = onnx.load(float_file)
     large = {each.name for each in model.graph.initializer if is_large_product(each.dims)}
     products = [node.name for node in model.graph.node if node.op_type == "MatMul" and node.input[1] in large]
     quantization.quantize_dynamic(model, file, nodes_to_quantize=products, per_channel=True, reduce_range=True)
+    _halve_tables(file)
+
+
+def _halve_tables(file: Path) -> None:
+    """Store the large matrices that are still float at half precision, which is all that the kept weights have."""
+    model = onnx.load(file)
+    for stored in model.graph.initializer:
+        if stored.data_type == onnx.TensorProto.FLOAT and is_large_table(stored.dims):
+            name = stored.name
+            stored.CopyFrom(numpy_helper.from_array(numpy_helper.to_array(stored).astype(np.float16), f"{name}.half"))
+            model.graph.node.insert(0, onnx.helper.make_node("Cast", [stored.name], [name], to=onnx.TensorProto.FLOAT))
+    file.write_bytes(model.SerializeToString())
 
 
 def export_for_gpu(float_file: Path, file: Path) -> None:

@@ -13,7 +13,7 @@ import onnx
 from ai_edge_litert import schema_py_generated as schema
 from onnx import numpy_helper
 
-_TYPES = {"int8": schema.TensorType.INT8, "int32": schema.TensorType.INT32, "float32": schema.TensorType.FLOAT32}
+_TYPES = {name: getattr(schema.TensorType, name.upper()) for name in ("int8", "int32", "float16", "float32")}
 _INT8_VERSIONS = {"CONV_2D": 3, "ADD": 2, "PAD": 2, "MEAN": 2, "RESIZE_NEAREST_NEIGHBOR": 2}
 """The version of each operator that first takes INT8, with a scale for each channel."""
 _CHANNELS_LAST = [0, 2, 3, 1]

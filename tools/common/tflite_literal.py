@@ -12,7 +12,7 @@ import onnx
 from ai_edge_litert import schema_py_generated as schema
 from onnx import numpy_helper
 
-from tools.common.export import is_large_product
+from tools.common.export import is_large_product, is_large_table
 from tools.common.tflite import Writer
 
 _ELEMENTWISE = {
@@ -38,8 +38,17 @@ class _Translator:
         if name not in self._tensors:
             values = self._stored.get(name)
             shape = self._shapes[name] if values is None else values.shape
-            self._tensors[name] = self.writer.tensor(shape, values=values)
+            if values is not None and is_large_table(shape):
+                self._tensors[name] = self._halved(values)
+            else:
+                self._tensors[name] = self.writer.tensor(shape, values=values)
         return self._tensors[name]
+
+    def _halved(self, values: np.ndarray) -> int:
+        stored = self.writer.tensor(values.shape, values=values.astype(np.float16))
+        widened = self.writer.tensor(values.shape)
+        self.writer.operator("DEQUANTIZE", [stored], widened, None)
+        return widened
 
     def translate(self, node: Any) -> None:
         kind = node.op_type
@@ -97,4 +106,4 @@ def export_literal_tflite(float_file: Path, file: Path) -> None:
         translator.translate(node)
     inputs = {each.name: translator.tensor(each.name) for each in graph.input}
     outputs = {each.name: translator.tensor(each.name) for each in graph.output}
-    file.write_bytes(translator.writer.finish(inputs, outputs, versions={"CONV_2D": 5}))
+    file.write_bytes(translator.writer.finish(inputs, outputs, versions={"CONV_2D": 5, "DEQUANTIZE": 3}))
