@@ -50,6 +50,8 @@ def test_a_missing_model_is_named(bundle):
 
 def test_the_text_model_is_under_15_mb_and_the_rest_under_8_on_any_runtime():
     sizes = {file.name: file.stat().st_size for file in shipped_folder().iterdir()}
+    classifiers_of_replies = sizes.pop("text.guard.npz") + sizes.pop("text.news.npz")
+    assert classifiers_of_replies < 1.2e6
     assert sum(size for name, size in sizes.items() if name.startswith("text")) < 15e6
     for ending in (".int8.onnx", ".int8.tflite", ".gpu.onnx"):
         assert 0 < sum(size for name, size in sizes.items() if name.endswith(ending) and "text" not in name) < 8e6
