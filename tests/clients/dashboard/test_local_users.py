@@ -39,9 +39,10 @@ def path():
 
 
 def status_for_nobody(server, request):
-    with acting_as(NOBODY):
-        connection = socket.socket()
-    with connection:
+    """The socket is given to that user. Acting as them would also take the rights of the server's thread away."""
+    with socket.socket() as connection:
+        os.fchown(connection.fileno(), NOBODY.pw_uid, NOBODY.pw_gid)
+        connection.settimeout(60)
         connection.connect(server.address)
         connection.sendall(f"{request} HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
         return int(connection.recv(100).split()[1])
