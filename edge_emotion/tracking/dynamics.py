@@ -1,4 +1,4 @@
-"""The constants by which evidence adds up over time. `python -m tools.scoring.dynamics` fits them on scenes."""
+"""The constants by which evidence adds up over time. `python -m tools.scoring.dynamics` looks for better ones."""
 
 from dataclasses import dataclass
 

@@ -33,8 +33,8 @@ def rows_with_held_out(space: Workspace, manifest: str, split: str) -> list[Row]
 def voice_rows(space: Workspace, split: str) -> list[Row]:
     """Every clip of a voice, with its `kind`: acted emotion, plain reading, unacted talk, and sounds without words.
 
-    Unacted talk gets no label. All of it is calm and all the emotion is acted, so as `neutral` it would teach that
-    whatever sounds unacted is neutral, real anger included.
+    Unacted talk gets no label here. All of it is calm and all the emotion is acted, so as `neutral` it would teach
+    the encoder that whatever sounds unacted is neutral. Only the head takes it so, with little weight.
     """
     acted = space.rows("voices/emotion.csv", split) + space.rows("speech/emotion.csv", split)
     plain = rows_with_held_out(space, "voices/read.csv", split) + space.rows("speech/plain.csv", split)
