@@ -1,6 +1,5 @@
 """A folder of models with a manifest. The format is described in docs/training.md."""
 
-import hashlib
 import json
 import logging
 from collections.abc import Callable, Iterator, Mapping
@@ -12,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from edge_emotion.checksums import sha256
 from edge_emotion.errors import ModelError
 from edge_emotion.events import LABELS
 from edge_emotion.migrations.adaptations import earlier_weights
@@ -21,6 +21,7 @@ from edge_emotion.runtime.adaptation import Adaptation
 from edge_emotion.runtime.backends import Backend, Run, open_backend
 from edge_emotion.runtime.fallback import announce_fallback
 from edge_emotion.runtime.known import deviation
+from edge_emotion.runtime.memory import trim_heap
 from edge_emotion.settings import Settings
 
 FORMAT = 1
@@ -158,6 +159,7 @@ class Bundle:
         if spec.name not in self._loaded:
             with self._reading_entry(spec.name):
                 self._loaded[spec.name] = self._load(spec, self.entry(spec.name))
+            trim_heap()
         return self._loaded[spec.name]
 
     def deviation(self, spec: ModelSpec) -> float:
@@ -195,7 +197,7 @@ class Bundle:
         """The content of a file that the manifest lists."""
         file = self.folder / listed["path"]
         content = self._read(file)
-        if hashlib.sha256(content).hexdigest() != listed["sha256"]:
+        if sha256(content) != listed["sha256"]:
             raise ModelError(f"The model {file} is damaged: its checksum is not the one in the manifest. {_REMEDY}")
         return content
 

@@ -1,15 +1,18 @@
 import json
+import math
 import shutil
 import sys
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from edge_emotion import ModelError, Recognizer, stream
-from edge_emotion.runtime.backends import nvidia
+from edge_emotion.runtime.backends import lite_rt, nvidia
 from edge_emotion.runtime.backends.onnx_runtime import OnnxRuntime
 from edge_emotion.runtime.bundle import Bundle, shipped_folder
+from edge_emotion.runtime.known import known_answer
 from tests.support.results import people, run, status
 
 PACKAGES = {
@@ -121,3 +124,30 @@ def test_each_tensorrt_is_found_and_given_only_the_flags_that_it_has(library, ve
     monkeypatch.setattr(nvidia.ctypes, "CDLL", load)
     (_, options), _ = backend._providers(b"model")
     assert ("trt_fp16_enable" in options, f"trt{version}" in options["trt_engine_cache_path"]) == (fp16, True)
+
+
+def voice_on_litert():
+    pytest.importorskip("ai_edge_litert")
+    bundle = Bundle(backend="litert")
+    entry = bundle.entry("voice")
+    content = bundle.verified(entry["files"]["tflite"])
+    run = bundle.backend.load(content, entry["outputs"], 1)
+    assert content == bundle.verified(entry["files"]["tflite"]), "the caller's copy is left whole"
+    return known_answer(run, entry["input_shape"])
+
+
+def test_litert_gives_the_same_answers_without_its_second_copy_of_the_weights(monkeypatch):
+    without = voice_on_litert()
+    monkeypatch.setattr(lite_rt, "LARGE_MODEL_BYTES", math.inf)
+    assert without == voice_on_litert()
+
+
+def test_a_litert_that_computes_from_the_files_own_weights_keeps_them(monkeypatch):
+    module = pytest.importorskip("ai_edge_litert.interpreter")
+    without_xnnpack = module.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+    monkeypatch.setattr(
+        module, "Interpreter", partial(module.Interpreter, experimental_op_resolver_type=without_xnnpack)
+    )
+    answer = voice_on_litert()
+    monkeypatch.setattr(lite_rt, "LARGE_MODEL_BYTES", math.inf)
+    assert answer == voice_on_litert()

@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from importlib import import_module
 from typing import Any
@@ -13,8 +13,11 @@ import cv2
 import numpy as np
 
 from edge_emotion.runtime.backends import Run, cannot_run, not_installed
+from edge_emotion.runtime.memory import discard
 from edge_emotion.settings.environment import QUIET_VARIABLE
 
+LARGE_MODEL_BYTES = 2_000_000
+"""The weights of a file of this size are worth keeping in memory only once."""
 _REDIRECTING = threading.Lock()
 
 
@@ -39,21 +42,48 @@ class LiteRt:
         self.version = f"{getattr(sys.modules[package], '__version__', '')} ({package})"
 
     def load(self, content: bytes, outputs: list[str], threads: int) -> Run:
+        if len(content) >= LARGE_MODEL_BYTES:
+            interpreter = self._open(bytes(memoryview(content)), threads)  # A copy, as the caller's must stay whole.
+            run = _runner(interpreter, outputs)
+            if _discard_packed_weights(interpreter, run):
+                return run
+        return _runner(self._open(content, threads), outputs)
+
+    def _open(self, content: bytes, threads: int) -> Any:
         try:
             with _quiet():
                 interpreter = self._interpreter(model_content=content, num_threads=threads)
                 interpreter.allocate_tensors()
         except (ValueError, RuntimeError) as error:
             raise cannot_run(self.name, error) from None
-        (source,), named = (
-            interpreter.get_input_details(),
-            {each["name"]: each for each in interpreter.get_output_details()},
-        )
-        if source["dtype"] == np.float32:
-            return partial(_run_float, interpreter, source["index"], [named[name]["index"] for name in outputs])
-        results = [(named[name]["index"], _values_of_levels(*named[name]["quantization"])) for name in outputs]
-        scale, zero = source["quantization"]
-        return partial(_run_quantized, interpreter, source["index"], scale, zero, results)
+        return interpreter
+
+
+def _runner(interpreter: Any, outputs: list[str]) -> Run:
+    (source,) = interpreter.get_input_details()
+    named = {each["name"]: each for each in interpreter.get_output_details()}
+    if source["dtype"] == np.float32:
+        return partial(_run_float, interpreter, source["index"], [named[name]["index"] for name in outputs])
+    results = [(named[name]["index"], _values_of_levels(*named[name]["quantization"])) for name in outputs]
+    scale, zero = source["quantization"]
+    return partial(_run_quantized, interpreter, source["index"], scale, zero, results)
+
+
+def _discard_packed_weights(interpreter: Any, run: Run) -> bool:
+    """Free the file's INT8 weights, of which XNNPACK has made packed copies. Returns whether the model still works.
+
+    A runtime that computes from the file's own weights gives other outputs without them, and must load it again.
+    """
+    (source,) = interpreter.get_input_details()
+    if source["dtype"] != np.float32:
+        return True  # Its activations are INT8 too, so its weights cannot be told by their type. It is left whole.
+    example = np.sin(np.arange(source["shape"].prod(), dtype=np.float32)).reshape(source["shape"])
+    before = run(example)
+    for tensor in interpreter.get_tensor_details():
+        if tensor["dtype"] == np.int8:
+            with suppress(ValueError):  # It is computed inside XNNPACK, and has no memory of its own.
+                discard(interpreter.tensor(tensor["index"])())
+    return all(map(np.array_equal, before, run(example)))
 
 
 def _values_of_levels(scale: float, zero: int) -> np.ndarray:

@@ -58,5 +58,6 @@ class OnnxRuntime:
                 f" {_GPU_REMEDY}"
             )
         session.disable_fallback()
+        session._model_bytes = None  # It keeps this second copy of the weights only to fall back with.
         name = session.get_inputs()[0].name
         return lambda batch: session.run(outputs, {name: batch})
