@@ -142,6 +142,9 @@ def _present(**channels: Evidence | None) -> dict[str, Evidence]:
 
 
 def softmax(logits: np.ndarray) -> np.ndarray:
+    if logits.ndim == 1:  # On a few numbers, Python's own `max` and `sum` take a fraction of the time of numpy's.
+        powers = np.exp(logits - max(logits.tolist()))
+        return powers / sum(powers.tolist())
     powers = np.exp(logits - logits.max(-1, keepdims=True))
     return powers / powers.sum(-1, keepdims=True)
 

@@ -62,6 +62,7 @@ class Hearing:
         for clean in self.voice.without_echo(samples, sample_rate, time):
             if not sound.continues(*clean):
                 self.end_turn(sound.end)
+                self.voice.room.catch_up()
             sound.write(*clean)
 
     def prepare_reading(self, time: float, is_voices_turn: bool) -> None:

@@ -118,6 +118,7 @@ class VoiceStage:
         """Wipe the sound, and all that the reader has learned from it, such as the site's baseline."""
         self.sound.wipe()
         self.status.forget()
+        self._activity = ActivityMeter(self.sound)
         self.room = Room(self.sound)
         self.echo = None
         self._reader = self._new_reader()

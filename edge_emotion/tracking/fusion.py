@@ -43,13 +43,16 @@ class Fused:
     @property
     def confident_labels(self) -> dict[str, str]:
         """The label of each channel that is sure of one. Flat words contradict nothing."""
-        sure = {name: each for name, each in self.channels.items() if each.scores.max() >= CONFIDENT}
-        labels = {name: LABELS[int(each.scores.argmax())] for name, each in sure.items() if each.quality >= CLEAR}
-        return {name: label for name, label in labels.items() if (name, label) != ("words", "neutral")}
+        labels = {name: _best(each.scores) for name, each in self.channels.items() if each.quality >= CLEAR}
+        return {
+            name: label
+            for name, (label, score) in labels.items()
+            if score >= CONFIDENT and (name, label) != ("words", "neutral")
+        }
 
     @property
     def conflict(self) -> bool:
-        return len(set(self.confident_labels.values())) > 1
+        return len(self.channels) > 1 and len(set(self.confident_labels.values())) > 1
 
 
 def emotionality(words: Evidence) -> float:
@@ -77,6 +80,9 @@ def fuse(
     shown = {name: evidence for name, evidence in {"face": face, "voice": voice, **others}.items() if evidence}
     if not shown:
         return Fused(words.scores, {"words": words}, {"words": 1.0}) if words else None
+    if len(shown) == 1 and not words:
+        ((name, only),) = shown.items()
+        return Fused(only.scores, shown, {name: 1.0})
     emotional = emotionality(words) * words.quality if words else 0.0
     kept = {name: 1 - (1 - CALM_SHARE) * emotional * _calm(evidence) for name, evidence in shown.items()}
     weights = np.array(
@@ -86,8 +92,11 @@ def fuse(
     if learned and face and voice:
         # As one channel fades, the model's part does too, so that there is no jump when the other is left alone.
         part = ramp(min(face.quality, voice.quality), 0.0, CLEAR)
-        scores[:2] = part * learned.scores(face, voice) + (1 - part) * _geometric_mean(scores[:2], weights[:2])
-        weights[:2] = part * learned.shares(face, voice) * weights[:2].sum() + (1 - part) * weights[:2]
+        learned_scores, shares = learned.combine(face, voice)
+        if part < 1:
+            learned_scores = part * learned_scores + (1 - part) * _geometric_mean(scores[:2], weights[:2])
+        scores[:2] = learned_scores
+        weights[:2] = part * weights[:2].sum() * shares + (1 - part) * weights[:2]
     pooled = _geometric_mean(scores, weights)
     used = dict(shown)
     if words:
@@ -105,7 +114,15 @@ def _geometric_mean(scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
 
 def top_label(scores: np.ndarray, quality: float, min_confidence: float) -> str | None:
     """The best label, if the evidence is good enough to name one."""
-    return LABELS[int(scores.argmax())] if quality >= MIN_QUALITY and scores.max() >= min_confidence else None
+    label, score = _best(scores)
+    return label if quality >= MIN_QUALITY and score >= min_confidence else None
+
+
+def _best(scores: np.ndarray) -> tuple[str, float]:
+    """The label with the top score, and that score."""
+    values = scores.tolist()
+    score = max(values)
+    return LABELS[values.index(score)], score
 
 
 def result_fields(fused: Fused | None, label: str | None, absent: str, min_confidence: float) -> dict[str, Any]:
@@ -130,4 +147,4 @@ def result_fields(fused: Fused | None, label: str | None, absent: str, min_confi
 
 
 def _named(scores: np.ndarray) -> dict[str, float]:
-    return dict(zip(LABELS, scores.round(4).tolist(), strict=True))
+    return {label: round(1e4 * score) / 1e4 for label, score in zip(LABELS, scores.tolist(), strict=True)}

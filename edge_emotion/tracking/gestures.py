@@ -85,10 +85,11 @@ class GestureDetector:
             self._history.popleft()
 
         times, poses, mouths = zip(*self._history, strict=True)
-        angles = [[pose[axis] for pose in poses] for axis in (YAW, PITCH)]
-        strokes = [find_strokes(times, each) for each in angles]
+        angles = list(zip(*poses, strict=True))
         for pattern in PATTERNS:
-            latest = strokes[pattern.axis][-pattern.strokes :]
+            if max(angles[pattern.axis]) - min(angles[pattern.axis]) < pattern.degrees:
+                continue  # No stroke can be long enough, as is so most of the time.
+            latest = find_strokes(times, angles[pattern.axis], pattern.strokes)
             if not _has_rhythm(pattern, latest, time):
                 continue
             start = times.index(latest[0].start)
@@ -99,10 +100,10 @@ class GestureDetector:
         return None
 
 
-def find_strokes(times: Sequence[float], angles: Sequence[float]) -> list[Stroke]:
-    """The moves between turning points, oldest first. The last may still be going on."""
+def find_strokes(times: Sequence[float], angles: Sequence[float], count: int) -> list[Stroke]:
+    """The latest moves between turning points, up to `count`, oldest first. The last may still be going on."""
     strokes = []
-    for first, last in pairwise(_turning_points(angles)):
+    for first, last in pairwise(_turning_points(angles)[-count - 1 :]):
         degrees = angles[last] - angles[first]
         progress = [(angle - angles[first]) / degrees for angle in angles[first : last + 1]]
         arrives = next(index for index, done in enumerate(progress) if done >= 1 - STROKE_MARGIN)

@@ -4,6 +4,7 @@ The model does not give scores itself. It says how far to believe each channel a
 rounding to 8 bits cannot change a label, and so that each channel's weight can be reported.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -33,26 +34,28 @@ class FusionWeights:
     """(channels, labels): the power to which each score is raised before the channels are multiplied."""
     bias: np.ndarray
 
-    def scores(self, face: Evidence, voice: Evidence) -> np.ndarray:
-        return softmax((self.exponents * centred_logs(np.array([face.scores, voice.scores]))).sum(0) + self.bias)
+    def combine(self, face: Evidence, voice: Evidence) -> tuple[np.ndarray, np.ndarray]:
+        """The scores, and each channel's share in them, by how far it moves them from an even spread."""
+        terms = self.exponents * centred_logs(np.array([face.scores, voice.scores]))
+        moves = np.array([_deviation(row) + 1e-6 for row in terms.tolist()])
+        return softmax(terms[0] + terms[1] + self.bias), moves / moves.sum()
 
-    def shares(self, face: Evidence, voice: Evidence) -> np.ndarray:
-        """Each channel's part in the scores, by how far it moves them from an even spread. They add up to 1."""
-        moves = (self.exponents * centred_logs(np.array([face.scores, voice.scores]))).std(1) + 1e-6
-        return moves / moves.sum()
+
+def _deviation(values: list[float]) -> float:
+    return math.dist(values, [sum(values) / len(values)] * len(values)) / math.sqrt(len(values))
 
 
 def centred_logs(scores: np.ndarray) -> np.ndarray:
     logs = np.log(scores + FLOOR)
-    return logs - logs.mean(-1, keepdims=True)
+    return logs - np.add.reduce(logs, -1, keepdims=True) / logs.shape[-1]  # `mean` takes three times as long.
 
 
 def history_step(face: Evidence | None, voice: Evidence | None, speaking: bool) -> np.ndarray:
     """One column of the model's input. A channel that is missing is all zeros."""
-    parts = [
-        np.append(np.sqrt(each.scores), each.quality) if each else np.zeros(len(LABELS) + 1) for each in (face, voice)
-    ]
-    return np.concatenate([*parts, [speaking]], dtype=np.float32)
+    column: list[float] = []
+    for each in (face, voice):
+        column += [*map(math.sqrt, each.scores.tolist()), each.quality] if each else [0.0] * (len(LABELS) + 1)
+    return np.array([*column, speaking], np.float32)
 
 
 def _run(model: FusionModel, history: np.ndarray) -> FusionWeights:

@@ -156,7 +156,7 @@ class Track:
             id=self.id, box=box, speaking=speaking, engaged=self.engagement.engaged, scenery=scenery, **fields
         )
         self._mood_change = self._clear_mood(time, person) if scenery else self.mood.update(time, person)
-        return replace(person, upset=self.mood.upset)
+        return replace(person, upset=True) if self.mood.upset else person
 
     def _clear_mood(self, time: float, person: Person) -> Mood | None:
         was_upset = self.mood.upset

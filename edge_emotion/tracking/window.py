@@ -1,6 +1,7 @@
 """Steadiness over time: a sliding window over evidence, and hysteresis on the label."""
 
 from collections import deque
+from operator import mul
 
 import numpy as np
 
@@ -12,6 +13,8 @@ CLEAR_LEAD = 0.35
 """A label that leads by this much takes over after the hold time. With half the lead it takes four times as long."""
 RELEASE = 0.6
 """A label that is already shown stays until its score or the quality falls below this times what it took to show."""
+LEAST_WEIGHT = 1e-3
+"""Added to each quality, so that evidence with none still has a mean."""
 
 
 class Mean:
@@ -23,7 +26,7 @@ class Mean:
         self._weight = 0.0
 
     def add(self, evidence: Evidence, weight: float = 1.0) -> None:
-        weight *= evidence.quality + 1e-3
+        weight *= evidence.quality + LEAST_WEIGHT
         self._scores += weight * evidence.scores
         self._quality += weight * evidence.quality
         self._weight += weight
@@ -45,13 +48,16 @@ class Window:
     def mean(self, time: float) -> Evidence | None:
         while self._entries and time - self._entries[0][0] >= self._seconds:
             self._entries.popleft()
-        mean = Mean()
-        for then, evidence in self._entries:
-            mean.add(evidence, 1 - max(time - then, 0) / self._seconds)
-        if (result := mean.result()) is None:
+        if not self._entries:
             return None
+        recencies = [1 - max(time - then, 0) / self._seconds for then, _ in self._entries]
+        qualities = [evidence.quality for _, evidence in self._entries]
+        weights = [recency * (quality + LEAST_WEIGHT) for recency, quality in zip(recencies, qualities, strict=True)]
+        total = sum(weights)
+        scores = np.dot(weights, [evidence.scores for _, evidence in self._entries]) / total
+        quality = sum(map(mul, weights, qualities)) / total
         # A channel that has fallen silent fades, or an old word would outweigh a new smile to its last moment.
-        return Evidence(result.scores, result.quality * (1 - max(time - self._entries[-1][0], 0) / self._seconds))
+        return Evidence(scores, quality * recencies[-1])
 
 
 class SteadyLabel:

@@ -26,6 +26,8 @@ AT_ONCE_SECONDS = 0.5
 OTHER_SCENE = 0.35
 """Then it is a cut only if most of the whole picture differs by this much."""
 WHOLE_PICTURE = (0.0, 0.0, 1.0, 1.0)
+SCENE_SAMPLES = (8 * PATCH_SIDE, 8 * PATCH_SIDE)
+"""The whole picture's patch is averaged from this grid of its pixels, as reading them all takes far longer."""
 
 
 class CutDetector:
@@ -53,7 +55,7 @@ class CutDetector:
         if not boxes:
             return False
         faces = [(box, _patch(grey, box)) for box in boxes]
-        scene = _patch(grey, WHOLE_PICTURE)
+        scene = _patch(cv2.resize(grey, SCENE_SAMPLES, interpolation=cv2.INTER_NEAREST), WHOLE_PICTURE)
         cut = False
         if self._changed and time - self._seen <= AT_ONCE_SECONDS:
             cut = all(_difference(old, new) > OTHER_HEAD for _, old in self._faces for _, new in faces)

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from itertools import takewhile
 
 import cv2
 import numpy as np
@@ -30,6 +31,8 @@ class ActivityMeter:
     def __init__(self, sound: SoundTimeline) -> None:
         self._sound = sound
         self._described_until = -math.inf
+        self._pitches: dict[int, float] = {}
+        """By step number, those of the latest steps that were whole when they were measured."""
 
     def measure(self, power: np.ndarray, times: np.ndarray, gate: np.ndarray | None) -> VoiceActivity:
         """`gate` says which of the gate's steps in this window of mel power are speech. None says that none is."""
@@ -39,26 +42,32 @@ class ActivityMeter:
         if gate is None or not gate.any():
             return VoiceActivity.silent(first, max(stop - first, 0))
         centres = (np.arange(first, stop) + 0.5) * STEP_SECONDS
-        step_power = power.reshape(-1, FRAMES_IN_STEP, BANDS).mean(1)
-        nearest = ((centres - times[0]) / STEP_SECONDS).astype(int).clip(0, len(step_power) - 1)
+        step_power = power.reshape(-1, FRAMES_IN_STEP, BANDS).sum(1) / FRAMES_IN_STEP
+        nearest = np.minimum(((centres - times[0]) / STEP_SECONDS).astype(int), len(step_power) - 1)
         levels = 10 * np.log10(step_power.sum(1) + 1e-12)
         speech = (gate.repeat(STEP_FRAMES // FRAMES_IN_STEP) & _is_loud(levels))[nearest]
         if not speech.any():
             return VoiceActivity.silent(first, len(centres))
-        spectra = np.log(step_power[nearest] + 1e-5 * step_power[nearest].max(1, keepdims=True) + 1e-20)
+        described = step_power[nearest]
+        spectra = np.log(described + 1e-5 * described.max(1, keepdims=True) + 1e-20)
         return VoiceActivity(
             first=first,
             speech=speech,
             opening=np.interp(centres, times, np.convolve(expected_opening(power), np.ones(5) / 5, "same")),
             level=levels[nearest],
-            pitch=self._pitch(first, len(centres)),
+            pitch=self._pitch(first, stop),
             cepstra=spectra @ _cosines(),
         )
 
-    def _pitch(self, first: int, count: int) -> np.ndarray:
-        start = first * STEP_SECONDS
+    def _pitch(self, first: int, stop: int) -> np.ndarray:
+        """Most steps are described several times over, and their pitch is measured once."""
+        known = [self._pitches[step] for step in takewhile(self._pitches.__contains__, range(first, stop - 1))]
+        start = (first + len(known)) * STEP_SECONDS
+        count = stop - first - len(known)
         samples = self._sound.samples(start, start + (count + 1) * STEP_SECONDS)
-        return contour(samples, step_seconds=STEP_SECONDS).pitch[:count]
+        pitches = known + contour(samples, step_seconds=STEP_SECONDS).pitch[:count].tolist()
+        self._pitches = dict(enumerate(pitches[:-1], first))  # The last step may still lack some of its sound.
+        return np.array(pitches)
 
 
 def _is_loud(levels: np.ndarray) -> np.ndarray:

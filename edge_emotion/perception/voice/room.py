@@ -56,12 +56,14 @@ class Room:
         """Of each block, the newest last. NaN where nothing was heard."""
         self._stop: int | None = None
         """The number of the block after the newest. Block 0 begins at time 0."""
+        self._followed = 0
+        """The number of the block up to which the sound counts. Those from `_stop` on are still to be measured."""
         self._began = 0.0
         self._silenced: deque[tuple[float, float]] = deque(maxlen=64)
         self._turns: deque[_PastTurn] = deque(maxlen=64)
 
     def follow(self, time: float) -> None:
-        """Take the sound up to this time."""
+        """Take the sound up to this time. It is measured a second at a time, or when it is asked about."""
         end = min(time, self._sound.end)
         if not math.isfinite(end):
             return
@@ -69,9 +71,16 @@ class Room:
         if self._stop is None:
             self._stop = min(max(round(self._sound.start / BLOCK_SECONDS), stop - 3 * SECOND), stop)
             self._began = self._stop * BLOCK_SECONDS
-        count = min(stop - self._stop, len(self._power))
-        if count <= 0:
+        self._followed = stop
+        if stop - self._stop >= SECOND:
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        """Measure all that was followed. Call it before the sound is wiped."""
+        stop = self._followed
+        if self._stop is None or stop <= self._stop:
             return
+        count = min(stop - self._stop, len(self._power))
         times = np.arange(stop - count, stop) * BLOCK_SECONDS
         power = band_power(self._sound.samples(times[0], stop * BLOCK_SECONDS))
         for start, until in ((-math.inf, self._sound.start), *self._silenced):
@@ -169,6 +178,7 @@ class Room:
         return decibels(self._blocks(start, end).sum(1))
 
     def _blocks(self, start: float, end: float) -> np.ndarray:
+        self.catch_up()
         first = round(start / BLOCK_SECONDS) - (self._stop or 0) + len(self._power)
         places = first + np.arange(round((end - start) / BLOCK_SECONDS))
         held = (places >= 0) & (places < len(self._power))

@@ -1,8 +1,9 @@
 """How well each mouth in view follows the sound, at each delay that the sound may have."""
 
-from collections import deque
+from array import array
 from collections.abc import Iterable, Sequence
 
+import cv2
 import numpy as np
 
 from edge_emotion.tracking.turns.speech_log import KEPT_STEPS, STEP_SECONDS, SpeechLog
@@ -28,22 +29,30 @@ class Mouth:
 
     def __init__(self, history: Iterable[tuple[float, float]] = ()) -> None:
         """Each entry of the `history` is a time, and the gap between the lips then."""
-        self._history = deque(history)
+        self._times = array("d")
+        self._gaps = array("d")
+        """numpy takes these in one copy, where it would convert a list number by number."""
+        for time, gap in history:
+            self._times.append(time)
+            self._gaps.append(gap)
 
     def add(self, time: float, gap: float) -> None:
-        if self._history and time <= self._history[-1][0]:
+        if self._times and time <= self._times[-1]:
             return
-        self._history.append((time, gap))
-        while time - self._history[0][0] > KEPT_STEPS * STEP_SECONDS:
-            self._history.popleft()
+        self._times.append(time)
+        self._gaps.append(gap)
+        while time - self._times[0] > KEPT_STEPS * STEP_SECONDS:
+            del self._times[0]
+            del self._gaps[0]
 
     def at(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The gap between the lips at these times, and whether it was seen then."""
-        if not self._history:
+        if not self._times:
             return np.zeros(len(times)), np.zeros(len(times), bool)
-        seen_at, gaps = np.array(self._history).T
-        frame_gaps = np.diff(seen_at, prepend=-np.inf, append=np.inf)
-        return np.interp(times, seen_at, gaps), frame_gaps[np.searchsorted(seen_at, times)] <= MAX_FRAME_GAP_SECONDS
+        bounded = np.concatenate([[-np.inf], self._times, [np.inf]])
+        seen_at = bounded[1:-1]
+        frame_gaps = (bounded[1:] - bounded[:-1])[seen_at.searchsorted(times)]
+        return np.interp(times, seen_at, self._gaps), frame_gaps <= MAX_FRAME_GAP_SECONDS
 
 
 def lip_features(log: SpeechLog, mouths: Sequence[Mouth], spans: Sequence[tuple[int, int]]) -> np.ndarray:
@@ -51,30 +60,35 @@ def lip_features(log: SpeechLog, mouths: Sequence[Mouth], spans: Sequence[tuple[
 
     All of them are 0 for a mouth that was not seen, which is then no evidence either way.
     """
-    firsts, lasts = np.array(spans).T
-    first = max(firsts.min() - MARGIN_STEPS, log.first)
-    stop = min(lasts.max() + MARGIN_STEPS + 1, log.stop)
-    steps = np.arange(first, stop)[:, None]
-    in_span = ((steps >= firsts - MARGIN_STEPS) & (steps <= lasts + MARGIN_STEPS)).astype(float)
-    spoken = ((steps >= firsts) & (steps <= lasts)).astype(float)
+    first = max(min(span[0] for span in spans) - MARGIN_STEPS, log.first)
+    stop = min(max(span[1] for span in spans) + MARGIN_STEPS + 1, log.stop)
+    in_span, spoken = np.zeros((2, stop - first, len(spans)))
+    for index, (start, last) in enumerate(spans):
+        in_span[max(start - MARGIN_STEPS - first, 0) : last + MARGIN_STEPS + 1 - first, index] = 1
+        spoken[max(start - first, 0) : last + 1 - first, index] = 1
 
     lip_steps = np.arange(first - DELAY_STEPS[-1], stop - DELAY_STEPS[0]) - LIPS_LEAD_STEPS
-    measured = np.array([mouth.at((lip_steps + 0.5) * STEP_SECONDS) for mouth in mouths])
+    lip_times = (lip_steps + 0.5) * STEP_SECONDS
+    measured = np.array([mouth.at(lip_times) for mouth in mouths])
+    was_seen = measured[:, 1]
     gaps = _smoothed(measured[:, 0], 3)
     syllables = gaps - _smoothed(gaps, SYLLABLE_STEPS)
-    series = np.array([measured[:, 1], gaps, syllables, _smoothed(np.abs(syllables), 5)])
-    seen, gaps, syllables, motion = np.lib.stride_tricks.sliding_window_view(series, stop - first, -1)[:, :, ::-1]
-    opening = _smoothed(log.opening(first, stop), 3)
-
-    count = seen @ in_span
-    whole = _correlation(gaps, opening, seen, in_span, count)
-    quick = _correlation(syllables, opening - _smoothed(opening, SYLLABLE_STEPS), seen, in_span, count)
+    motion = _smoothed(np.abs(syllables), 5)
     # Each moment is capped before the average, so that one twitch does not make a still mouth a moving one.
-    moving = (seen * motion / (motion + MOVING)) @ spoken / np.maximum(seen @ spoken, 1)
-    terms = np.stack([np.ones_like(moving), moving, moving**2, whole, quick, whole * moving, quick * moving], -1)
-    seconds = np.minimum(count * STEP_SECONDS, MAX_SECONDS)[..., None]
-    features = np.concatenate([terms * np.sqrt(seconds), terms[..., :3] * np.minimum(seconds, 1.0)], -1)
-    return features.transpose(2, 0, 1, 3)
+    series = np.array([was_seen, motion / (motion + MOVING), gaps, syllables]) * was_seen
+    delayed = np.ascontiguousarray(np.lib.stride_tricks.sliding_window_view(series, stop - first, -1)[:, :, ::-1])
+    opening = _smoothed(log.opening(first, stop)[None], 3)
+    sounds = np.array([opening, opening - _smoothed(opening, SYLLABLE_STEPS)])
+
+    seen = delayed[0]
+    count = seen @ in_span
+    whole, quick = _correlations(delayed[2:], sounds, seen, in_span, count)
+    spoken_count, moved = delayed[:2] @ spoken
+    moving = moved / np.maximum(spoken_count, 1)
+    terms = np.array([np.ones(moving.shape), moving, moving**2, whole, quick, whole * moving, quick * moving])
+    seconds = np.minimum(count * STEP_SECONDS, MAX_SECONDS)
+    features = np.concatenate([terms * np.sqrt(seconds), terms[:3] * np.minimum(seconds, 1.0)])
+    return features.transpose(3, 1, 2, 0)
 
 
 def speaking_odds(features: np.ndarray, weights: np.ndarray, mouthing_share: float) -> np.ndarray:
@@ -83,26 +97,26 @@ def speaking_odds(features: np.ndarray, weights: np.ndarray, mouthing_share: flo
     return -np.logaddexp(listening[..., 0], listening[..., 1])
 
 
-def _smoothed(values: np.ndarray, width: int) -> np.ndarray:
-    """A moving average along the last axis."""
-    length = values.shape[-1]
-    sums = np.cumsum(values[..., np.arange(-(width // 2) - 1, length + width // 2).clip(0, length - 1)], -1)
-    return (sums[..., width:] - sums[..., :-width]) / width
+def _smoothed(rows: np.ndarray, width: int) -> np.ndarray:
+    """A moving average along each row."""
+    return cv2.blur(rows, (width, 1), borderType=cv2.BORDER_REPLICATE)
 
 
-def _correlation(
-    lips: np.ndarray, sound: np.ndarray, seen: np.ndarray, in_span: np.ndarray, count: np.ndarray
+def _correlations(
+    lips: np.ndarray, sounds: np.ndarray, seen: np.ndarray, in_span: np.ndarray, count: np.ndarray
 ) -> np.ndarray:
-    """The correlation over the steps of each span in which the mouth was seen."""
-    visible = seen * lips
+    """The correlation of each series of `lips` with its sound, over the steps of each span in which the mouth was seen.
+
+    `lips` is (series, mouths, delays, steps), with zeros where the mouth was not seen. `sounds` is (series, 1, steps).
+    """
+    sound_in_span = sounds[..., None] * in_span
     sums = [
-        visible @ in_span,
-        (visible * lips) @ in_span,
-        seen @ (sound[:, None] * in_span),
-        seen @ (sound[:, None] ** 2 * in_span),
-        visible @ (sound[:, None] * in_span),
+        lips @ in_span,
+        (lips * lips) @ in_span,
+        seen @ sound_in_span,
+        seen @ (sounds[..., None] * sound_in_span),
+        lips @ sound_in_span,
     ]
     lips_mean, lips_square, sound_mean, sound_square, product = np.array(sums) / np.maximum(count, 1)
-    lips_deviation = np.sqrt(np.maximum(lips_square - lips_mean**2, 0))
-    sound_deviation = np.sqrt(np.maximum(sound_square - sound_mean**2, 0))
-    return (product - lips_mean * sound_mean) / (lips_deviation * sound_deviation + 1e-7)
+    variances = np.maximum(lips_square - lips_mean**2, 0) * np.maximum(sound_square - sound_mean**2, 0)
+    return (product - lips_mean * sound_mean) / (np.sqrt(variances) + 1e-7)
