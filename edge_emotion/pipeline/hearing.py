@@ -52,8 +52,6 @@ class Hearing:
         """Then talk in the background is not transcribed: it would keep the transcriber from the visitor's words."""
         self._being_addressed = False
         self._camera_works_until = -math.inf
-        self._prepared = -math.inf
-        """The time of the last reading that the sound was read for."""
         self.speakers = self._new_speakers()
 
     def store(self, samples: np.ndarray, sample_rate: int, time: float) -> None:
@@ -66,10 +64,9 @@ class Hearing:
             sound.write(*clean)
 
     def prepare_reading(self, time: float, is_voices_turn: bool) -> None:
-        """Read the sound for the reading at this time, if it needs that. A second call for it does nothing."""
-        if time > self._prepared and (is_voices_turn or self._is_turn_ending(time)):
+        """Read the sound for the reading at this time, if it needs that."""
+        if is_voices_turn or self._is_turn_ending(time):
             self.listen(time)
-        self._prepared = time
 
     def listen(self, time: float, last: bool = False) -> None:
         """Read the sound up to this time. `last` says that none follows."""

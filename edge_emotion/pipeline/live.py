@@ -1,6 +1,5 @@
 """Feed the pipeline from a camera and a microphone. With one of them out of order, go on with the other."""
 
-import math
 import time
 from typing import Any
 
@@ -48,8 +47,6 @@ class LiveFeed:
         self._statuses = {"camera": pipeline.faces.status, "microphone": pipeline.voice.status}
         self._pace: Pace | None = None
         self._paused = False
-        self._listened_for = -math.inf
-        """The time of the last reading that the voice was read ahead for."""
 
     def require_input(self) -> None:
         """Wait until one delivers, or raise `DeviceError` if none will. Without this, a late device is a status."""
@@ -74,7 +71,8 @@ class LiveFeed:
         self._report_devices()
         frame_wait = FRAME_WAIT_SECONDS if self._expects_frame(pace) else 0.0
         due = self._scheduler.next_reading
-        listens_ahead = frame_wait > 0 and due > self._listened_for and self._pipeline.hears_something
+        has_listened = self._pipeline.has_listened_ahead
+        listens_ahead = frame_wait > 0 and not has_listened and self._pipeline.hears_something
         wake = due - LISTEN_AHEAD_SECONDS if listens_ahead else due + frame_wait
         self._wait_for_frame(wake - pace.now())
         now = pace.begin_work()
@@ -82,8 +80,7 @@ class LiveFeed:
         if listens_ahead and now >= wake:
             results += self._hear(pace)
             self._pipeline.listen_ahead()
-            self._listened_for = self._scheduler.next_reading
-        elif now + EARLY_SECONDS >= max(due, self._listened_for + 1 / READINGS_PER_SECOND):
+        elif now + EARLY_SECONDS >= (due + 1 / READINGS_PER_SECOND if has_listened else due):
             results += self._hear(pace)  # Sound is taken once for each reading, as few blocks cost less.
         results += self._look(pace)
         results += self._pipeline.advance(now - frame_wait)

@@ -82,6 +82,8 @@ class Pipeline:
         self._filter = PrivacyFilter(settings, partial(is_visiting, settings=settings), host_speaks)
         self._captured: float | None = None
         """When the newest media was captured, by the wall clock, if no reading has used it yet."""
+        self._prepared = -math.inf
+        """The time of the last reading that the sound was read for."""
 
     # The way of the data
 
@@ -142,23 +144,31 @@ class Pipeline:
 
     def listen_ahead(self) -> None:
         """Read the sound for the next reading now, so that its frame does not wait for the voice models."""
-        time = self.scheduler.next_reading
-        is_voices_turn = self.scheduler.due("voice", time)
-        for hearing in self._microphones:
-            hearing.prepare_reading(time, is_voices_turn)
+        self._prepare_reading(self.scheduler.next_reading)
+
+    @property
+    def has_listened_ahead(self) -> bool:
+        """Whether the sound for the next reading has been read."""
+        return self._prepared >= self.scheduler.next_reading
 
     @property
     def hears_something(self) -> bool:
         """Whether the sound that was last read was more than silence or a steady noise."""
         return any(hearing.voice.is_active for hearing in self._microphones)
 
+    def _prepare_reading(self, time: float) -> None:
+        if time > self._prepared:
+            self._prepared = time
+            is_voices_turn = self.scheduler.due("voice", time)
+            for hearing in self._microphones:
+                hearing.prepare_reading(time, is_voices_turn)
+
     def _make_readings(self, until: float) -> None:
         for time in self.scheduler.ticks(until):
             captured = self._captured or perf_counter()
             self._captured = None
-            is_voices_turn = self.scheduler.due("voice", time)
+            self._prepare_reading(time)
             for hearing in self._microphones:
-                hearing.prepare_reading(time, is_voices_turn)
                 hearing.deliver_words(time)
             events, people = self._tracker.update(time)
             latency_ms = round(1000 * (perf_counter() - captured), 1)
