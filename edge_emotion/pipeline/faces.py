@@ -32,6 +32,8 @@ FRAME_RATE_SECONDS = 2.0
 """The frame rate is that of this long a past."""
 EAGER_DETECT_HZ = 10.0
 """From this rate on, as in the `accurate` profile, the detector does not rest while a face is in view."""
+MAX_REUSING_HZ = 10.0
+"""With a higher `expression_hz`, as in the `accurate` profile, the model reads even a face that has not changed."""
 READING_SIDE = 960
 """With this many pixels on a picture's shorter side, the smallest face that is found fills the expression model."""
 WATCHING_SIDE = 480
@@ -79,7 +81,8 @@ class FaceStage:
         """`still` says that the one frame is a photograph, and `edited` that the frames may have cuts."""
         units = UnitsReader(bundle, settings.threads) if settings.explain else None
         eager = settings.detect_hz >= EAGER_DETECT_HZ
-        self._reader = FaceReader(bundle, settings.max_people, timed, units, eager, still)
+        reuses_scores = settings.expression_hz <= MAX_REUSING_HZ
+        self._reader = FaceReader(bundle, settings.max_people, timed, units, eager, still, reuses_scores)
         self._outbox = outbox
         self._still = still
         self._distorted = replace(DISTORTED, raise_seconds=0.0) if still else DISTORTED

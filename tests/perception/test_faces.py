@@ -161,6 +161,35 @@ def test_a_second_person_wakes_the_resting_detector_at_once(bundle, grey):
     assert searches(bundle, [alone, alone, with_small_face(grey, alone, 450, 60)]) == (2, 2)
 
 
+def test_an_empty_picture_that_stays_the_same_is_searched_seldom_and_a_newcomer_at_once(bundle, grey):
+    wall = np.full((480, 640), 120, np.uint8)
+    assert searches(bundle, 120 * [wall]) == (7, 0)
+    assert searches(bundle, [*90 * [wall], with_small_face(grey, wall, 150, 60)])[1] == 1
+
+
+def test_an_empty_picture_with_faint_changes_is_searched_every_two_seconds(bundle):
+    dim = [np.full((480, 640), 20 + 3 * (step % 3 == 1), np.uint8) for step in range(120)]
+    assert searches(bundle, dim) == (15, 0)
+
+
+def expressions(bundle, pictures, reuses_scores):
+    faces = FaceReader(bundle, 1, reuses_scores=reuses_scores)
+    greys = [cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in pictures]
+    return [faces.look(picture, step / 10)[0].expression.scores for step, picture in enumerate(greys)]
+
+
+def test_a_steady_face_keeps_its_scores_for_two_turns_at_most(bundle, smile):
+    scores = expressions(bundle, 12 * [smile], reuses_scores=True)
+    assert 4 <= len(set(map(id, scores))) <= 6
+
+
+def test_reusing_scores_shows_each_expression_in_the_same_frame(bundle, demo_frames):
+    reused, fresh = (np.array(expressions(bundle, demo_frames, reuses)) for reuses in (True, False))
+    assert not np.array_equal(reused, fresh)
+    assert reused.argmax(1).tolist() == fresh.argmax(1).tolist()
+    assert len(set(fresh.argmax(1))) >= 3
+
+
 @given(st.floats(-300, 900), st.floats(-300, 800), st.floats(170, 3000), st.floats(-3, 3))
 def test_a_large_region_is_cropped_as_by_dense_sampling_wherever_it_lies(x, y, side, angle):
     rows, columns = np.mgrid[:480, :640]

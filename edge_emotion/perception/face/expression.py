@@ -18,9 +18,40 @@ from edge_emotion.runtime.bundle import Model
 
 COVERED_QUALITY = 0.05
 """The share of its quality that a face in a medical mask keeps. That is too little for a label, so the voice leads."""
+THUMBNAIL_SIDE = 12
+STEADY_CONTRAST = 0.2
+"""A face is steady while no cell of its thumbnail has changed by this share of the face's contrast."""
+CLEAR_SCORE = 0.7
+"""With a lower top score, a small change could tip the label, so the model reads every picture."""
+MAX_REUSES = 2
 
 
-def read_face(model: Model, grey: np.ndarray, face: Located) -> Evidence:
+class ScoreCache:
+    """One face's latest scores, which stand in for the model while they are clear and the face is steady."""
+
+    def __init__(self) -> None:
+        self._thumbnail = np.zeros((THUMBNAIL_SIDE, THUMBNAIL_SIDE), np.float32)
+        """The light and dark of the face that the model last read, too coarse to show who it is."""
+        self._scores = np.zeros(0)
+        self._reuses_left = 0
+
+    def scores(self, model: Model, face: np.ndarray) -> np.ndarray:
+        """`face` is the model's input."""
+        thumbnail = resize(face[0], THUMBNAIL_SIDE, THUMBNAIL_SIDE)
+        if self._reuses_left and cv2.norm(thumbnail, self._thumbnail, cv2.NORM_INF) < STEADY_CONTRAST:
+            self._reuses_left -= 1
+        else:
+            self._thumbnail[:] = thumbnail
+            self._scores = _scores(model, face)
+            self._reuses_left = MAX_REUSES if self._scores.max() >= CLEAR_SCORE else 0
+        return self._scores
+
+    def wipe(self) -> None:
+        self._thumbnail.fill(0)
+        self._reuses_left = 0
+
+
+def read_face(model: Model, grey: np.ndarray, face: Located, cache: ScoreCache | None = None) -> Evidence:
     """Read a face that was located in a picture. Its quality falls when it is small, turned, cut off or covered."""
     height, width = grey.shape
     left, right, nose, mouth_left, mouth_right = face.key_points
@@ -31,7 +62,7 @@ def read_face(model: Model, grey: np.ndarray, face: Located) -> Evidence:
     quality *= ramp(face.presence, 0.5, 0.98)  # Something may be in front of it.
     quality *= 1 - (1 - COVERED_QUALITY) * ramp(face.covered, 0.3, 0.7)
     aligned = crop(grey, face.region, EXPRESSION_SIDE)
-    return _read(model, lift_shadows(aligned) if is_half_lit(grey, face.region) else aligned, quality)
+    return _read(model, lift_shadows(aligned) if is_half_lit(grey, face.region) else aligned, quality, cache)
 
 
 def read_crop(model: Model, grey: np.ndarray) -> Evidence | None:
@@ -40,8 +71,13 @@ def read_crop(model: Model, grey: np.ndarray) -> Evidence | None:
     return evidence if evidence.quality > 0 else None
 
 
-def _read(model: Model, aligned: np.ndarray, quality: float) -> Evidence:
+def _read(model: Model, aligned: np.ndarray, quality: float, cache: ScoreCache | None = None) -> Evidence:
     contrast = cv2.meanStdDev(aligned)[1].item()
     sharpness = cv2.meanStdDev(cv2.Laplacian(aligned, cv2.CV_16S))[1].item() / (contrast + 1)
-    scores = calibrated(model, *(output.ravel() for output in model(standardize(aligned))))
+    face = standardize(aligned)
+    scores = cache.scores(model, face) if cache else _scores(model, face)
     return Evidence(scores, quality * ramp(contrast, 2, 14) * ramp(sharpness, 0.05, 0.25))
+
+
+def _scores(model: Model, face: np.ndarray) -> np.ndarray:
+    return calibrated(model, *(output.ravel() for output in model(face)))

@@ -1,7 +1,7 @@
 """Frames in, sightings out. The detector runs now and then; the key-point model follows faces in between."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import cv2
 import numpy as np
@@ -10,7 +10,7 @@ from edge_emotion.evidence import Box, Sighting
 from edge_emotion.perception import specs
 from edge_emotion.perception.face.detector import detect, detect_half_lit, same_face, search_columns, search_tiles
 from edge_emotion.perception.face.distortion import DistortionCheck
-from edge_emotion.perception.face.expression import read_face
+from edge_emotion.perception.face.expression import ScoreCache, read_face
 from edge_emotion.perception.face.landmarks import Located, locate
 from edge_emotion.perception.face.preprocess import Region, is_backlit, shadows
 from edge_emotion.perception.face.stillness import StillnessCheck
@@ -48,6 +48,7 @@ class _Trail:
     """When it was last located."""
     confirmed: float
     """When either model was last sure of it."""
+    scores: ScoreCache = field(default_factory=ScoreCache)
 
 
 class FaceReader:
@@ -61,10 +62,13 @@ class FaceReader:
         units: UnitsReader | None = None,
         eager: bool = False,
         still: bool = False,
+        reuses_scores: bool = False,
     ) -> None:
         """An `eager` reader searches at every turn while it follows a face, even if nothing else moves.
 
         A `still` picture need not keep up with anything, so it is searched for smaller faces too.
+
+        With `reuses_scores`, a face that has not changed keeps its scores for a turn or two.
         """
         self._detector = bundle.model(specs.DETECTOR)
         self._landmarks = bundle.model(specs.LANDMARKS)
@@ -74,6 +78,7 @@ class FaceReader:
         self._units = units
         self._eager = eager
         self._still = still
+        self._reuses_scores = reuses_scores
         self._distortion = DistortionCheck(self._landmarks, self._still)
         self._half_lit_searched = -math.inf
         self._half_lit_places: list[Region] = []
@@ -109,6 +114,7 @@ class FaceReader:
         """Forget every face, and overwrite the thumbnails that were kept."""
         for trail in self._trails:
             trail.face.thumbnail.fill(0)
+            trail.scores.wipe()
         self._stillness.wipe()
         self._distortion = DistortionCheck(self._landmarks, self._still)
         self._size = ()
@@ -137,7 +143,8 @@ class FaceReader:
             expression = units = None
             if (read or index >= known) and not self.distorted:
                 with self._timed("expression"):
-                    expression = read_face(self._expression, grey, trail.face)
+                    cache = trail.scores if self._reuses_scores else None
+                    expression = read_face(self._expression, grey, trail.face, cache)
                 if self._units and (measure or index >= known):
                     with self._timed("units"):
                         units = self._units.measure(grey, trail.face.region, expression)
@@ -163,7 +170,7 @@ class FaceReader:
             unbroken = trail.seen == latest and time - confirmed < UNCONFIRMED_SECONDS
             admitted = self._admits(face, "keep" if unbroken else "accept", seen)
             if admitted and _similarity(face.thumbnail, trail.face.thumbnail) >= MIN_SIMILARITY:
-                seen.append(_Trail(face, time, confirmed))
+                seen.append(_Trail(face, time, confirmed, trail.scores))
                 continue
             # What is there now passes for a face, but is not what was there before. The detector must decide.
             cut = cut or admitted
