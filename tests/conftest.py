@@ -9,6 +9,7 @@ from edge_emotion import ModelError
 from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.packets import Frame
 from edge_emotion.pipeline.recording import DEMO
+from edge_emotion.runtime import choice
 from edge_emotion.runtime.backends import open_backend
 from tests.support.groups import markers_for
 
@@ -54,6 +55,18 @@ def own_state_folder(tmp_path_factory):
     """The pauses and sign-ins of tests stay out of the home folder."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache_folder(tmp_path_factory):
+    """It holds a record in which the back ends tie, so that `auto` takes the same one on every processor."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+        with pytest.MonkeyPatch.context() as trials:
+            trials.setattr(choice, "_trial", lambda name: 0.05)
+            choice.fastest_first.cache_clear()
+            choice.fastest_first()
         yield
 
 

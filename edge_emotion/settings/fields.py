@@ -61,7 +61,7 @@ class Settings:
     format: str | None = _setting(
         None, ("pretty", "jsonl"), "What to print. By default, pretty on a terminal, or else jsonl."
     )
-    backend: str = _setting("auto", BACKENDS, "The inference runtime. auto takes the best that is installed.")
+    backend: str = _setting("auto", BACKENDS, "The inference runtime. auto takes the fastest that is installed.")
     threads: int = _setting(1, "count", "Threads for each model.", 1, 64)
     models: str | None = _setting(None, "path", "A folder with a model bundle, in place of the shipped one.")
     adaptation: str | None = _setting(None, "path", "A file that `adapt` made, which fits the models to one site.")

@@ -40,9 +40,17 @@ def test_a_stream_asks_for_no_internet_socket_and_writes_no_file(tmp_path, mode,
     assert trace(tmp_path, "stream", "--demo", "--privacy", mode, "--backend", backend) == ([], [], set())
 
 
+def test_choosing_a_back_end_asks_for_no_internet_socket_and_writes_only_its_record(tmp_path):
+    pytest.importorskip("ai_edge_litert")
+    asked, _, written = trace(tmp_path, "stream", "--demo", "--duration", 0.2)
+    (record,) = (tmp_path / "home/.cache/edge-emotion").iterdir()
+    assert asked == []
+    assert written - set(map(str, record.parents)) == {str(record)}
+
+
 def test_the_daemon_writes_only_its_log(tmp_path):
     places = ["--socket", tmp_path / "s", "--log-dir", tmp_path / "log"]
-    asked, _, written = trace(tmp_path, "daemon", "--demo", "--no-realtime", *places)
+    asked, _, written = trace(tmp_path, "daemon", "--demo", "--no-realtime", "--backend", "onnxruntime", *places)
     assert asked == []
     state = tmp_path / "home/.local/state/edge-emotion"
     assert list(state.iterdir()) == []
@@ -63,5 +71,5 @@ def test_the_same_trace_shows_sockets_and_files_when_the_protections_are_taken_o
 
 def test_transcribing_asks_for_no_internet_socket_and_writes_no_file_even_with_no_lock(tmp_path, words_store):  # noqa: F811
     flags = ("--words", "--transcripts", "--explain", "--store", words_store, "--duration", 6, "--privacy", "open")
-    assert trace(tmp_path, "stream", "--demo", *flags) == ([], [], set())
+    assert trace(tmp_path, "stream", "--demo", "--backend", "onnxruntime", *flags) == ([], [], set())
     assert "model.bin" in (tmp_path / "trace").read_text()

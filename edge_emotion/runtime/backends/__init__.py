@@ -1,6 +1,6 @@
 """What every inference runtime offers, and the choice between them. Each is imported only when it is wanted."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Sequence
 from importlib import import_module
 from typing import Protocol
 
@@ -19,7 +19,7 @@ _CLASSES = {
     "cuda": "nvidia.Cuda",
 }
 PREFERENCE = ("litert", "onnxruntime", "openvino")
-"""What `auto` tries, in order; docs/install.md gives the reasons."""
+"""What `auto` tries, in order, unless `choice.py` has measured another to be faster."""
 
 
 class Backend(Protocol):
@@ -33,13 +33,15 @@ class Backend(Protocol):
     def load(self, content: bytes, outputs: list[str], threads: int) -> Run: ...
 
 
-def open_backend(name: str, file_kinds: Container[str] = ("onnx", "tflite")) -> Backend:
-    """`auto` passes over a runtime whose kind of file the bundle lacks."""
+def open_backend(
+    name: str, file_kinds: Container[str] = ("onnx", "tflite"), order: Sequence[str] = PREFERENCE
+) -> Backend:
+    """`auto` takes the first of `order` that loads. It passes over a runtime whose kind of file the bundle lacks."""
     if name != "auto":
         module, _, kind = _CLASSES[name].partition(".")
         return getattr(import_module(f"{__package__}.{module}"), kind)()
     causes = []
-    for candidate in PREFERENCE:
+    for candidate in order:
         try:
             if (backend := open_backend(candidate)).file_kind in file_kinds:
                 return backend
