@@ -1,6 +1,7 @@
 """One contender on one clip: prints the processor's milliseconds for a frame, and the share with a face found.
 
-The peers have environments of their own, so this file stands alone. Usage: python contender.py NAME CLIP [BACKEND]
+The peers have environments of their own, so this file stands alone.
+Usage: python contender.py NAME CLIP [BACKEND], with the ONNX file as the BACKEND of OpenCV's YuNet.
 """
 
 import itertools
@@ -30,10 +31,20 @@ def _reader(name: str, backend: str) -> Callable[[Any], object]:
 
         mesh = mediapipe.solutions.face_mesh.FaceMesh()
         return lambda frame: mesh.process(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)).multi_face_landmarks
+    scale = 0.5 if name.endswith("-320") else 1.0
+    if name.startswith("opencv-yunet"):
+        detector = cv2.FaceDetectorYN.create(backend, "", (320, 240), score_threshold=0.5)
+
+        def detect(frame: Any) -> bool:
+            picture = cv2.resize(frame, None, fx=scale, fy=scale) if scale < 1 else frame
+            if tuple(detector.getInputSize()) != picture.shape[1::-1]:
+                detector.setInputSize(picture.shape[1::-1])
+            return detector.detect(picture)[1] is not None
+
+        return detect
     if name.startswith("yunet"):
         import yuface
 
-        scale = 0.5 if name == "yunet-320" else 1.0
         return lambda frame: len(yuface.detect(cv2.resize(frame, None, fx=scale, fy=scale))[0])
     if name == "decoding":
         return lambda frame: False

@@ -21,6 +21,8 @@ ENVIRONMENTS = {
     "light": [FACE_TEACHERS],
 }
 PEERS = {"fer": "fer", "mediapipe": "light", "yunet": "light", "yunet-320": "light"}
+OPENCV_PEERS = ("opencv-yunet", "opencv-yunet-320")
+"""These run on the OpenCV that we run on."""
 OURS = ("default", "every-frame", "every-frame-tracking")
 
 
@@ -47,10 +49,14 @@ def _run(python: Path, *arguments: object) -> list[float]:
 )
 def peers(data: Path, work: Path, backends: list[str], runs: int, clip: Path | None) -> None:
     """Processor time for a frame, beside fer, MediaPipe's face mesh and YuNet. It installs them under --work."""
+    from tools.benchmark.yunet import write_yunet  # It needs the `train` extra, which the other benchmarks do not.
+
     entries = [
         (python_with(work / "peers" / environment, *ENVIRONMENTS[environment]), name, "")
         for name, environment in PEERS.items()
     ]
+    yunet = write_yunet(work / "peers/light", work / "peers/yunet.onnx")
+    entries += [(Path(sys.executable), name, str(yunet)) for name in OPENCV_PEERS]
     entries += [(Path(sys.executable), name, backend) for name in OURS for backend in backends]
     entries.append((Path(sys.executable), "decoding", ""))
     with tempfile.TemporaryDirectory() as folder:
@@ -61,6 +67,6 @@ def peers(data: Path, work: Path, backends: list[str], runs: int, clip: Path | N
     fer, mediapipe = (times[list(PEERS).index(name)] for name in ("fer", "mediapipe"))
     for (_, name, backend), time, (_, found) in zip(entries, times, rounds[0], strict=True):
         click.echo(
-            f"{name:<22}{backend:<12}{time:7.2f} ms{fer / time:6.1f}x less than fer;"
+            f"{name:<22}{backend if name in OURS else '':<12}{time:7.2f} ms{fer / time:6.1f}x less than fer;"
             f"{time / mediapipe:6.2f} of MediaPipe's time; a face in {found:.0%}"
         )
