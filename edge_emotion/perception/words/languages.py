@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 import zlib
 from collections.abc import Mapping
 from pathlib import Path
@@ -87,6 +86,8 @@ def rows_of(tokens: list[int], listed: np.ndarray) -> np.ndarray:
 
 
 def _load(file: Path) -> dict[str, np.ndarray]:
+    import zipfile  # It brings in two compression libraries, and most streams read no words.
+
     try:
         head = dict(np.load(io.BytesIO(file.read_bytes())))
         if head["format"] == FORMAT:
