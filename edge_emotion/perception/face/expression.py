@@ -21,13 +21,11 @@ COVERED_QUALITY = 0.05
 THUMBNAIL_SIDE = 12
 STEADY_CONTRAST = 0.2
 """A face is steady while no cell of its thumbnail has changed by this share of the face's contrast."""
-CLEAR_SCORE = 0.7
-"""With a lower top score, a small change could tip the label, so the model reads every picture."""
 MAX_REUSES = 2
 
 
 class ScoreCache:
-    """One face's latest scores, which stand in for the model while they are clear and the face is steady."""
+    """One face's latest scores, which stand in for the model while the face is steady."""
 
     def __init__(self) -> None:
         self._thumbnail = np.zeros((THUMBNAIL_SIDE, THUMBNAIL_SIDE), np.float32)
@@ -43,7 +41,7 @@ class ScoreCache:
         else:
             self._thumbnail[:] = thumbnail
             self._scores = _scores(model, face)
-            self._reuses_left = MAX_REUSES if self._scores.max() >= CLEAR_SCORE else 0
+            self._reuses_left = MAX_REUSES
         return self._scores
 
     def wipe(self) -> None:
