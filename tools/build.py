@@ -135,7 +135,11 @@ def _own_examples(files: tuple[str, ...], named: tuple[str, ...]) -> list[Exampl
 def _build_network(space: Workspace, name: str, bundle: Path, no_train: bool) -> None:
     recipe = RECIPES[name]
     if not no_train:
-        export.save_weights(recipe.train(space), recipe.weights(bundle))
+        # With this file, a machine that has no GPU can finish what another has trained.
+        trained = space.work / f"{name}.safetensors"
+        if not trained.exists():
+            export.save_weights(recipe.train(space), trained)
+        shutil.copyfile(trained, recipe.weights(bundle))
     recipe.export(space, bundle)
     if name in CALIBRATIONS:
         calibrate(space, bundle, name)

@@ -31,11 +31,12 @@ logging.getLogger().addFilter(lambda record: "pre-processing" not in record.getM
 def save_weights(model: nn.Module, file: Path) -> None:
     """Keep the float weights, at half precision. Every export, to any runtime, starts from this file."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    weights = {
-        name: value.half().contiguous() for name, value in model.state_dict().items() if value.is_floating_point()
-    }
+    floats = {name: value for name, value in model.state_dict().items() if value.is_floating_point()}
+    weights = {name: value.cpu().half().contiguous() for name, value in floats.items()}
     assert all(value.isfinite().all() for value in weights.values()), "a weight does not fit in half precision"
-    file.write_bytes(save(weights))
+    partial = file.with_suffix(".partial")  # A killed build must not leave half a file to resume from.
+    partial.write_bytes(save(weights))
+    partial.replace(file)
 
 
 def load_weights(model: nn.Module, file: Path) -> nn.Module:

@@ -90,7 +90,7 @@ def fit(
     Each step draws from a generator seeded by its number, so a resumed run equals an unbroken one.
     `new` is a part of a pretrained model that starts from nothing, and so learns ten times as fast.
     """
-    steps = max(round(steps * space.effort), 2)
+    steps = space.scaled(steps)
     model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimizers = _optimizers(model, rate, decay, pretrained, new)
     checkpoint, done = f"{name}.checkpoint", 0
@@ -129,6 +129,8 @@ def fit(
 
 
 @torch.no_grad()
-def predict(model: Callable[[torch.Tensor], torch.Tensor], inputs: np.ndarray, batch: int = 64) -> np.ndarray:
-    """Run a model over many inputs."""
-    return torch.cat([model(part) for part in torch.from_numpy(inputs).split(batch)]).numpy()
+def predict(
+    model: Callable[[torch.Tensor], torch.Tensor], inputs: np.ndarray | torch.Tensor, batch: int = 64
+) -> np.ndarray:
+    """Run a model over many inputs, which are on its device."""
+    return torch.cat([model(part) for part in torch.as_tensor(inputs).split(batch)]).cpu().numpy()

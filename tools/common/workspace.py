@@ -22,7 +22,7 @@ class Workspace:
     """Caches and checkpoints. A step whose result is here is not run again."""
     seed: int = 0
     effort: float = 1.0
-    """A factor on every recipe's number of training steps."""
+    """A factor on every recipe's number of training steps and of made-up examples."""
     leave_out: str = ""
     """A voice corpus to keep out of training and calibration, so that it can stand for a new site."""
     start: Path | None = None
@@ -30,7 +30,7 @@ class Workspace:
 
     @property
     def device(self) -> str:
-        """Where the text models train. Only the processor has been run."""
+        """Where the gate, the voice model and the text models train. Only the processor has been run."""
         import torch
 
         return "cuda" if torch.cuda.is_available() else "cpu"
@@ -39,6 +39,14 @@ class Workspace:
     def float_bundle(self) -> Path:
         """The models before quantization, as a bundle that the product can run."""
         return self.work / "float"
+
+    def scaled(self, count: int, least: int = 2) -> int:
+        """A recipe's number of steps or examples, at this effort."""
+        return max(round(count * self.effort), least)
+
+    def sized(self, size: int) -> int:
+        """The size of a batch or of a set of examples: as given on a GPU, and a tenth of that on a processor."""
+        return size if self.device == "cuda" else max(size // 10, 1)
 
     def rows(self, manifest: str, split: str | None = None) -> list[Row]:
         """The rows of a manifest, with `path` made absolute."""

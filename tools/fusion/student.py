@@ -49,7 +49,7 @@ def _drawn(space: Workspace, count: int, random: np.random.Generator) -> tuple[t
 
 
 def _logits(weights: torch.Tensor, logs: torch.Tensor) -> torch.Tensor:
-    """As `FusionWeights.scores` computes them."""
+    """As `FusionWeights.combine` computes them."""
     return (weights[:, :-1].exp() * logs).sum(1) + weights[:, -1]
 
 

@@ -1,128 +1,88 @@
-"""The models' inputs for a voice in a room, at another pitch and speed, and through another microphone."""
+"""Batches of the two models' inputs: voices in rooms, voices as they were recorded, and rooms with nobody there."""
 
-import numpy as np
+from collections.abc import Mapping
 
-from edge_emotion.perception.voice.features import BANDS, FFT_SIZE, HOP, UTTERANCE_FRAMES, log_mel, looped, mel_power
+import torch
+
+from edge_emotion.perception.voice.features import BANDS, HOP, UTTERANCE_FRAMES
 from tools.voice import acoustics
-from tools.voice.clips import UNACTED
-from tools.voice.recordings import Recording, Recordings, voiced_frames
+from tools.voice.excerpts import SPEED, Excerpts
+from tools.voice.spectra import log_mel, mel_power, recoloured, sample_count
+from tools.voice.tapes import SHORTEST_FRAMES, Tapes, at_speed, source_length
 
-WARP = 0.05
-"""The deviation of the logarithm of the change in pitch. The change in speed is half as large again."""
-SHORTEST_FRAMES = 40
-"""The least sound that the product gives the voice model."""
-ECHO_FRAMES = 30
+PACE = 0.06
+"""The deviation of the logarithm of a change in tempo that leaves the pitch as it is."""
+ECHO_FRAMES = 28
 """So much of the sound before a stretch is kept for its echo."""
+FALSE_UTTERANCES = {"place": 0.15, "overheard": 0.25, "babble": 0.17, "noise": 0.28, "music": 0.1, "synthetic": 0.05}
+"""What the gate may let through by mistake: a swell of babble, a bark, a creak, a note."""
 
 
-def _microphone(random: np.random.Generator) -> np.ndarray:
-    """A frequency response: uneven, tilted, and now and then cut at either end."""
-    bands = np.arange(BANDS)
-    decibels = np.interp(bands, np.linspace(0, BANDS - 1, 7), random.normal(0, 3, 7))
-    decibels += random.normal(0, 4) * (bands / BANDS - 0.5)
-    if random.random() < 0.25:
-        decibels -= np.maximum(bands - random.uniform(44, 62), 0) * random.uniform(2, 20)
-    if random.random() < 0.25:
-        decibels -= np.maximum(random.uniform(1, 9) - bands, 0) * random.uniform(1, 5)
-    return (10 ** (decibels / 10)).astype(np.float32)
+def _frames_of(power: torch.Tensor, frames: torch.Tensor) -> torch.Tensor:
+    return power.gather(1, frames[..., None].expand(-1, -1, BANDS))
 
 
-def _recoloured(power: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """The log-mel of this mel power, at another pitch and through another microphone."""
-    bands = np.clip((np.arange(BANDS) + 1) * np.exp(random.normal(0, WARP)) - 1, 0, BANDS - 1.001)
-    low = bands.astype(int)
-    share = (bands % 1).astype(np.float32)
-    return log_mel((power[:, low] * (1 - share) + power[:, low + 1] * share) * _microphone(random))
+def _loop(lengths: torch.Tensor) -> torch.Tensor:
+    """The frames that repeat an utterance of each length until it fills the voice model's input."""
+    return torch.arange(UTTERANCE_FRAMES, device=lengths.device) % lengths
 
 
-def _paced(count: int, random: np.random.Generator) -> np.ndarray:
-    """The offsets of so many frames, at another speed."""
-    return (np.exp(random.normal(0, 1.5 * WARP)) * np.arange(count)).astype(int)
+def _power_in_rooms(sound: torch.Tensor, tapes: Tapes) -> torch.Tensor:
+    return mel_power(acoustics.in_rooms(sound, tapes))[:, ECHO_FRAMES:]
 
 
-def _sample_count(frames: int) -> int:
-    return (frames - 1) * HOP + FFT_SIZE
+def clean_utterances(excerpts: Excerpts, tapes: Tapes) -> torch.Tensor:
+    power = mel_power(excerpts.sound(tapes, sample_count(UTTERANCE_FRAMES)))
+    return log_mel(_frames_of(power, _loop(excerpts.frames)))
 
 
-def _power_in_room(
-    recording: Recording, frames: np.ndarray, recordings: Recordings, random: np.random.Generator
-) -> np.ndarray:
-    """The mel power of these frames of a voice in some room. Frames outside the recording hold only the room."""
-    first = frames[0] - ECHO_FRAMES
-    places = first * HOP + np.arange(_sample_count(frames[-1] + 1 - first))
-    samples = np.take(recording.samples, places, mode="clip") * ((places >= 0) & (places < len(recording.samples)))
-    return mel_power(acoustics.in_room(samples, recording.power, recordings, random))[frames - first]
+def utterances_in_rooms(excerpts: Excerpts, tapes: Tapes) -> tuple[torch.Tensor, torch.Tensor]:
+    """The voice model's inputs, and for each of their frames the excerpt's frame that it shows."""
+    sound = excerpts.sound(tapes, sample_count(ECHO_FRAMES + UTTERANCE_FRAMES), lead=ECHO_FRAMES * HOP)
+    pace = tapes.dice(len(excerpts)).normal(PACE).exp()
+    frames = (_loop((excerpts.frames / pace).long()) * pace).long()
+    return recoloured(_frames_of(_power_in_rooms(sound, tapes), frames)), frames
 
 
-def voice_window(
-    recording: Recording, length: int, recordings: Recordings, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """The gate's input for a voice in a room, and for each of its frames whether the voice sounds."""
-    offsets = _paced(length, random)
-    spare = len(recording.voiced) - offsets[-1]
-    # The window slides over live sound, so an utterance may have just begun or be nearly gone.
-    reach = (0.6 if random.random() < 0.4 else 0.1) * offsets[-1]
-    frames = offsets + round(random.uniform(min(0, spare) - reach, max(0, spare) + reach))
-    inside = (frames >= 0) & (frames < len(recording.voiced))
-    power = _power_in_room(recording, frames, recordings, random)
-    power = _after_stream_start(power, int(inside.argmax()), random)
-    return _recoloured(power, random), np.take(recording.voiced, frames, mode="clip") * inside
+def false_utterances(tapes: Tapes, count: int) -> torch.Tensor:
+    """The voice model's inputs for the loudest stretches of rooms with nobody at the device."""
+    power = mel_power(acoustics.empty_rooms(tapes, FALSE_UTTERANCES, count, sample_count(UTTERANCE_FRAMES)))
+    dice = tapes.dice(count)
+    lengths = SHORTEST_FRAMES + dice.below(UTTERANCE_FRAMES - SHORTEST_FRAMES)
+    firsts = (power.sum(2).argmax(1, keepdim=True) - dice.below(lengths)).clamp(min=0)
+    return recoloured(_frames_of(power, torch.minimum(firsts, UTTERANCE_FRAMES - lengths) + _loop(lengths)))
 
 
-def _after_stream_start(power: np.ndarray, latest: int, random: np.random.Generator) -> np.ndarray:
+def _after_stream_start(power: torch.Tensor, latest: int | torch.Tensor, tapes: Tapes) -> torch.Tensor:
     """Now and then the stream has only just begun, and the window starts with exact silence."""
-    if random.random() < 0.2:
-        power[: random.integers(latest + 1)] = 0
-    return power
+    dice = tapes.dice(len(power))
+    begins = dice.chance(0.2) * dice.below(latest + 1)
+    return power * (torch.arange(power.shape[1], device=tapes.device) >= begins)[..., None]
 
 
-def empty_window(kind: str, length: int, recordings: Recordings, random: np.random.Generator) -> np.ndarray:
-    """The gate's input for a room with nobody at the device."""
-    power = mel_power(acoustics.empty_room(recordings, kind, _sample_count(length), random))
-    return _recoloured(_after_stream_start(power, length - SHORTEST_FRAMES, random), random)
+def voice_windows(clips: torch.Tensor, length: int, tapes: Tapes) -> tuple[torch.Tensor, torch.Tensor]:
+    """The gate's inputs for voices in rooms, and for each of their frames whether the voice sounds."""
+    dice = tapes.dice(len(clips))
+    speeds = dice.normal(SPEED).exp()
+    spare = tapes.voiced.lengths[clips] - length * speeds
+    # The window slides over live sound, so an utterance may have just begun or be nearly gone.
+    reach = torch.where(dice.chance(0.4), 0.6, 0.1) * length
+    firsts = dice.uniform(spare.clamp(max=0) - reach, spare.clamp(min=0) + reach).long()
+    samples = sample_count(ECHO_FRAMES + length)
+    source = tapes.voices.of_clips(clips, ((firsts - ECHO_FRAMES * speeds) * HOP).long(), source_length(samples))
+    power = _power_in_rooms(at_speed(source, speeds, samples), tapes)
+    power = _after_stream_start(power, (-firsts / speeds).long().clamp(0, length), tapes)
+    frames = (torch.arange(length, device=tapes.device) * speeds).long()
+    return recoloured(power), tapes.voiced.of_clips(clips, firsts, source_length(length)).gather(1, frames)
 
 
-def utterance_frames(recording: Recording) -> np.ndarray:
-    """The frames that the gate would pass on."""
-    frames = np.flatnonzero(recording.voiced > 0)
-    return frames if len(frames) >= SHORTEST_FRAMES else np.arange(len(recording.voiced))
+def clean_windows(clips: torch.Tensor, length: int, tapes: Tapes) -> torch.Tensor:
+    """The gate's inputs for these voices as they were recorded, each at the window's end."""
+    firsts = HOP * (tapes.voiced.lengths[clips] - length).clamp(max=0)
+    return log_mel(mel_power(tapes.voices.of_clips(clips, firsts, sample_count(length))))
 
 
-def clean_utterance(recording: Recording) -> np.ndarray:
-    """The voice model's input for the first seconds of a voice, as recorded."""
-    power = mel_power(recording.samples.astype(np.float32))
-    return looped(log_mel(power[utterance_frames(recording)[:UTTERANCE_FRAMES]]))
-
-
-def augmented_utterance(
-    recording: Recording, recordings: Recordings, random: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """The voice model's input for a voice in a room, and for each of its frames the source frame."""
-    usable = utterance_frames(recording)
-    offsets = _paced(UTTERANCE_FRAMES, random)
-    offsets = offsets[offsets < len(usable)]
-    if random.random() < 0.25:  # Live, the utterance may have only begun.
-        offsets = offsets[: max(round(len(offsets) * random.uniform(0.2, 1)), SHORTEST_FRAMES)]
-    frames = usable[offsets + random.integers(len(usable) - offsets[-1])]
-    return looped(_recoloured(_power_in_room(recording, frames, recordings, random), random)), looped(frames)
-
-
-def false_utterance(recordings: Recordings, random: np.random.Generator) -> np.ndarray:
-    """The voice model's input for what the gate lets through by mistake: a swell of babble, a bark, a creak, a note."""
-    kind = str(random.choice(["place", "babble", "noise", "music", "synthetic"], p=[0.3, 0.15, 0.4, 0.1, 0.05]))
-    power = mel_power(acoustics.empty_room(recordings, kind, _sample_count(2 * UTTERANCE_FRAMES), random))
-    loud = np.flatnonzero(voiced_frames(power) > 0)
-    if len(loud) >= SHORTEST_FRAMES:
-        power = power[loud[random.integers(len(loud) - SHORTEST_FRAMES + 1) :]]
-    return looped(_recoloured(power[: random.integers(SHORTEST_FRAMES, UTTERANCE_FRAMES)], random))
-
-
-def sampling_chances(recordings: Recordings) -> np.ndarray:
-    """Even out corpora and labels halfway, so that no corpus's habits stand in for an emotion."""
-    labels = recordings.labels
-    corpora = recordings.column("corpus")
-    _, corpus, sizes = np.unique(corpora, return_inverse=True, return_counts=True)
-    weights = sizes[corpus] ** -0.5 * np.bincount(labels + 1)[labels + 1] ** -0.5
-    weights *= np.where((labels < 0) & (corpora != UNACTED), 0.3, 1.0)
-    weights *= np.where(np.isin(corpora, ["tess", "ysed"]), 0.4, 1.0)  # One has two speakers, the other a shortcut.
-    return weights / weights.sum()
+def empty_windows(shares: Mapping[str, float], count: int, length: int, tapes: Tapes) -> torch.Tensor:
+    """The gate's inputs for rooms with nobody at the device, of each kind by its share."""
+    power = mel_power(acoustics.empty_rooms(tapes, shares, count, sample_count(length)))
+    return recoloured(_after_stream_start(power, length - SHORTEST_FRAMES, tapes))

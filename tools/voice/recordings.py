@@ -72,7 +72,7 @@ def _read(space: Workspace, split: str) -> Recordings:
     random = np.random.default_rng(space.seed)
     rows = voice_rows(space, split)
     noise = rows_with_held_out(space, "voices/noise.csv", split)
-    synthetic_count = max(round(SYNTHETIC_SOUNDS * min(space.effort, 1)), 1)
+    synthetic_count = space.scaled(SYNTHETIC_SOUNDS)
     return Recordings(
         rows,
         voices=[_voice(row["path"]) for row in rows],

@@ -16,33 +16,24 @@ from tools.common.scores import describe
 from tools.common.training import fit, predict, quick_precision
 from tools.common.workspace import Workspace
 from tools.voice import augmentation, teacher
-from tools.voice.clips import PLAIN, UNACTED
-from tools.voice.network import POSITIONS, STATISTICS, WIDTH, Encoder, pretrained_encoder
+from tools.voice.clips import PLAIN
+from tools.voice.excerpts import beginnings
+from tools.voice.network import STATISTICS, WIDTH, Encoder, pretrained_encoder
 from tools.voice.recordings import Recording, Recordings, load_recordings
+from tools.voice.regression import NOT_OFFERED, offered_labels
+from tools.voice.tapes import Tapes
+from tools.voice.whisper import STEPS as TAUGHT_STEPS
 
-STEPS = 6400
-FURTHER_STEPS = 5200
-"""With --tune, from an encoder that has been tuned before."""
-BATCH = 24
-VOICES = 23
-"""The rest of a batch are sounds that are no voice."""
+STEPS = 12_000
+RATE = 2e-4
+VOICES = 230
+OTHER_SOUNDS = 10
+"""A batch holds so many voices, and so many sounds that are no voice."""
 TEACHERS_SHARE = 0.35
 """Of the target for a clip's emotion. A clip with no label has only this part."""
-IMITATION_WEIGHT = 4.0
-VALIDATED = 600
-
-
-def offered_labels(recordings: Recordings) -> np.ndarray:
-    """For each clip, which labels its corpus has. The others are left out of its softmax.
-
-    Otherwise a model gains by telling the corpora apart, which is of no use on a new one.
-    """
-    corpora = recordings.column("corpus")
-    given = recordings.labels[:, None] == np.arange(len(LABELS))
-    offered = np.ones_like(given)
-    for corpus in set(corpora) - {PLAIN, UNACTED}:
-        offered[corpora == corpus] = given[corpora == corpus].any(0)
-    return offered
+STEPS_WEIGHT = 2.0
+SUMMARY_WEIGHT = 2.0
+"""The weights of imitating the teacher's features, for each 80 ms and for the whole excerpt."""
 
 
 def _to_whisper_bands(voices: list[Recording]) -> np.ndarray:
@@ -72,98 +63,89 @@ class _Student(nn.Module):
                 "emotion": nn.Linear(STATISTICS, len(LABELS)),
                 "sound_emotion": nn.Linear(STATISTICS, len(LABELS)),
                 "kind": nn.Linear(STATISTICS, len(KINDS)),
-                "imitation": nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, teacher.FEATURES)),
+                "summary": nn.Linear(STATISTICS, teacher.FEATURES),
+                "steps": nn.Sequential(nn.LayerNorm(WIDTH), nn.Linear(WIDTH, teacher.FEATURES)),
             }
         )
 
     def forward(self, windows: torch.Tensor) -> dict[str, torch.Tensor]:
         statistics, steps = self.encoder(windows)
         # With so many inputs, a head at full scale would overshoot at the encoder's learning rate.
-        pooled = 0.3 * self.norm(statistics.flatten(1))
-        steps = steps.reshape(len(steps), -1, STEP_FRAMES // 2, WIDTH).mean(2)
-        return {name: head(steps if name == "imitation" else pooled) for name, head in self.heads.items()}
+        pooled = 0.3 * self.norm(statistics.flatten(1).float())
+        steps = steps.reshape(len(steps), TAUGHT_STEPS, -1, WIDTH).mean(2)
+        return {name: head(steps if name == "steps" else pooled).float() for name, head in self.heads.items()}
 
 
-class _Batches:
-    def __init__(self, recordings: Recordings, taught: dict[int, teacher.Lesson]) -> None:
-        self._recordings = recordings
-        self._taught = taught
-        self._labels = recordings.labels
-        self._offered = offered_labels(recordings)
-        self._chances = augmentation.sampling_chances(recordings)
+class _Course:
+    """Draws batches of the teacher's excerpts, each in a new room, and gives the student's loss on them."""
 
-    def draw(self, random: np.random.Generator) -> dict[str, torch.Tensor]:
-        """Voices and then other sounds. A target that is all zeros does not count."""
-        steps = 2 * POSITIONS // STEP_FRAMES
-        batch: dict[str, np.ndarray] = {
-            "emotion": np.zeros((BATCH, len(LABELS)), np.float32),
-            "sound_emotion": np.zeros((BATCH, len(LABELS)), np.float32),
-            "offered": np.ones((BATCH, len(LABELS)), bool),
-            "kind": np.full(BATCH, KINDS.index("other")),
-            "imitation": np.zeros((BATCH, steps, teacher.FEATURES), np.float32),
-        }
-        windows = []
-        for row, index in enumerate(random.choice(len(self._chances), VOICES, p=self._chances)):
-            window, frames = augmentation.augmented_utterance(self._recordings.voices[index], self._recordings, random)
-            windows.append(window)
-            kind = self._recordings.rows[index]["kind"]
-            batch["kind"][row] = KINDS.index(kind)
-            batch["offered"][row] = self._offered[index]
-            emotion = (np.arange(len(LABELS)) == self._labels[index]).astype(np.float32)
-            if lesson := self._taught.get(index):
-                emotion = (1 - TEACHERS_SHARE) * emotion + TEACHERS_SHARE * lesson.scores * self._offered[index]
-                places = (frames[STEP_FRAMES // 2 :: STEP_FRAMES] - lesson.first_frame) // STEP_FRAMES
-                heard = (places >= 0) & (places < len(lesson.features))
-                batch["imitation"][row, heard] = lesson.features[places[heard]]
-            batch["emotion" if kind == "speech" else "sound_emotion"][row] = emotion
-        for _ in range(BATCH - VOICES):
-            windows.append(augmentation.false_utterance(self._recordings, random))
-        batch["windows"] = np.stack(windows)
-        return {name: torch.from_numpy(values) for name, values in batch.items()}
+    def __init__(self, space: Workspace, recordings: Recordings, tapes: Tapes) -> None:
+        self._tapes = tapes
+        self._voices = space.sized(VOICES)
+        self._others = space.sized(OTHER_SOUNDS)
+        self._lessons = teacher.lessons(space, recordings, tapes)
+        labels = (recordings.labels[:, None] == np.arange(len(LABELS))).astype(np.float32)
+        self._labels = torch.from_numpy(labels).to(tapes.device)
+        self._offered = torch.from_numpy(offered_labels(recordings)).to(tapes.device)
+        self._kinds = torch.tensor([KINDS.index(kind) for kind in recordings.column("kind")], device=tapes.device)
 
+    def loss(self, model: _Student) -> torch.Tensor:
+        chosen = torch.randint(len(self._lessons.excerpts), (self._voices,), device=self._tapes.device)
+        excerpts = self._lessons.excerpts[chosen]
+        windows, frames = augmentation.utterances_in_rooms(excerpts, self._tapes)
+        outputs = model(torch.cat([windows, augmentation.false_utterances(self._tapes, self._others)]))
+        kinds = functional.pad(self._kinds[excerpts.clips[:, 0]], (0, self._others), value=KINDS.index("other"))
+        kind = functional.cross_entropy(outputs["kind"], kinds)
+        of_voices = {name: values[: self._voices] for name, values in outputs.items()}
+        return self._emotion_loss(of_voices, chosen) + 0.5 * kind + self._imitation_loss(of_voices, chosen, frames)
 
-def _loss(model: _Student, batch: dict[str, torch.Tensor]) -> torch.Tensor:
-    outputs = model(batch["windows"])
-    emotion = functional.cross_entropy(outputs["emotion"] - 30.0 * ~batch["offered"], batch["emotion"])
-    sound_emotion = functional.cross_entropy(outputs["sound_emotion"], batch["sound_emotion"])
-    kind = functional.cross_entropy(outputs["kind"], batch["kind"])
-    taught = batch["imitation"].any(2)
-    errors = (outputs["imitation"] - batch["imitation"]).square().mean(2)
-    imitation = (errors * taught).sum() / taught.sum().clamp(min=1)
-    return emotion + 0.5 * (sound_emotion + kind) + IMITATION_WEIGHT * imitation
+    def _emotion_loss(self, outputs: dict[str, torch.Tensor], chosen: torch.Tensor) -> torch.Tensor:
+        clips = self._lessons.excerpts.clips[chosen, 0]
+        offered = self._offered[clips]
+        taught = functional.normalize(self._lessons.scores[chosen] * offered, p=1)
+        is_speech = self._kinds[clips, None] == KINDS.index("speech")
+        logits = torch.where(is_speech, outputs["emotion"], outputs["sound_emotion"]) + NOT_OFFERED * ~offered
+        return functional.cross_entropy(logits, self._labels[clips].lerp(taught, TEACHERS_SHARE))
+
+    def _imitation_loss(
+        self, outputs: dict[str, torch.Tensor], chosen: torch.Tensor, frames: torch.Tensor
+    ) -> torch.Tensor:
+        places = frames[:, STEP_FRAMES // 2 :: STEP_FRAMES] // STEP_FRAMES
+        steps = functional.mse_loss(outputs["steps"], self._lessons.steps[chosen[:, None], places].float())
+        summary = functional.mse_loss(outputs["summary"], self._lessons.summary[chosen])
+        return STEPS_WEIGHT * steps + SUMMARY_WEIGHT * summary
 
 
-def _validation(model: _Student, valid: Recordings, random: np.random.Generator) -> Callable[[], str]:
-    acted = (valid.column("kind") == "speech") & (valid.column("corpus") != PLAIN) & (valid.labels >= 0)
-    chosen = random.permutation(np.flatnonzero(acted))[:VALIDATED]
-    voices = [valid.voices[index] for index in chosen]
+def _validation(space: Workspace, model: _Student) -> Callable[[], str]:
+    valid = load_recordings(space, "valid")
+    tapes = Tapes(valid, space.device)
+    acted = np.flatnonzero((valid.column("kind") == "speech") & (valid.column("corpus") != PLAIN) & (valid.labels >= 0))
+    excerpts = beginnings(tapes, acted)
     groups = {
-        "clean": np.stack([augmentation.clean_utterance(voice) for voice in voices]),
-        "in rooms": np.stack([augmentation.augmented_utterance(voice, valid, random)[0] for voice in voices]),
+        "clean": augmentation.clean_utterances(excerpts, tapes),
+        "in rooms": augmentation.utterances_in_rooms(excerpts, tapes)[0],
     }
 
-    def score(windows: np.ndarray) -> str:
+    def score(windows: torch.Tensor) -> str:
         with quick_precision(model):
-            logits = predict(lambda each: model(each)["emotion"].float(), windows, batch=8)
-        return describe(valid.labels[chosen], logits.argmax(1))
+            logits = predict(lambda each: model(each)["emotion"], windows, batch=space.sized(VOICES))
+        return describe(valid.labels[acted], logits.argmax(1))
 
     return lambda: "; ".join(f"{name} {score(windows)}" for name, windows in groups.items())
 
 
-def tuned_encoder(space: Workspace) -> Encoder:
-    recordings = load_recordings(space, "train")
-    batches = _Batches(recordings, teacher.lessons(space, recordings))
+def tuned_encoder(space: Workspace, recordings: Recordings, tapes: Tapes) -> Encoder:
+    course = _Course(space, recordings, tapes)
     torch.manual_seed(space.seed)
     bands = space.cached("voice.bands", lambda: _to_whisper_bands(recordings.voices[::40]))
-    model = _Student(pretrained_encoder(bands))
-    if space.start:  # Any layer that the earlier encoder lacks starts as Whisper's.
+    model = _Student(pretrained_encoder(bands)).to(space.device)
+    if space.start:
         earlier = load_file(space.start / "voice.safetensors")
         model.load_state_dict({name: earlier[name] for name in earlier if name.startswith("encoder.")}, strict=False)
-    validate = _validation(model, load_recordings(space, "valid"), np.random.default_rng(space.seed))
 
     def loss(random: np.random.Generator) -> torch.Tensor:
-        return _loss(model, batches.draw(random))
+        return course.loss(model)
 
-    steps = FURTHER_STEPS if space.start else STEPS
-    fit(space, "voice", model, loss, validate, steps=steps, rate=2e-4, pretrained=True, new=model.heads, checkpoints=5)
+    validate = _validation(space, model)
+    fit(space, "voice", model, loss, validate, steps=STEPS, rate=RATE, pretrained=True, new=model.heads, checkpoints=5)
     return model.encoder

@@ -1,4 +1,4 @@
-"""Samples to the voice model's input. Training and the product both call these functions."""
+"""Samples to the voice model's input. Training does the same for whole batches, with the same filters."""
 
 from functools import cache
 
@@ -18,14 +18,14 @@ RANGE_DB = 60.0
 
 
 @cache
-def _taper() -> np.ndarray:
+def taper() -> np.ndarray:
     window = np.hanning(FFT_SIZE + 1)[:-1]
     # Scaled so that the bands of a frame add up to the mean square of its samples.
     return (window * np.sqrt(2 / (FFT_SIZE * np.sum(window**2)))).astype(np.float32)
 
 
 @cache
-def _filters() -> np.ndarray:
+def mel_filters() -> np.ndarray:
     low, high = np.log1p(np.array([60.0, 7600.0]) / 700)
     edges = 700 * np.expm1(np.linspace(low, high, BANDS + 2))
     hertz = np.fft.rfftfreq(FFT_SIZE, 1 / SAMPLE_RATE)
@@ -38,8 +38,8 @@ def mel_power(samples: np.ndarray) -> np.ndarray:
     if len(samples) < FFT_SIZE:
         return np.zeros((0, BANDS), np.float32)
     frames = np.lib.stride_tricks.sliding_window_view(samples, FFT_SIZE)[::HOP]
-    spectrum = np.fft.rfft(frames * _taper())
-    return (spectrum.real**2 + spectrum.imag**2).astype(np.float32) @ _filters()
+    spectrum = np.fft.rfft(frames * taper())
+    return (spectrum.real**2 + spectrum.imag**2).astype(np.float32) @ mel_filters()
 
 
 def log_mel(power: np.ndarray) -> np.ndarray:
