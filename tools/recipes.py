@@ -26,6 +26,7 @@ from tools.voice.network import Voice
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
 _UNCALIBRATED = {"temperature": 1.0, "bias": [0.0] * len(LABELS)}
+_GATE_CALIBRATION = {"speech_threshold": 0.5, "sure_threshold": 0.85, "vocal_threshold": 0.7}
 _VOICE_CALIBRATION = {**_UNCALIBRATED, "speech_threshold": 0.2, "vocal_threshold": 0.9, "laugh_threshold": 0.5}
 
 
@@ -74,7 +75,7 @@ RECIPES = {
             specs.LANDMARKS, landmarks.Landmarks, landmarks.train, landmarks.examples, {"accept": 0.98, "keep": 0.5}
         ),
         Recipe(specs.EXPRESSION, expression.Expression, expression.train, expression.examples, _UNCALIBRATED),
-        Recipe(specs.GATE, gate.Gate, gate.train, gate.examples, {"speech_threshold": 0.7, "vocal_threshold": 0.7}),
+        Recipe(specs.GATE, gate.Gate, gate.train, gate.examples, _GATE_CALIBRATION),
         Recipe(specs.VOICE, Voice, heads.train, heads.examples, _VOICE_CALIBRATION, is_transformer=True),
         Recipe(specs.FUSION, fusion.Fusion, fusion.train, fusion.examples, {}),
         Recipe(UNITS_SPEC, units.Units, units.train, units.examples, {}),

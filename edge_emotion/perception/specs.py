@@ -42,6 +42,7 @@ GATE = ModelSpec(
     outputs=("speech", "vocal"),
     preprocessing=_LOG_MEL,
     calibration=("speech_threshold", "vocal_threshold"),
+    optional_calibration=("sure_threshold",),
 )
 VOICE = ModelSpec(
     "voice",

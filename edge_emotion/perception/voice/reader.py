@@ -29,8 +29,12 @@ RECENT_STEPS = 6
 PAUSE_STEPS = 10
 """A longer pause ends the utterance; what came before may have been someone else."""
 MIN_SPEECH_STEPS = 5
+MIN_SURE_STEPS = 2
+"""So many of an utterance's steps must pass the gate's higher threshold, which voices further off seldom reach."""
 MIN_SOUND_STEPS = 3
 """A gasp or a chuckle is shorter than a word."""
+DOUBTFUL = 0.15
+"""Next to what the gate is sure of, sound that it gives at least this score is taken for the same voice."""
 FRESH_STEPS = 9
 """The voice model runs again after this many steps of new speech; sooner while the utterance is short."""
 
@@ -119,12 +123,13 @@ class _GateAndVoice:
     def hear(self, power: np.ndarray, times: np.ndarray, last: bool, since: float) -> _VoiceReading | None:
         speech, vocal = self._gate(log_mel(power))
         all_times = times[STEP_FRAMES // 2 :: STEP_FRAMES]
+        in_turn = all_times > since
         self.is_speech = _passes(speech, self._gate.calibration["speech_threshold"])
-        steps = _current_utterance(self.is_speech & (all_times > since), MIN_SPEECH_STEPS)
-        may_be_speech = steps is not None
-        if steps is None:
+        steps = _current_utterance(self.is_speech & in_turn, MIN_SPEECH_STEPS)
+        may_be_speech = steps is not None and self._is_sure(speech.ravel()[steps])
+        if not may_be_speech:
             is_vocal = _passes(vocal, self._gate.calibration["vocal_threshold"])
-            steps = _current_utterance(is_vocal & (all_times > since), MIN_SOUND_STEPS)
+            steps = _current_utterance(is_vocal & in_turn, MIN_SOUND_STEPS)
         if steps is None:
             self.forget()
             return None
@@ -133,7 +138,7 @@ class _GateAndVoice:
         ended = last or steps[-1] < vocal.size - RECENT_STEPS // 2 - 1
         went_back = self._read_until > times[-1]
         if fresh >= min(FRESH_STEPS, 0.4 * len(steps)) or (ended and fresh >= 2) or went_back:
-            self._read(power, steps)
+            self._read(power, _with_soft_parts(steps, _passes(vocal, DOUBTFUL), in_turn))
             self._read_from = float(step_times[0])
             self._read_until = float(step_times[-1])
 
@@ -143,6 +148,11 @@ class _GateAndVoice:
             return None
         sound = "laugh" if self._kinds["laugh"] >= thresholds["laugh_threshold"] else None
         return _VoiceReading(steps, (self._read_from, self._read_until), self._scores, spoken, sound)
+
+    def _is_sure(self, logits: np.ndarray) -> bool:
+        """A bundle without a `sure_threshold` has only the one threshold."""
+        threshold = self._gate.calibration.get("sure_threshold", self._gate.calibration["speech_threshold"])
+        return bool(_passes(logits, threshold).sum() >= MIN_SURE_STEPS)
 
     def _read(self, power: np.ndarray, steps: np.ndarray) -> None:
         utterance = power.reshape(-1, STEP_FRAMES, power.shape[1])[steps].reshape(-1, power.shape[1])
@@ -163,6 +173,18 @@ def _quantile(values: np.ndarray, share: float) -> float:
 
 def _passes(logits: np.ndarray, threshold: float) -> np.ndarray:
     return logits.ravel() > math.log(threshold / (1 - threshold))
+
+
+def _with_soft_parts(steps: np.ndarray, doubtful: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+    """These steps, the doubtful ones that join them, and one more on each side.
+
+    In a busy room the gate is sure only of the loud syllables, and how a voice sets in and trails off shows much.
+    """
+    joined = doubtful & allowed
+    joined[steps] = True
+    runs = np.cumsum(~joined)
+    joined &= np.isin(runs, runs[steps])
+    return np.flatnonzero(np.convolve(joined, [True] * 3, "same") & allowed)
 
 
 def _current_utterance(passed: np.ndarray, min_steps: int) -> np.ndarray | None:
