@@ -1,10 +1,10 @@
 """Tells what a daemon runs: its `Device`, with a fingerprint of its models and settings."""
 
+import hashlib
 import json
 from pathlib import Path
 
 from edge_emotion import __version__
-from edge_emotion.checksums import sha256
 from edge_emotion.reports.device import Device, host_name
 from edge_emotion.reports.local_time import machine_timezone
 from edge_emotion.runtime.bundle import MANIFEST, shipped_folder
@@ -27,11 +27,11 @@ def fingerprint(settings: Settings) -> str:
     values["models"] = _checksum(Path(settings.models or shipped_folder()) / MANIFEST)
     values["adaptation"] = _checksum(settings.adaptation)
     values["phrases"] = _checksum(settings.phrases if settings.respond else None)
-    return sha256(json.dumps(values, sort_keys=True).encode())[:12]
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:12]
 
 
 def _checksum(file: Path | str | None) -> str | None:
     try:
-        return sha256(Path(file).read_bytes()) if file else None
+        return hashlib.sha256(Path(file).read_bytes()).hexdigest() if file else None
     except OSError:  # It has gone since it was loaded.
         return None

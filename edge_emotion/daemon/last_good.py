@@ -1,5 +1,6 @@
 """Keeps the last good settings while a reload stands rejected, so that the next start goes on with them too."""
 
+import hashlib
 import json
 import os
 from collections.abc import Callable
@@ -8,7 +9,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-from edge_emotion.checksums import sha256
 from edge_emotion.daemon.checking import check_start_apart
 from edge_emotion.daemon.configuration import MODEL_SETTINGS, Configuration, MergeWithFlags, Origin
 from edge_emotion.daemon.systemd.notify import Notifier
@@ -32,7 +32,7 @@ class LastGood:
         self._config = config
         self._descriptor: int | None = None
         source = config or other_source
-        key = sha256(os.fsencode(os.path.abspath(source or "")))[:12]
+        key = hashlib.sha256(os.fsencode(os.path.abspath(source or ""))).hexdigest()[:12]
         self._path = state_folder() / f"{key}.last-good.json"
         if source:
             with suppress(OSError):
@@ -99,7 +99,7 @@ class LastGood:
     def _config_checksum(self) -> str | None:
         if self._config:
             with suppress(OSError), Path(self._config).open("rb") as file:
-                return sha256(file.read(MAX_FILE_BYTES))
+                return hashlib.sha256(file.read(MAX_FILE_BYTES)).hexdigest()
         return None
 
     def close(self) -> None:

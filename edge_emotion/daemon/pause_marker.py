@@ -1,10 +1,10 @@
 """An empty file that says that the daemon is paused, so that a restart does not turn the devices back on."""
 
+import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
 
-from edge_emotion.checksums import sha256
 from edge_emotion.privacy.mounts import through_lock
 from edge_emotion.settings import Settings
 from edge_emotion.settings.environment import state_folder
@@ -29,7 +29,7 @@ class PauseMarker:
                     " Set STATE_DIRECTORY to a folder that may be written."
                 )
             else:
-                self.path = folder / f"{sha256(os.fsencode(socket))[:12]}.paused"
+                self.path = folder / f"{hashlib.sha256(os.fsencode(socket)).hexdigest()[:12]}.paused"
 
     @property
     def is_set(self) -> bool:

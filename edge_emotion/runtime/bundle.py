@@ -1,5 +1,6 @@
 """A folder of models with a manifest. The format is described in docs/training.md."""
 
+import hashlib
 import json
 import logging
 from collections.abc import Callable, Iterator, Mapping
@@ -11,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from edge_emotion.checksums import sha256
 from edge_emotion.errors import ModelError
 from edge_emotion.events import LABELS
 from edge_emotion.migrations.adaptations import earlier_weights
@@ -200,7 +200,7 @@ class Bundle:
         """The content of a file that the manifest lists."""
         file = self.folder / listed["path"]
         content = self._read(file)
-        if sha256(content) != listed["sha256"]:
+        if hashlib.sha256(content).hexdigest() != listed["sha256"]:
             raise ModelError(f"The model {file} is damaged: its checksum is not the one in the manifest. {_REMEDY}")
         return content
 

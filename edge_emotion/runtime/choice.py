@@ -4,6 +4,7 @@ Back ends round differently, so the choice must not vary between runs. It is mad
 folder. Where no record can be kept, nothing is measured, and the order is the fixed one.
 """
 
+import hashlib
 import json
 import math
 import os
@@ -15,7 +16,6 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from edge_emotion.checksums import sha256
 from edge_emotion.runtime.backends import PREFERENCE
 from edge_emotion.settings.environment import cache_folder
 
@@ -37,7 +37,7 @@ def fastest_first() -> tuple[str, ...]:
     installed = {name: stamp for name in PREFERENCE if (stamp := _installation(name))}
     if len(installed) < 2:
         return PREFERENCE
-    key = sha256(json.dumps([FORMAT, _processor(), installed]).encode())[:12]
+    key = hashlib.sha256(json.dumps([FORMAT, _processor(), installed]).encode()).hexdigest()[:12]
     file = cache_folder() / f"backends-{key}.json"
     if _read_shares(file) is None:
         with suppress(OSError, ImportError):

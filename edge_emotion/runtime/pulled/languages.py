@@ -1,6 +1,7 @@
 """The encoder for other languages: a multilingual MiniLM as it comes, converted to CTranslate2's INT8."""
 
 import json
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -45,7 +46,7 @@ def convert(files: Mapping[str, Path], folder: Path) -> None:
     spec.validate()
     spec.optimize("int8")
     spec.save(str(folder))
-    (folder / TOKENIZER_FILE).write_bytes(files[TOKENIZER_FILE].read_bytes())
+    shutil.copyfile(files[TOKENIZER_FILE], folder / TOKENIZER_FILE)
 
 
 MODEL = Pullable(

@@ -1,5 +1,6 @@
 """Where pulled models are kept: a folder for each, with a record of its files. Nothing here downloads or writes."""
 
+import hashlib
 import json
 import os
 from pathlib import Path
@@ -68,8 +69,6 @@ def record_of(folder: Path, model: Pullable) -> dict[str, Any]:
 
 
 def checksum(file: Path) -> str:
-    import hashlib  # It takes 4 MB, and most runs use no pulled model.
-
     digest = hashlib.sha256()
     with file.open("rb") as opened:
         while block := opened.read(1 << 20):
