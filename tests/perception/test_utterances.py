@@ -17,8 +17,8 @@ SOFT = 0.3
 NONE = 0.01
 
 
-def steps_read(scores, since=-np.inf):
-    """The places among these, the gate's last scores, that the voice model hears. None if there is no speech."""
+def listen(scores, since=-np.inf):
+    """The reader, what it gives when these are the gate's last scores, and the voice model's inputs."""
     shipped = Bundle()
     voice = shipped.model(specs.VOICE)
     chances = np.pad(scores, (STEPS - len(scores), 0), constant_values=NONE)
@@ -37,7 +37,13 @@ def steps_read(scores, since=-np.inf):
     power = np.repeat(1e-9 + np.eye(STEPS, BANDS, 5) * np.tile([1, 0.1], STEPS // 2)[:, None], STEP_FRAMES, 0)
     times = (np.arange(WINDOW_FRAMES) / STEP_FRAMES - STEPS + len(scores)) * STEP_SECONDS
     reader = VoiceReader(SimpleNamespace(model=lambda spec: models[spec.name]))
-    if reader.listen(power, times, since=since) is None:
+    return reader, reader.listen(power, times, since=since), given
+
+
+def steps_read(scores, since=-np.inf):
+    """The places among the scores that the voice model hears. None if there is no speech."""
+    _, speech, given = listen(scores, since)
+    if speech is None:
         return None
     return sorted(set((given[0].argmax(0) - 5 - STEPS + len(scores)).tolist()))
 
@@ -57,3 +63,9 @@ def test_nothing_of_the_turn_before_is_read():
 @pytest.mark.parametrize(("sure_steps", "is_speech"), [(0, False), (1, False), (2, True)])
 def test_a_voice_of_which_the_gate_is_never_sure_is_no_speech(sure_steps, is_speech):
     assert (steps_read([LIKELY] * 10 + [SURE] * sure_steps) is not None) == is_speech
+
+
+@pytest.mark.parametrize(("scores", "steps"), [([LIKELY] * 3, 0), ([LIKELY, SURE, LIKELY], 3)])
+def test_a_brief_sound_can_be_a_word_only_if_the_gate_is_sure_of_a_step(scores, steps):
+    reader, _, _ = listen(scores)
+    assert reader.gate.sum() == steps

@@ -81,7 +81,8 @@ def test_it_answers_into_the_room_that_it_hears_does_not_hear_itself_and_stops_a
 def test_a_recording_is_answered_in_writing_under_the_lock_down_and_the_words_stay_in(store, news, tmp_path):
     printed = tmp_path / "printed"
     before = f"import sys; sys.stdout = open({str(printed)!r}, 'w')"
-    traced = trace(tmp_path, "stream", "--input", news, "--respond", "--store", store, before=before)
+    flags = ("--respond", "--store", store, "--backend", "onnxruntime")
+    traced = trace(tmp_path, "stream", "--input", news, *flags, before=before)
     assert traced == ([], [], {str(printed)})
     events = [json.loads(line) for line in printed.read_text().splitlines()]
     (unspoken,) = filter(status("reply", "unspoken"), events)

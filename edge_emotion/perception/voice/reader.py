@@ -124,11 +124,14 @@ class _GateAndVoice:
         speech, vocal = self._gate(log_mel(power))
         all_times = times[STEP_FRAMES // 2 :: STEP_FRAMES]
         in_turn = all_times > since
-        self.is_speech = _passes(speech, self._gate.calibration["speech_threshold"])
+        gate = self._gate.calibration
+        is_sure = _passes(speech, gate.get("sure_threshold", gate["speech_threshold"]))
+        # Without one sure step there is no turn either, or the transcriber would make words of a noise.
+        self.is_speech = _passes(speech, gate["speech_threshold"]) & is_sure.any()
         steps = _current_utterance(self.is_speech & in_turn, MIN_SPEECH_STEPS)
-        may_be_speech = steps is not None and self._is_sure(speech.ravel()[steps])
+        may_be_speech = steps is not None and int(is_sure[steps].sum()) >= MIN_SURE_STEPS
         if not may_be_speech:
-            is_vocal = _passes(vocal, self._gate.calibration["vocal_threshold"])
+            is_vocal = _passes(vocal, gate["vocal_threshold"])
             steps = _current_utterance(is_vocal & in_turn, MIN_SOUND_STEPS)
         if steps is None:
             self.forget()
@@ -148,11 +151,6 @@ class _GateAndVoice:
             return None
         sound = "laugh" if self._kinds["laugh"] >= thresholds["laugh_threshold"] else None
         return _VoiceReading(steps, (self._read_from, self._read_until), self._scores, spoken, sound)
-
-    def _is_sure(self, logits: np.ndarray) -> bool:
-        """A bundle without a `sure_threshold` has only the one threshold."""
-        threshold = self._gate.calibration.get("sure_threshold", self._gate.calibration["speech_threshold"])
-        return bool(_passes(logits, threshold).sum() >= MIN_SURE_STEPS)
 
     def _read(self, power: np.ndarray, steps: np.ndarray) -> None:
         utterance = power.reshape(-1, STEP_FRAMES, power.shape[1])[steps].reshape(-1, power.shape[1])
