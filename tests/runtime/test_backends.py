@@ -3,6 +3,7 @@ import math
 import shutil
 import sys
 from functools import partial
+from importlib.util import find_spec
 from types import SimpleNamespace
 
 import numpy as np
@@ -126,8 +127,13 @@ def test_each_tensorrt_is_found_and_given_only_the_flags_that_it_has(library, ve
     assert ("trt_fp16_enable" in options, f"trt{version}" in options["trt_engine_cache_path"]) == (fp16, True)
 
 
+def litert_module():
+    """JetPack 6 has only LiteRT's forerunner."""
+    return pytest.importorskip(f"{'tflite_runtime' if find_spec('tflite_runtime') else 'ai_edge_litert'}.interpreter")
+
+
 def voice_on_litert():
-    pytest.importorskip("ai_edge_litert")
+    litert_module()
     bundle = Bundle(backend="litert")
     entry = bundle.entry("voice")
     content = bundle.verified(entry["files"]["tflite"])
@@ -143,7 +149,7 @@ def test_litert_gives_the_same_answers_without_its_second_copy_of_the_weights(mo
 
 
 def test_a_litert_that_computes_from_the_files_own_weights_keeps_them(monkeypatch):
-    module = pytest.importorskip("ai_edge_litert.interpreter")
+    module = litert_module()
     without_xnnpack = module.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
     monkeypatch.setattr(
         module, "Interpreter", partial(module.Interpreter, experimental_op_resolver_type=without_xnnpack)
