@@ -8,6 +8,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
+from statistics import median
 
 from edge_emotion.events import LABELS, Aggregate, Event, Reading, Status, Visit, left_happier
 from edge_emotion.privacy.visitors import Visitor, Visitors
@@ -41,8 +42,7 @@ class Bucket:
         shares = {label: round(total / self._visitors, 2) for label, total in self._shares.items()}
         median_seconds = happier_share = None
         if len(self._stays) >= min_visitors:
-            stays = sorted(self._stays)  # The `statistics` module would take a megabyte for this one median.
-            median_seconds = float(round((stays[(len(stays) - 1) // 2] + stays[len(stays) // 2]) / 2))
+            median_seconds = float(round(median(self._stays)))
         if len(self._left_happier) >= min_visitors:
             happier_share = round(sum(self._left_happier) / len(self._left_happier), 2)
         return Aggregate(end, start, self._visitors, shares, None, median_seconds, happier_share)

@@ -1,7 +1,7 @@
 """Sums up one person's stay, for the `visit` event that is sent when they leave."""
 
 from collections import deque
-from math import fsum
+from statistics import fmean
 
 from edge_emotion.events import LABELS, Person, Visit
 from edge_emotion.evidence import Box
@@ -84,7 +84,7 @@ class VisitBuilder:
             seen=self._seen,
             facing_seconds=round(min(self._facing_seconds, seconds), 2),
             shares=shares,
-            first_valence=round(fsum(self._first_valences[:count]) / count, 3) if count else None,
-            last_valence=round(fsum(list(self._last_valences)[-count:]) / count, 3) if count else None,
+            first_valence=round(fmean(self._first_valences[:count]), 3) if count else None,
+            last_valence=round(fmean(list(self._last_valences)[-count:]), 3) if count else None,
             counted=self._seen or not self._camera_worked,
         )
