@@ -18,10 +18,10 @@ def lock_command(
 ) -> Status:
     """After the imports, whose compiled code Python caches on disk, and before any thread or media."""
     from edge_emotion.privacy.policy import enforce
-    from edge_emotion.runtime.backends import PREFERENCE, open_backend
-    from edge_emotion.runtime.choice import fastest_first
+    from edge_emotion.runtime.backends import open_backend
+    from edge_emotion.runtime.choice import order_for
 
-    open_backend(settings.backend, order=fastest_first() if settings.backend == "auto" else PREFERENCE)
+    open_backend(settings.backend, order=order_for(settings.backend))
     import_module("edge_emotion.pipeline.live" if devices else "edge_emotion.pipeline.recording")
     if settings.words:
         require("ctranslate2", "words")

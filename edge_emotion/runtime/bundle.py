@@ -19,7 +19,7 @@ from edge_emotion.migrations.bundles import conversion_for
 from edge_emotion.migrations.conversion import Conversion
 from edge_emotion.runtime.adaptation import Adaptation
 from edge_emotion.runtime.backends import Backend, Run, open_backend
-from edge_emotion.runtime.choice import fastest_first
+from edge_emotion.runtime.choice import order_for
 from edge_emotion.runtime.fallback import announce_fallback
 from edge_emotion.runtime.known import deviation
 from edge_emotion.runtime.memory import trim_heap
@@ -145,9 +145,7 @@ class Bundle:
             kinds = set.intersection(*(set(entry["files"]) for entry in entries))
         except (KeyError, TypeError, AttributeError):
             raise ModelError(f"The model manifest {self.folder / MANIFEST} is damaged. {_REMEDY}") from None
-        if self._backend_name == "auto":
-            return open_backend("auto", kinds, fastest_first())
-        return open_backend(self._backend_name, kinds)
+        return open_backend(self._backend_name, kinds, order_for(self._backend_name))
 
     def for_text(self) -> "Bundle":
         """This bundle on onnxruntime, or the shipped one if this has no text model."""

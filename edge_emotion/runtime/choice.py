@@ -31,6 +31,11 @@ _PACKAGES = {
 _PROCESSOR_FIELDS = ("model name", "flags", "CPU implementer", "CPU part", "Features")
 
 
+def order_for(backend: str) -> tuple[str, ...]:
+    """The order to give `open_backend` for this setting. Only `auto` has anything measured."""
+    return fastest_first() if backend == "auto" else PREFERENCE
+
+
 @cache
 def fastest_first() -> tuple[str, ...]:
     """It may write to the cache folder, so call it before a lock-down. The answer then holds for this process."""

@@ -97,7 +97,7 @@ def test_with_one_runtime_nothing_is_measured_or_written(machine):
 
 def test_a_bundle_runs_on_the_fastest(machine, backend, monkeypatch):
     machine.shares[backend] = 0.001
-    monkeypatch.setattr("edge_emotion.runtime.bundle.fastest_first", choose)
+    monkeypatch.setattr("edge_emotion.runtime.choice.fastest_first", choose)
     assert Bundle().backend.name == backend
 
 
