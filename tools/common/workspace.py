@@ -40,9 +40,9 @@ class Workspace:
         """The models before quantization, as a bundle that the product can run."""
         return self.work / "float"
 
-    def scaled(self, count: int, least: int = 2) -> int:
+    def scaled(self, count: int) -> int:
         """A recipe's number of steps or examples, at this effort."""
-        return max(round(count * self.effort), least)
+        return max(round(count * self.effort), 2)
 
     def sized(self, size: int) -> int:
         """The size of a batch or of a set of examples: as given on a GPU, and a tenth of that on a processor."""
