@@ -49,3 +49,16 @@ def test_the_gates_targets_lie_where_the_voice_is_loud(torch, tapes):
     level = windows[:, 0].amax(1)
     assert windows.abs().max() <= 1.001
     assert level[voiced == 1].mean() > level[voiced == 0].mean() + 0.3
+
+
+def test_the_teacher_reads_an_excerpt_alike_beside_a_longer_one(torch, tapes):
+    from tools.voice.excerpts import beginnings
+    from tools.voice.whisper import STEPS, WhisperLayers, pooled
+
+    whisper = WhisperLayers("openai/whisper-tiny", (2,), tapes.device)
+    both = beginnings(tapes, np.array([0, 1]))
+    alone = whisper(both[1:], tapes)
+    of_longer, of_shorter = pooled(whisper(both, tapes), both)
+    of_alone = pooled(alone, both[1:])[0]
+    assert alone.shape[1] == STEPS
+    assert torch.dist(of_alone, of_shorter) < 0.6 * torch.dist(of_longer, of_shorter)

@@ -23,8 +23,8 @@ LAYERS = (4, 6)
 EXCERPTS = 300_000
 BATCH = 64
 FEATURES = 128
-AXES_FROM = 3000
-"""The axes of the steps' features are fitted on this many excerpts."""
+AXES_FROM = 1200
+"""The axes of the steps' features are fitted on about this many excerpts."""
 FOLDS = 5
 L2_PENALTY = 0.02
 
@@ -55,9 +55,9 @@ def _whitening(centred: torch.Tensor) -> torch.Tensor:
 def _listen(excerpts: Excerpts, tapes: Tapes) -> tuple[torch.Tensor, torch.Tensor]:
     """Each excerpt's standardized statistics, and the features of its steps, less what their place in it gives."""
     whisper = WhisperLayers(PRETRAINED, LAYERS, tapes.device)
-    first = excerpts[:AXES_FROM]
-    heard = heard_steps(first)
-    sample = torch.cat([whisper(batch, tapes) for batch in first.batches(BATCH)])
+    some = excerpts[:: len(excerpts) // AXES_FROM + 1]
+    heard = heard_steps(some)
+    sample = torch.cat([whisper(batch, tapes) for batch in some.batches(BATCH)])
     centre = (sample * heard).sum(0) / (heard.sum(0) + 1e-6)
     axes = _whitening((sample - centre)[heard[..., 0]])
     statistics = []
@@ -110,17 +110,27 @@ def _speakers_part(values: torch.Tensor, recordings: Recordings, clips: np.ndarr
     return trust * _group_means(values - _group_means(values, labels), speakers[clips])
 
 
-def _teach(space: Workspace, recordings: Recordings, tapes: Tapes) -> Lessons:
+def _excerpts(space: Workspace, recordings: Recordings, tapes: Tapes) -> Excerpts:
+    """One of each clip, and then more of those that are drawn most. They are in order of length."""
     torch.manual_seed(space.seed)
+    random = np.random.default_rng(space.seed)
+    count = space.scaled(space.sized(EXCERPTS))
     chances = sampling_chances(recordings)
-    clips = np.random.default_rng(space.seed).choice(len(chances), space.scaled(space.sized(EXCERPTS)), p=chances)
-    excerpts = random_excerpts(tapes, clips)
+    clips = np.concatenate([random.permutation(len(chances)), random.choice(len(chances), count, p=chances)])
+    excerpts = random_excerpts(tapes, clips[:count])
+    return excerpts[excerpts.frames[:, 0].argsort(stable=True)]
+
+
+def _teach(space: Workspace, recordings: Recordings, tapes: Tapes) -> Lessons:
+    excerpts = _excerpts(space, recordings, tapes)
+    clips = excerpts.clips[:, 0].cpu().numpy()
     statistics, steps = _listen(excerpts, tapes)
     scores = _scores(statistics, recordings, clips)
     statistics -= _speakers_part(statistics, recordings, clips)
     statistics -= statistics.mean(0)
     steps -= _speakers_part(pooled(steps.float(), excerpts)[:, :FEATURES], recordings, clips)[:, None]
-    return Lessons(excerpts, scores, statistics @ _whitening(statistics[:50_000]), steps).to("cpu")
+    summary = statistics @ _whitening(statistics[:: len(statistics) // 50_000 + 1])
+    return Lessons(excerpts, scores, summary, steps).to("cpu")
 
 
 def lessons(space: Workspace, recordings: Recordings, tapes: Tapes) -> Lessons:

@@ -17,7 +17,7 @@ from tools.common.training import fit, predict, quick_precision
 from tools.common.workspace import Workspace
 from tools.voice import augmentation, teacher
 from tools.voice.clips import PLAIN
-from tools.voice.excerpts import beginnings
+from tools.voice.excerpts import beginnings, sampling_chances
 from tools.voice.network import STATISTICS, WIDTH, Encoder, pretrained_encoder
 from tools.voice.recordings import Recording, Recordings, load_recordings
 from tools.voice.regression import NOT_OFFERED, offered_labels
@@ -84,13 +84,15 @@ class _Course:
         self._voices = space.sized(VOICES)
         self._others = space.sized(OTHER_SOUNDS)
         self._lessons = teacher.lessons(space, recordings, tapes)
+        clips = self._lessons.excerpts.clips[:, 0]
+        self._chances = torch.from_numpy(sampling_chances(recordings)).to(tapes.device)[clips] / clips.bincount()[clips]
         labels = (recordings.labels[:, None] == np.arange(len(LABELS))).astype(np.float32)
         self._labels = torch.from_numpy(labels).to(tapes.device)
         self._offered = torch.from_numpy(offered_labels(recordings)).to(tapes.device)
         self._kinds = torch.tensor([KINDS.index(kind) for kind in recordings.column("kind")], device=tapes.device)
 
     def loss(self, model: _Student) -> torch.Tensor:
-        chosen = torch.randint(len(self._lessons.excerpts), (self._voices,), device=self._tapes.device)
+        chosen = self._chances.multinomial(self._voices, replacement=True)
         excerpts = self._lessons.excerpts[chosen]
         windows, frames = augmentation.utterances_in_rooms(excerpts, self._tapes)
         outputs = model(torch.cat([windows, augmentation.false_utterances(self._tapes, self._others)]))

@@ -10,7 +10,7 @@ from tools.common.training import quick_precision
 from tools.voice.excerpts import Excerpts
 from tools.voice.tapes import Tapes
 
-FRAMES = UTTERANCE_FRAMES + 32
+SILENT_FRAMES = 32
 """Whisper pads its input to 30 s. Its middle layers do as well with a little silence, at a tenth of the cost."""
 STEPS = UTTERANCE_FRAMES // STEP_FRAMES
 LEVEL = 0.08
@@ -37,27 +37,33 @@ class WhisperLayers:
 
     def _spectrogram(self, sound: torch.Tensor) -> torch.Tensor:
         window = torch.hann_window(spectrogram.FFT_SIZE, device=sound.device)
-        spectrum = torch.stft(sound, spectrogram.FFT_SIZE, HOP, window=window, return_complex=True)[..., :FRAMES]
+        spectrum = torch.stft(sound, spectrogram.FFT_SIZE, HOP, window=window, return_complex=True)[..., :-1]
         logarithm = (self._filters @ spectrum.abs().square()).clamp(min=1e-10).log10()
         return (torch.maximum(logarithm, logarithm.amax((1, 2), keepdim=True) - spectrogram.RANGE) + 4) / 4
 
     @torch.no_grad()
     def __call__(self, excerpts: Excerpts, tapes: Tapes) -> torch.Tensor:
-        """(excerpts, STEPS, channels), with the wanted layers side by side, and a step for each 80 ms."""
+        """(excerpts, STEPS, channels), with the wanted layers side by side, and a step for each 80 ms.
+
+        A batch costs as much as if all its excerpts were as long as the longest.
+        """
+        frames = int(excerpts.frames.max()) // STEP_FRAMES * STEP_FRAMES + SILENT_FRAMES
         # Whisper's frames are centred on their time, and ours begin there.
-        sound = excerpts.sound(tapes, FRAMES * HOP, lead=-FFT_SIZE // 2)
-        sound *= LEVEL * (torch.arange(FRAMES * HOP, device=tapes.device) < excerpts.frames * HOP)
+        sound = excerpts.sound(tapes, frames * HOP, lead=-FFT_SIZE // 2)
+        sound *= LEVEL * (torch.arange(frames * HOP, device=tapes.device) < excerpts.frames * HOP)
         hidden = self._spectrogram(sound)
         outputs = []
         with quick_precision(self._encoder):
             hidden = functional.gelu(self._encoder.conv2(functional.gelu(self._encoder.conv1(hidden))))
-            hidden = hidden.transpose(1, 2) + self._encoder.embed_positions.weight[: FRAMES // 2]
+            hidden = hidden.transpose(1, 2) + self._encoder.embed_positions.weight[: frames // 2]
             for number, layer in enumerate(self._encoder.layers, 1):
                 hidden = layer(hidden, None)
+                if number == 1:  # Steps of 40 ms do for the other layers, at half the cost.
+                    hidden = hidden.unflatten(1, (-1, 2)).mean(2)
                 if number in self._layers:
-                    steps = hidden.float().unflatten(1, (-1, STEP_FRAMES // 2)).mean(2)[:, :STEPS]
+                    steps = hidden.float().unflatten(1, (frames // STEP_FRAMES, -1)).mean(2)
                     outputs.append(functional.layer_norm(steps, steps.shape[2:]))
-        return torch.cat(outputs, 2)
+        return functional.pad(torch.cat(outputs, 2), (0, 0, 0, STEPS))[:, :STEPS]
 
 
 def heard_steps(excerpts: Excerpts) -> torch.Tensor:
