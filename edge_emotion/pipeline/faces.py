@@ -134,7 +134,9 @@ class FaceStage:
             self._outbox.add_status("input", "crowded", message)
         self._latest = (time, sightings)
         if self._cuts:
-            self.is_after_cut = self._cuts.is_cut(grey, time, [sighting.box for sighting in sightings])
+            # A face can be found in a picture that is all but black. Lit, the same face would seem another.
+            boxes = [] if self._black else [sighting.box for sighting in sightings]
+            self.is_after_cut = self._cuts.is_cut(grey, time, boxes)
         return sightings
 
     def sample(self, picture: Picture, time: float) -> list[Sample | None] | None:

@@ -12,6 +12,7 @@ from edge_emotion import InputError, Recognizer, SettingsError, analyze, stream
 from edge_emotion.api import analysis
 from edge_emotion.api.analysis import Analyzer
 from edge_emotion.capture.conditioning import with_aspect
+from edge_emotion.capture.files.media_file import MediaFile
 from edge_emotion.capture.flicker import LitFrameFilter
 from edge_emotion.perception.face.preprocess import Region, crop
 from edge_emotion.settings import Settings
@@ -58,6 +59,15 @@ def test_the_lit_frames_of_a_recording_are_decoded(smile, tmp_path):
     pictures = lit_in_turn(smile[::2, ::2], 2, 1, 60)
     with stream(input=write_video(tmp_path / "a.mp4", pictures, list(np.arange(60) / 30), preset="veryfast")) as events:
         assert labelled_share(events) >= 0.85
+
+
+@pytest.mark.parametrize("gain", [0.03, 0.05, 0.08, 0.15])
+def test_a_face_that_is_found_in_an_unlit_first_frame_stays_the_same_person(data, tmp_path, gain):
+    with MediaFile(data / "clips/cremad/1001_DFA_ANG_XX.flv", sound=False) as file:
+        picture = next(iter(file)).colour()
+    pictures = 15 * [(gain * picture).astype(np.uint8), picture]
+    with stream(input=write_video(tmp_path / "a.mp4", pictures, list(np.arange(30) / 30))) as events:
+        assert [each.time for each in of_type(events, "enter")] == [0]
 
 
 def test_a_room_that_goes_dark_is_still_looked_at():
