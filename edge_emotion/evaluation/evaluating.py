@@ -52,10 +52,11 @@ def evaluate_corpus(
         **scoring.accounts(corpus, [*outcomes, *empty]),
     }
     if live:
-        labelled = [(each.row.truth[0], each.live) for each in outcomes if each.live]
-        result["live"] = live_figures(labelled, [each.live for each in empty if each.live])
+        result["live"] = _live_figures(outcomes, empty)
     if degrade:
         result["degradation"] = scoring.degradation(degrade, seed, *runs)
+        if live:
+            result["degradation"]["clean_live"] = _live_figures(runs[0], empty)
     result["notes"] = [
         *notes.mixed_splits(corpus.rows),
         *notes.left_out(corpus),
@@ -63,3 +64,8 @@ def evaluate_corpus(
         *notes.cautions(result, outcomes, cropped),
     ]
     return scoring.rounded(result), outcomes
+
+
+def _live_figures(outcomes: Sequence[Outcome], empty: Sequence[Outcome]) -> dict[str, Any]:
+    labelled = [(each.row.truth[0], each.live) for each in outcomes if each.live]
+    return live_figures(labelled, [each.live for each in empty if each.live])

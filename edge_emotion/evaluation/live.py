@@ -101,7 +101,9 @@ def live_figures(labelled: Sequence[tuple[str, LiveRecord]], empty: Sequence[Liv
         by_label[truth] += [each for each in record.readings if each.people]
     recalls = [_share(readings, (truth,)) or 0.0 for truth, readings in by_label.items()]
     waits = [record.seconds_until(truth) for truth, record in labelled]
-    right_waits = [wait for wait in waits if wait < math.inf]
+    # A stream starts at neutral, so the wait for that label says nothing.
+    emotion_waits = [wait for (truth, _), wait in zip(labelled, waits, strict=True) if truth != "neutral"]
+    right_waits = [wait for wait in emotion_waits if wait < math.inf]
     seconds = sum(record.seconds for _, record in labelled)
     not_upset = [*(record for truth, record in labelled if truth not in UPSET_LABELS), *empty]
     false_upsets = sum(len(record.upsets) for record in not_upset)
@@ -109,7 +111,7 @@ def live_figures(labelled: Sequence[tuple[str, LiveRecord]], empty: Sequence[Liv
     return {
         "minutes": seconds / 60,
         "recall_by_time": mean(recalls) if recalls else None,
-        "ever_right": len(right_waits) / len(waits) if waits else None,
+        "ever_right": mean(wait < math.inf for wait in waits) if waits else None,
         "seconds_to_right_label": median(right_waits) if right_waits else None,
         "changes_per_minute": _rate(sum(record.changes for _, record in labelled), seconds / 60),
         "calm_shown_neutral": _share(by_label["neutral"], ("neutral",)),

@@ -13,6 +13,7 @@ from edge_emotion.evaluation.degradation.kinds import parse_degradation
 from edge_emotion.evaluation.degradation.sound import degraded, whole_sound
 from edge_emotion.evaluation.evaluating import evaluate_corpus
 from edge_emotion.evaluation.live import LiveRecord, Shown, live_figures
+from edge_emotion.evaluation.report import tables
 from edge_emotion.pipeline.recording import DEMO
 from edge_emotion.settings import Settings
 from tests.support.media import write_sound
@@ -34,7 +35,7 @@ def test_the_figures_are_those_of_what_was_shown():
             "minutes": 2,
             "recall_by_time": (0.8 + 0.75) / 2,
             "ever_right": 1,
-            "seconds_to_right_label": 7.5,
+            "seconds_to_right_label": 15,
             "changes_per_minute": 1.5,
             "calm_shown_neutral": 0.8,
             "calm_shown_negative": 0.1,
@@ -73,6 +74,21 @@ def test_the_command_counts_whoever_enters_a_recording_of_nobody(manifest, tmp_p
     assert (result["n"], result["live"]["people_not_there"], result["degradation"]["kinds"]) == (1, 1, {"place": 10})
     assert not any(result["left_out"].values()), json.dumps(result["left_out"])
     assert "people who are not there" in page.read_text()
+
+
+def test_the_live_figures_of_a_degraded_run_stand_beside_the_clean_ones(manifest):
+    corpus = read_corpus([manifest("path,label\nclips/talk.wav,neutral\n")])
+    clean, _ = evaluate_corpus(corpus, Settings(), live=True)
+    drowned, _ = evaluate_corpus(corpus, Settings(), degrade={"noise": -20}, live=True)
+    assert drowned["degradation"]["clean_live"] == clean["live"] != drowned["live"]
+    assert tables.live(drowned).header == ["", "clean", "degraded"]
+
+
+@pytest.mark.parametrize(("live", "remedy"), [(True, "one row with a person"), (False, "only with --live")])
+def test_a_manifest_of_nobody_alone_says_what_it_needs(manifest, live, remedy):
+    corpus = read_corpus([manifest("path,label\nclips/talk.wav,Nobody\n")], with_empty=live)
+    with pytest.raises(InputError, match=remedy):
+        evaluate_corpus(corpus, Settings(), live=live)
 
 
 @pytest.mark.parametrize(("kind", "decibels"), [("place", 10), ("place", 0), ("talker", 12)])

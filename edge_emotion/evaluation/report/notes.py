@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from edge_emotion.errors import InputError
-from edge_emotion.evaluation.corpora.corpus import Corpus
+from edge_emotion.evaluation.corpora.corpus import NOBODY, Corpus
 from edge_emotion.evaluation.corpora.rows import Row
 from edge_emotion.evaluation.corpora.vocabulary import split_name
 from edge_emotion.evaluation.degradation.kinds import KINDS
@@ -39,6 +39,8 @@ def left_out(corpus: Corpus) -> Iterator[str]:
             f"Left out {counted(sum(corpus.inexpressible.values()), 'row')} whose label is none of our seven:"
             f" {_tallied(corpus.inexpressible)}. --map THEIRS=OURS counts one as ours; see also --own-labels."
         )
+    if NOBODY in map(str.casefold, corpus.inexpressible):
+        yield f"Rows of {NOBODY} are scored only with --live."
 
 
 def unreadable(outcomes: Sequence[Outcome]) -> Iterator[str]:
@@ -55,7 +57,8 @@ def require_rows(corpus: Corpus, outcomes: Sequence[Outcome] | None = None) -> N
         where = (
             [f"{corpus.missing[0].missing} --root names the folder that paths start from."] if corpus.missing else []
         )
-        raise InputError(" ".join(["No row is left.", *left_out(corpus), *unreadable(outcomes or ()), *where]))
+        lack = f"Rows of {NOBODY} need at least one row with a person. Add one." if corpus.empty else "No row is left."
+        raise InputError(" ".join([lack, *left_out(corpus), *unreadable(outcomes or ()), *where]))
 
 
 def mixed_splits(rows: Sequence[Row]) -> Iterator[str]:

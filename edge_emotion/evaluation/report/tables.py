@@ -1,6 +1,6 @@
 """An evaluation as tables of text, for the terminal and for the report."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -94,27 +94,32 @@ def groups(column: str, divided: Figures) -> Sheet:
     return Sheet(f"By {column}", [column, "rows", "accuracy", "mean recall", "coverage"], rows, caption)
 
 
-def live(figures: Figures) -> Sheet:
-    def number(name: str) -> str:
-        return "-" if figures[name] is None else f"{figures[name]:.1f}"
+def live(result: Figures) -> Sheet:
+    figures = result["live"]
+    worse = result.get("degradation")
+    sides = {"clean": worse["clean_live"], "degraded": figures} if worse else {"stream": figures}
 
-    rows = [
-        ["mean recall by time, %", percent(figures["recall_by_time"])],
-        ["rows that ever show the right label, %", percent(figures["ever_right"])],
-        ["seconds to the right label, median", number("seconds_to_right_label")],
-        ["changes of label a minute", number("changes_per_minute")],
-        ["neutral rows shown as neutral, % of the time", percent(figures["calm_shown_neutral"])],
-        ["neutral rows shown as negative, % of the time", percent(figures["calm_shown_negative"])],
-        ["false upsets an hour", number("false_upsets_per_hour")],
-        ["people who are not there", str(figures["people_not_there"])],
+    def decimal(number: float | None) -> str:
+        return "-" if number is None else f"{number:.1f}"
+
+    measures: list[tuple[str, str, Callable[[Any], str]]] = [
+        ("mean recall by time, %", "recall_by_time", percent),
+        ("rows that ever show the right label, %", "ever_right", percent),
+        ("seconds until the right emotion shows, median", "seconds_to_right_label", decimal),
+        ("changes of label a minute", "changes_per_minute", decimal),
+        ("neutral rows shown as neutral, % of the time", "calm_shown_neutral", percent),
+        ("neutral rows shown as negative, % of the time", "calm_shown_negative", percent),
+        ("false upsets an hour", "false_upsets_per_hour", decimal),
+        ("people who are not there", "people_not_there", str),
     ]
+    rows = [[title, *(written(side[name]) for side in sides.values())] for title, name, written in measures]
     caption = f"Over {figures['minutes']:.1f} minutes of people and {figures['empty_minutes']:.1f} of nobody."
-    return Sheet("Live", ["", "stream"], rows, f"{caption} In the other tables, an answer is the label shown longest.")
+    return Sheet("Live", ["", *sides], rows, f"{caption} In the other tables, an answer is the label shown longest.")
 
 
 def comparisons(result: Figures) -> Iterator[Sheet]:
     if "live" in result:
-        yield live(result["live"])
+        yield live(result)
     if tasks := result.get("tasks"):
         rows = [
             [
