@@ -111,7 +111,7 @@ def _speakers_part(values: torch.Tensor, recordings: Recordings, clips: np.ndarr
 
 
 def _excerpts(space: Workspace, recordings: Recordings, tapes: Tapes) -> Excerpts:
-    """One of each clip, and then more of those that are drawn most. They are in order of length."""
+    """One of each clip, and the rest drawn by chance. They are in order of length, so a batch needs little padding."""
     torch.manual_seed(space.seed)
     random = np.random.default_rng(space.seed)
     count = space.scaled(space.sized(EXCERPTS))
