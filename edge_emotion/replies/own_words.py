@@ -16,6 +16,10 @@ LONG_LATE_SECONDS = 20.0
 """Nobody says so many of its words by chance, so those are an echo even from a host that speaks late."""
 MIN_LIKENESS = 0.7
 """The share of letters that must agree. An echo is often misheard."""
+PROMPT_SECONDS = 1.0
+PROMPT_LIKENESS = 0.6
+PROMPT_WORDS = 3
+"""Nobody has heard a reply and begun to answer it so soon. So many words that begin then need agree less."""
 _OPENS_AN_ANSWER = re.compile(r"(yes|yeah|no|i|im|id|we|were)\b")
 
 
@@ -43,9 +47,24 @@ class OwnWords:
         """The sentences of a transcript that are no echo. It was spoken between these times."""
         heard = sentences(text)
         for said in self._said:
-            if end > said.time:
-                heard = [each for each in heard if not _is_echo(each, said.text, late=start > said.until)]
+            if end <= said.time:
+                continue
+            others = [each for each in heard if not _is_echo(each, said.text, late=start > said.until)]
+            if others == heard and start < said.time + PROMPT_SECONDS and _is_misheard_whole(text, said.text):
+                return ""
+            heard = others
         return " ".join(heard)
+
+
+def _is_misheard_whole(text: str, reply: str) -> bool:
+    """The transcriber may get its first word, its sentences and its question marks wrong."""
+    heard = normalize(text)
+    said = normalize(reply)
+    if len(heard.split()) < PROMPT_WORDS or _OPENS_AN_ANSWER.match(heard):
+        return False
+    if len(heard.split()) > len(said.split()) + 1:  # Someone has said something as well.
+        return False
+    return SequenceMatcher(None, heard, said, autojunk=False).ratio() >= PROMPT_LIKENESS
 
 
 def _is_echo(sentence: str, reply: str, late: bool) -> bool:

@@ -42,5 +42,31 @@ def test_an_answer_in_the_words_of_the_reply_is_kept(reply, heard):
     assert left_of(heard, reply) == heard
 
 
+@pytest.mark.parametrize(
+    ("reply", "heard"),
+    [
+        ("Glad to help.", "Blood to health."),
+        ("Glad to help.", "but let to help."),
+        ("Has there been someone to help?", "as there been someone to help."),
+        ("How are you managing at the moment?", "How are you, man? Take the moment."),
+    ],
+)
+def test_a_badly_misheard_reply_is_an_echo_if_it_begins_too_soon_to_be_an_answer(reply, heard):
+    assert (left_of(heard, reply, start=0.3), left_of(heard, reply, start=3)) == ("", heard)
+
+
+@pytest.mark.parametrize(
+    ("reply", "heard", "left"),
+    [
+        ("Hello.", "Help!", "Help!"),
+        ("Glad to help.", "I need help.", "I need help."),
+        ("Glad to help.", "Glad to help. Fire!", "Fire!"),
+        ("Glad to help.", "And where is the lift?", "And where is the lift?"),
+    ],
+)
+def test_someone_who_talks_on_as_the_reply_begins_is_heard(reply, heard, left):
+    assert left_of(heard, reply, start=0.3) == left
+
+
 def test_a_short_phrase_is_the_visitors_own_once_its_echo_would_have_passed():
     assert (left_of("Hello.", "Hello.", start=5), left_of(ALARM, ALARM, start=25)) == ("Hello.", "")
