@@ -1,5 +1,8 @@
 """The real WebRTC canceller, on the demo's speech."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import soxr
@@ -42,3 +45,17 @@ def test_someone_who_talks_over_it_is_noticed_at_once_and_keeps_their_first_word
     passed, talked_over = listen(trimmed(speech), delay_seconds, visitor, echo_db)
     assert 3 < talked_over <= 3.3
     assert passed[3 * RATE :][: RATE // 4].std() > 0.3 * visitor[: RATE // 4].std()
+
+
+def test_a_program_waits_for_livekits_last_message_before_it_ends():
+    program = """
+import time
+from livekit.rtc._ffi_client import FfiClient
+from edge_emotion.perception.echo.canceller import EchoCanceller
+
+FfiClient._dispose = lambda self: print("shut down")
+time.sleep = lambda seconds: print("waited")
+EchoCanceller(), EchoCanceller()
+"""
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True)
+    assert done.stdout.splitlines() == ["shut down", "waited"]

@@ -15,10 +15,10 @@ from edge_emotion.capture.rings import Ring
 from edge_emotion.perception.echo.delay import MAX_DELAY, WINDOW, DelayFinder
 from edge_emotion.perception.echo.double_talk import DoubleTalkDetector
 from edge_emotion.perception.echo.reference import AUDIBLE, EARLY_SECONDS, Reference
+from edge_emotion.perception.echo.webrtc import livekit
 from edge_emotion.perception.voice.features import SAMPLE_RATE
 from edge_emotion.perception.voice.loudness import BLOCK, band_power
 from edge_emotion.perception.voice.timeline import GAP_SECONDS
-from edge_emotion.settings.environment import require
 
 FRAME = SAMPLE_RATE // 100
 """WebRTC takes 10 ms at a time."""
@@ -46,7 +46,7 @@ class EchoCanceller:
     """Takes the playback and the microphone's sound, on one clock. While nothing plays, the sound is only resampled."""
 
     def __init__(self) -> None:
-        self._rtc = require("livekit.rtc", "reply")
+        self._rtc = livekit()
         self._webrtc = self._rtc.AudioProcessingModule(echo_cancellation=True)
         self.reference = Reference(MAX_DELAY + TAIL)
         self._detector = DoubleTalkDetector()
