@@ -1,11 +1,11 @@
 """What a reload of the settings may change, how it is reported, and giving back the old models' memory."""
 
-import ctypes
 import gc
 import json
 
 from edge_emotion.errors import SettingsError
 from edge_emotion.privacy.policy import covers
+from edge_emotion.runtime.memory import trim_heap
 from edge_emotion.settings import GPU_BACKENDS, SETTINGS, Settings
 from edge_emotion.settings.redaction import camera_name
 
@@ -59,5 +59,4 @@ def release_memory() -> None:
     keep the old models for days. glibc then keeps freed memory for itself until it is asked to return it.
     """
     gc.collect()
-    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
-        trim(0)
+    trim_heap()

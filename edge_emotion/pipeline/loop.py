@@ -7,11 +7,15 @@ from edge_emotion.events import Event, Status
 from edge_emotion.pipeline.faces import Viewfinder
 from edge_emotion.pipeline.pipeline import Pipeline
 from edge_emotion.results import PipelineResult, events_in
+from edge_emotion.runtime.memory import trim_heap
 from edge_emotion.settings import Settings
 from edge_emotion.settings.loading import check_transcripts
 
 if TYPE_CHECKING:
     from edge_emotion.replies.responder import Responder
+
+TRIM_SECONDS = 300.0
+"""Arrays of changing sizes leave holes in the heap. This often, they are given back, unless the heap is a host's."""
 
 
 class Feed(Protocol):
@@ -44,6 +48,7 @@ class Loop:
         self.settings = settings
         self._own_process = own_process
         self.paused = self.ended = False
+        self._next_trim = TRIM_SECONDS
         self._responder_for = responder_for
         self._viewfinder = viewfinder
         self._pipeline = Pipeline(settings, responder=responder_for(settings), viewfinder=viewfinder)
@@ -80,6 +85,9 @@ class Loop:
 
     def step(self) -> list[Event]:
         """Feed the pipeline what has come. It takes about a tenth of a second at most."""
+        if self._own_process and self.time >= self._next_trim:
+            self._next_trim = self.time + TRIM_SECONDS
+            trim_heap()
         results = self._feed.step()
         return self.close() if results is None else events_in(results)
 

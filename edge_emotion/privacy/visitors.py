@@ -21,6 +21,8 @@ WITNESS_SECONDS = 1.0
 """Someone is known to have left if the camera went on working for this long after they were last seen."""
 OWN_VOICE_SECONDS = 60.0
 """A voice that begins within this long of the camera losing someone is taken to be theirs."""
+SAME_VOICE_SECONDS = 10.0
+"""A voice with no face loses its id in a pause. One that begins within this long of the last is that visitor's."""
 
 
 @dataclass(eq=False)
@@ -67,6 +69,7 @@ class Visitors:
         self._present: dict[str, Visitor] = {}
         self._lost: list[_Loss] = []
         self._latest_loss = -math.inf
+        self._latest_voice: Visit | None = None
 
     def __iter__(self) -> Iterator[Visitor]:
         """Those who are there, or may still be."""
@@ -90,9 +93,8 @@ class Visitors:
     def take_visit(self, visit: Visit) -> Visit:
         """Returns it with `counted`, `interrupted` and `continues` filled in."""
         visitor = self._present.pop(visit.id, None)
-        if visitor is None:  # A voice with no face.
-            is_a_visitors = bool(self._present) or visit.start <= self._latest_loss + OWN_VOICE_SECONDS
-            return replace(visit, counted=False) if is_a_visitors else visit
+        if visitor is None:
+            return self._take_voice(visit)
         continues = visitor.earlier_id
         visitor.add_part(visit)
         last_seen = visit.start + visit.seconds
@@ -103,6 +105,14 @@ class Visitors:
         else:
             self.on_departure(visitor)
         return replace(visit, counted=continues is None, interrupted=interrupted, continues=continues)
+
+    def _take_voice(self, visit: Visit) -> Visit:
+        """A voice with no face. One that began while the last still had its id was told apart from it."""
+        last = self._latest_voice
+        self._latest_voice = visit
+        talks_on = last is not None and last.time <= visit.start <= last.start + last.seconds + SAME_VOICE_SECONDS
+        is_a_visitors = bool(self._present) or visit.start <= self._latest_loss + OWN_VOICE_SECONDS
+        return replace(visit, counted=False) if talks_on or is_a_visitors else visit
 
     def _lose(self, visitor: Visitor, last_seen: float, time: float) -> None:
         self._latest_loss = time
@@ -128,3 +138,4 @@ class Visitors:
         self.camera = old.camera
         self._lost = old._lost
         self._latest_loss = old._latest_loss
+        self._latest_voice = old._latest_voice

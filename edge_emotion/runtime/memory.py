@@ -1,4 +1,4 @@
-"""Hand memory that a model's loading has left behind back to the system."""
+"""Hand memory that is no longer used back to the system."""
 
 import ctypes
 import mmap

@@ -67,6 +67,15 @@ def test_people_who_are_seen_to_leave_each_count():
     assert [(visit.counted, visit.interrupted) for visit in of_type(kiosk.close(), "visit")] == [(True, False)] * 3
 
 
+@pytest.mark.parametrize(("pause", "visitors"), [(4, [True, False, False]), (15, [True, True, True])])
+def test_with_no_camera_one_who_talks_on_after_a_pause_counts_once(pause, visitors):
+    kiosk = Kiosk("local")
+    for _ in range(3):
+        kiosk.play(2, camera=False, voice=True)
+        kiosk.play(pause, camera=False)
+    assert counted(kiosk.close()) == visitors
+
+
 def test_a_pipeline_with_new_settings_goes_on_with_the_visit(smile):
     pipeline = Pipeline(Settings())
     events = []

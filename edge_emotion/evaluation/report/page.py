@@ -55,7 +55,8 @@ def page(result: Figures, outcomes: Sequence[Outcome]) -> str:
 
 def _about(result: Figures) -> str:
     options = "".join(f"; {name.replace('_', ' ')}: {value}" for name, value in result["options"].items())
-    degraded = "".join(f"; {kind}: {value:g}" for kind, value in result.get("degradation", {}).get("kinds", {}).items())
+    kinds = ",".join(f"{kind}={value:g}" for kind, value in result.get("degradation", {}).get("kinds", {}).items())
+    degraded = f"; degrade: {kinds}" if kinds else ""
     return f"edge-emotion {__version__}; {result['n']:,} rows{options}{degraded}."
 
 
