@@ -23,8 +23,6 @@ from tools.text import export as text_export
 from tools.text import student as text
 from tools.text.examples import Example
 from tools.text.own import ROLES, read_own
-from tools.voice import heads
-from tools.voice.network import FULL_RATE_WEIGHTS
 
 NAMES = (*RECIPES, "text")
 
@@ -47,7 +45,6 @@ NAMES = (*RECIPES, "text")
 @click.option(
     "--tune", is_flag=True, help="Start the gate and the expression, voice and text models from the bundle's."
 )
-@click.option("--distil-only", is_flag=True, help="Distil the voice model from the bundle's full-rate voice model.")
 @click.option("--leave-out", default="", metavar="CORPUS", help="Keep this voice corpus out of training.")
 @click.option("--multilingual", is_flag=True, help="Make the text model the larger one, for seven languages.")
 @click.option("--synthetic", is_flag=True, help="Also teach the text model utterances that a language model writes.")
@@ -63,7 +60,6 @@ def build(
     threads: int,
     no_train: bool,
     tune: bool,
-    distil_only: bool,
     leave_out: str,
     multilingual: bool,
     synthetic: bool,
@@ -75,8 +71,6 @@ def build(
     logging.getLogger("tools").setLevel(logging.INFO)
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
-    if distil_only and leave_out:
-        raise click.UsageError("The bundle's full-rate model may know that corpus. Leave out --distil-only.")
     commit = current_commit()  # Asked now, as the build changes the checkout's models.
     examples = _own_examples(own, field)
     if effort != 1:  # A full run must not resume from a trial's checkpoints.
@@ -95,8 +89,6 @@ def build(
             shutil.copytree(RECIPES["gate"].weights(bundle).parent, space.work / "start")
     try:
         for name in NAMES if "all" in names else names:
-            if name == "voice" and not no_train:
-                _build_full_rate_voice(space, bundle, distil_only)
             if name in RECIPES:
                 _build_network(space, name, bundle, no_train)
             elif no_train:
@@ -138,19 +130,6 @@ def _own_examples(files: tuple[str, ...], named: tuple[str, ...]) -> list[Exampl
         return [example for file in files for example in read_own(Path(file), fields)]
     except InputError as error:
         raise click.ClickException(str(error)) from None
-
-
-def _build_full_rate_voice(space: Workspace, bundle: Path, keep: bool) -> None:
-    """It is not exported. The voice model is distilled from the copy in the work folder."""
-    kept = RECIPES["voice"].weights(bundle).with_name(FULL_RATE_WEIGHTS)
-    trained = space.work / FULL_RATE_WEIGHTS
-    if keep:
-        space.work.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(kept, trained)
-        return
-    if not trained.exists():
-        export.save_weights(heads.train(space), trained)
-    shutil.copyfile(trained, kept)
 
 
 def _build_network(space: Workspace, name: str, bundle: Path, no_train: bool) -> None:

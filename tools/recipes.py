@@ -21,7 +21,7 @@ from tools.expression import student as expression
 from tools.faces import detector, landmarks
 from tools.fusion import student as fusion
 from tools.units import student as units
-from tools.voice import distillation, gate, heads
+from tools.voice import gate, heads
 from tools.voice.network import Voice
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("weights")
@@ -76,7 +76,7 @@ RECIPES = {
         ),
         Recipe(specs.EXPRESSION, expression.Expression, expression.train, expression.examples, _UNCALIBRATED),
         Recipe(specs.GATE, gate.Gate, gate.train, gate.examples, _GATE_CALIBRATION),
-        Recipe(specs.VOICE, Voice, distillation.train, heads.examples, _VOICE_CALIBRATION, is_transformer=True),
+        Recipe(specs.VOICE, Voice, heads.train, heads.examples, _VOICE_CALIBRATION, is_transformer=True),
         Recipe(specs.FUSION, fusion.Fusion, fusion.train, fusion.examples, {}),
         Recipe(UNITS_SPEC, units.Units, units.train, units.examples, {}),
     )

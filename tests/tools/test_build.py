@@ -109,30 +109,3 @@ def test_a_trial_is_refused_for_the_shipped_bundle(torch, made_up_data, tmp_path
     done = build("gate", "--effort", 0.5, "--data", made_up_data, "--work", tmp_path)
     torch.set_flush_denormal(False)
     assert (done.exit_code, "--bundle" in done.output, list(tmp_path.iterdir())) == (2, True, [])
-
-
-def test_distilling_alone_changes_only_the_layers_that_run_on_halved_steps(torch, made_up_data, tmp_path):
-    from safetensors.numpy import load_file
-
-    from tools.recipes import SHIPPED_WEIGHTS
-    from tools.voice.network import FULL_RATE_WEIGHTS
-
-    bundle = tmp_path / "bundle"
-    try:
-        options = ("--effort", 0.001, "--data", made_up_data, "--work", tmp_path / "work", "--bundle", bundle)
-        done = build("voice", "--distil-only", *options)
-    finally:
-        torch.set_flush_denormal(False)
-    assert done.exit_code == 0, done.output
-
-    teacher = load_file(SHIPPED_WEIGHTS / FULL_RATE_WEIGHTS)
-    student = load_file(bundle / "float/voice.safetensors")
-    changed = {".".join(name.split(".")[:3]) for name in teacher if not np.array_equal(teacher[name], student[name])}
-    assert changed == {"encoder.layers.1", "encoder.layers.2", "centre", "scale"}
-
-
-def test_a_corpus_cannot_be_left_out_of_a_model_that_is_only_distilled(torch, made_up_data, tmp_path):
-    options = ("--data", made_up_data, "--work", tmp_path / "work", "--bundle", tmp_path / "bundle")
-    done = build("voice", "--distil-only", "--leave-out", "ravdess", *options)
-    torch.set_flush_denormal(False)
-    assert (done.exit_code, "--distil-only" in done.output, list(tmp_path.iterdir())) == (2, True, [])

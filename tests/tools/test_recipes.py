@@ -82,22 +82,6 @@ def test_the_kept_float_weights_are_those_of_the_shipped_model(torch, name, smil
     assert np.linalg.norm(got - expected) < 0.1 * np.linalg.norm(expected)
 
 
-def test_the_correction_of_a_distilled_voice_model_gives_the_same_features_once_it_is_folded_in(torch):
-    from tools.voice.distillation import _Correction
-    from tools.voice.network import STATISTICS, Voice
-
-    torch.manual_seed(0)
-    voice, correction = Voice(), _Correction()
-    voice.centre.normal_()
-    voice.scale.uniform_(0.5, 2)
-    torch.nn.init.normal_(correction.log_gain, std=0.3)
-    torch.nn.init.normal_(correction.offset)
-    statistics = torch.randn(3, STATISTICS)
-    expected = correction(voice.standardized(statistics))
-    correction.fold_into(voice)
-    assert torch.allclose(voice.standardized(statistics), expected, atol=1e-4)
-
-
 def test_calibration_finds_the_temperature_that_made_the_labels(torch):
     from tools.calibration import fit_calibration
 

@@ -1,4 +1,4 @@
-"""The full-rate voice model's recipe: linear heads, fitted on the tuned encoder's statistics."""
+"""The voice model's recipe: linear heads, fitted on the tuned encoder's statistics."""
 
 import logging
 from dataclasses import dataclass, replace
@@ -70,7 +70,7 @@ def _encoded(space: Workspace) -> tuple[Encoder, Examples, Examples]:
 
 def standardized(space: Workspace) -> tuple[Voice, Examples, Examples]:
     """The model without its heads, and its features for `train` and `valid`."""
-    model = Voice(halved_before=()).eval()
+    model = Voice().eval()
     model.encoder, train, valid = space.cached("voice.statistics", lambda: _encoded(space))
     model.centre = train.statistics.mean(0)
     scale = train.statistics.std(0)

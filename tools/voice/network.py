@@ -13,17 +13,11 @@ from edge_emotion.perception.voice.sounds import KINDS
 from tools.common.pretrained import pretrained_weights
 
 PRETRAINED = "openai/whisper-tiny"
-FULL_RATE_WEIGHTS = "voice-full-rate.safetensors"
 WIDTH = 384
 ATTENTION_HEADS = 6
 LAYERS = 3
 """Whisper-tiny's last layer knows more of the words and less of the voice, and does worse on a new corpus."""
 POSITIONS = UTTERANCE_FRAMES // 2
-HALVED_BEFORE = (1, 2)
-"""Before these layers, the shipped model makes one step of each two. The full-rate model keeps Whisper's 20 ms.
-
-Halving before the first layer saves a quarter more, but the logits are then much further from the full-rate model's.
-"""
 STATISTICS = 2 * WIDTH * (LAYERS + 1)
 """The mean and the deviation of each channel, after the front and after each layer."""
 _LAYER_NAMES = {
@@ -55,11 +49,8 @@ def _following(steps: torch.Tensor) -> torch.Tensor:
 class _Layer(nn.Module):
     """A transformer layer with its norms first."""
 
-    def __init__(self, length: int, halves: bool) -> None:
-        """It gives so many steps. If it `halves`, it takes twice as many, and starts from the mean of each two."""
+    def __init__(self) -> None:
         super().__init__()
-        self.length = length
-        self.halves = halves
         self.attention_norm = nn.LayerNorm(WIDTH)
         self.query = nn.Linear(WIDTH, WIDTH)
         self.key = nn.Linear(WIDTH, WIDTH, bias=False)
@@ -70,53 +61,37 @@ class _Layer(nn.Module):
         self.narrow = nn.Linear(4 * WIDTH, WIDTH)
 
     def forward(self, steps: torch.Tensor) -> torch.Tensor:
-        if self.halves:
-            steps = steps.reshape(-1, self.length, 2, WIDTH).mean(2, keepdim=True).reshape(-1, 1, self.length, WIDTH)
         normed = self.attention_norm(steps)
-        split = (-1, self.length, ATTENTION_HEADS, WIDTH // ATTENTION_HEADS)
+        split = (-1, POSITIONS, ATTENTION_HEADS, WIDTH // ATTENTION_HEADS)
         queries = self.query(normed).reshape(split).permute(0, 2, 1, 3) * split[-1] ** -0.5
         keys = self.key(normed).reshape(split).permute(0, 2, 3, 1)
         values = self.value(normed).reshape(split).permute(0, 2, 1, 3)
-        attended = ((queries @ keys).softmax(-1) @ values).permute(0, 2, 1, 3).reshape(-1, 1, self.length, WIDTH)
+        attended = ((queries @ keys).softmax(-1) @ values).permute(0, 2, 1, 3).reshape(-1, 1, POSITIONS, WIDTH)
         steps = steps + self.attended(attended)
         return steps + self.narrow(_gelu(self.widen(self.feed_forward_norm(steps))))
 
 
 class Encoder(nn.Module):
-    def __init__(self, halved_before: tuple[int, ...] = ()) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.first = nn.Linear(3 * BANDS, WIDTH)
         self.second = nn.Linear(3 * WIDTH, WIDTH)
         self.positions = nn.Parameter(torch.zeros(POSITIONS, WIDTH), requires_grad=False)
-        self.layers = nn.ModuleList()
-        length = POSITIONS
-        for index in range(LAYERS):
-            halves = index in halved_before
-            length //= 2 if halves else 1
-            self.layers.append(_Layer(length, halves))
+        self.layers = nn.ModuleList(_Layer() for _ in range(LAYERS))
 
     def forward(self, window: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         """From looped log-mel to the pooled statistics, and the last layer's steps."""
-        statistics, steps = self.after_front(self.front(window))
-        return statistics, steps[-1]
-
-    def front(self, window: torch.Tensor) -> torch.Tensor:
         frames = window.transpose(2, 3)
         # Whisper's two convolutions, each three frames wide. The second has a stride of 2.
         frames = _gelu(self.first(torch.cat([_previous(frames), frames, _following(frames)], 3)))
         pairs = frames.reshape(-1, 1, POSITIONS, 2 * WIDTH)
-        return _gelu(self.second(torch.cat([_previous(pairs[..., WIDTH:]), pairs], 3)))
-
-    def after_front(self, steps: torch.Tensor) -> tuple[torch.Tensor, list[torch.Tensor]]:
-        """The pooled statistics, and each layer's steps."""
+        steps = _gelu(self.second(torch.cat([_previous(pairs[..., WIDTH:]), pairs], 3)))
         statistics = _mean_and_deviation(steps)
         steps = steps + self.positions
-        outputs = []
         for layer in self.layers:
             steps = layer(steps)
             statistics += _mean_and_deviation(steps)
-            outputs.append(steps)
-        return torch.cat(statistics, 3), outputs
+        return torch.cat(statistics, 3), steps
 
 
 def _mean_and_deviation(steps: torch.Tensor) -> list[torch.Tensor]:
@@ -131,9 +106,9 @@ class Voice(nn.Module):
     centre: torch.Tensor
     scale: torch.Tensor
 
-    def __init__(self, halved_before: tuple[int, ...] = HALVED_BEFORE) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.encoder = Encoder(halved_before)
+        self.encoder = Encoder()
         self.register_buffer("centre", torch.zeros(STATISTICS))
         self.register_buffer("scale", torch.ones(STATISTICS))
         self.emotion = nn.Linear(STATISTICS, len(LABELS))
@@ -142,12 +117,7 @@ class Voice(nn.Module):
         self.kind = nn.Linear(STATISTICS, len(KINDS))
 
     def forward(self, window: torch.Tensor) -> tuple[torch.Tensor, ...]:
-        return self.heads(self.standardized(self.encoder(window)[0]))
-
-    def standardized(self, statistics: torch.Tensor) -> torch.Tensor:
-        return (statistics - self.centre) / self.scale
-
-    def heads(self, features: torch.Tensor) -> tuple[torch.Tensor, ...]:
+        features = (self.encoder(window)[0] - self.centre) / self.scale
         return self.emotion(features), self.sound_emotion(features), self.kind(features), features
 
 

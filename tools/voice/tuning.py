@@ -18,7 +18,7 @@ from tools.common.workspace import Workspace
 from tools.voice import augmentation, teacher
 from tools.voice.clips import PLAIN
 from tools.voice.excerpts import beginnings, sampling_chances
-from tools.voice.network import FULL_RATE_WEIGHTS, STATISTICS, WIDTH, Encoder, pretrained_encoder
+from tools.voice.network import STATISTICS, WIDTH, Encoder, pretrained_encoder
 from tools.voice.recordings import Recording, Recordings, load_recordings
 from tools.voice.regression import NOT_OFFERED, offered_labels
 from tools.voice.tapes import Tapes
@@ -142,7 +142,7 @@ def tuned_encoder(space: Workspace, recordings: Recordings, tapes: Tapes) -> Enc
     bands = space.cached("voice.bands", lambda: _to_whisper_bands(recordings.voices[::40]))
     model = _Student(pretrained_encoder(bands)).to(space.device)
     if space.start:
-        earlier = load_file(space.start / FULL_RATE_WEIGHTS)
+        earlier = load_file(space.start / "voice.safetensors")
         model.load_state_dict({name: earlier[name] for name in earlier if name.startswith("encoder.")}, strict=False)
 
     def loss(random: np.random.Generator) -> torch.Tensor:
