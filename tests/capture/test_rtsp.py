@@ -37,7 +37,7 @@ def serving(folder, codec, pictures, key_seconds, joined_late=False):
     tuning = f"keyint={key_seconds * RATE}:scenecut=0:bframes=0:log-level=none"
     with av.open(folder / "camera.mkv", "w") as file:
         video = file.add_stream(encoder, RATE, {"preset": "ultrafast", "crf": "12", option: tuning})
-        video.height, video.width = pictures[0].shape[:2]
+        video.codec_context.height, video.codec_context.width = pictures[0].shape[:2]
         frames = [av.VideoFrame.from_ndarray(picture, "bgr24") for picture in pictures]
         packets = [packet for frame in [*frames, None] for packet in video.encode(frame)]
         file.mux(packets[joined_late:])

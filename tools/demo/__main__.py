@@ -51,7 +51,7 @@ def main() -> None:
     sound = _speech()
     with av.open(str(DEMO), "w") as file:
         video = file.add_stream("libx264", FRAME_RATE, {"crf": "25"})
-        video.width, video.height = WIDTH, HEIGHT
+        video.codec_context.width, video.codec_context.height = WIDTH, HEIGHT
         audio = file.add_stream("aac", SAMPLE_RATE, layout="mono", bit_rate=40_000)
         for index in range(SECONDS * FRAME_RATE):
             file.mux(video.encode(av.VideoFrame.from_ndarray(_picture(index / FRAME_RATE, sound), "bgr24")))

@@ -45,10 +45,11 @@ class VideoWriter:
         self._container = av.open(file, "w", format="mp4")
         rate = Fraction(frame_rate or FALLBACK_RATE).limit_denominator(1001)
         self._video: Any = self._container.add_stream("libx264", rate, {"crf": "20", "preset": "veryfast"})
-        self._video.width, self._video.height = size
-        self._video.pix_fmt = "yuv420p"
-        self._video.codec_context.colorspace = BT601
-        self._video.codec_context.time_base = Fraction(1, TICKS_PER_SECOND)
+        encoder = self._video.codec_context
+        encoder.width, encoder.height = size
+        encoder.pix_fmt = "yuv420p"
+        encoder.colorspace = BT601
+        encoder.time_base = Fraction(1, TICKS_PER_SECOND)
         self._tick = -1
         self._audio: Any = self._container.add_stream("aac", SAMPLE_RATE, layout="stereo") if with_sound else None
         self._resampler: soxr.ResampleStream | None = None

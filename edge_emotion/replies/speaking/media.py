@@ -40,9 +40,9 @@ def mp4_file(samples: np.ndarray, tone: str) -> bytes:
     index_bytes = INDEX_BYTES_PER_SECOND * (len(samples) // SAMPLE_RATE + 3)
     with av.open(content, "w", "mp4", options={"moov_size": str(index_bytes)}) as container:
         video = container.add_stream("libx264", FRAME_RATE, {"crf": "20", "preset": "veryfast"})
-        video.width = SIDE
-        video.height = SIDE
-        video.pix_fmt = "yuv420p"
+        video.codec_context.width = SIDE
+        video.codec_context.height = SIDE
+        video.codec_context.pix_fmt = "yuv420p"
         audio = container.add_stream("aac", VIDEO_SAMPLE_RATE, layout="mono")
         for index, picture in enumerate(frames(samples, SAMPLE_RATE, tone)):
             container.mux(video.encode(av.VideoFrame.from_ndarray(picture, "bgr24")))
