@@ -9,6 +9,7 @@ from edge_emotion.events import SCHEMA, Check
 from edge_emotion.perception import specs
 from edge_emotion.runtime.backends import open_backend
 from edge_emotion.runtime.bundle import Bundle
+from edge_emotion.runtime.choice import explain_choice
 from edge_emotion.settings import BACKENDS, Settings
 
 
@@ -63,10 +64,16 @@ def check_models(settings: Settings) -> Iterator[Check]:
             yield absent or _check_backend(replace(settings, backend=name))
     yield _check_text(settings, backends["onnxruntime"])
     if settings.backend == "auto":
-        try:
-            yield Check("auto", True, f"It picks {Bundle(settings.models).backend.name}.")
-        except ModelError as error:
-            yield Check("auto", False, str(error))
+        yield check_auto(settings)
+
+
+def check_auto(settings: Settings) -> Check:
+    """Say which back end `auto` takes, and why."""
+    try:
+        picked = Bundle(settings.models).backend.name
+    except ModelError as error:
+        return Check("auto", False, str(error))
+    return Check("auto", True, f"It picks {picked}. {explain_choice()}")
 
 
 def _check_text(settings: Settings, missing: str | None) -> Check:

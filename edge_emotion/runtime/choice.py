@@ -39,11 +39,10 @@ def order_for(backend: str) -> tuple[str, ...]:
 @cache
 def fastest_first() -> tuple[str, ...]:
     """It may write to the cache folder, so call it before a lock-down. The answer then holds for this process."""
-    installed = {name: stamp for name in PREFERENCE if (stamp := _installation(name))}
+    installed = _installations()
     if len(installed) < 2:
         return PREFERENCE
-    key = hashlib.sha256(json.dumps([FORMAT, _processor(), installed]).encode()).hexdigest()[:12]
-    file = cache_folder() / f"backends-{key}.json"
+    file = _record_file(installed)
     if _read_shares(file) is None:
         with suppress(OSError, ImportError):
             _measure_into(file, list(installed))
@@ -55,6 +54,30 @@ def fastest_first() -> tuple[str, ...]:
         if share <= CLEAR_GAIN * shares[best]:
             best = name
     return tuple(dict.fromkeys([best, *shares, *PREFERENCE]))
+
+
+def explain_choice() -> str:
+    """Say what the order of `fastest_first` rests on, and how to have it measured again."""
+    installed = _installations()
+    if len(installed) < 2:
+        return "No other runtime is installed."
+    file = _record_file(installed)
+    shares = _read_shares(file)
+    if shares is None:
+        return f"Nothing was timed, as no record could be kept in {file}. Check that it and its folder can be written."
+    results = [
+        f"{name} took {shares[name]:.1%} of a core" if name in shares else f"{name} failed" for name in installed
+    ]
+    return f"When the models were timed, {', and '.join(results)}. To time them again, delete {file}."
+
+
+def _installations() -> dict[str, str]:
+    return {name: stamp for name in PREFERENCE if (stamp := _installation(name))}
+
+
+def _record_file(installed: dict[str, str]) -> Path:
+    key = hashlib.sha256(json.dumps([FORMAT, _processor(), installed]).encode()).hexdigest()[:12]
+    return cache_folder() / f"backends-{key}.json"
 
 
 def _installation(name: str) -> str | None:
@@ -77,8 +100,9 @@ def _read_shares(file: Path) -> dict[str, float] | None:
     """The share of a core that each working back end took, in order of preference. None if there is no good record."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         record = json.loads(file.read_bytes())
-        if record["format"] == FORMAT:
-            return {name: float(record["shares"][name]) for name in PREFERENCE if name in record["shares"]}
+        shares = {name: float(record["shares"][name]) for name in PREFERENCE if name in record["shares"]}
+        if record["format"] == FORMAT and all(0 <= share < math.inf for share in shares.values()):
+            return shares
     return None
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from edge_emotion.diagnosis import devices
 from edge_emotion.diagnosis.pulled import check_pulled
-from edge_emotion.runtime.bundle import shipped_folder
+from edge_emotion.runtime.bundle import Bundle, shipped_folder
 from edge_emotion.settings import Settings
 from tests.support.devices import mjpeg_camera, virtual_microphone
 from tests.support.pulled import words_store  # noqa: F401
@@ -101,3 +101,9 @@ def test_bench_runs_each_stage_at_its_cadence_on_the_faces_asked_for():
     assert 1 <= cases[0]["stages"]["detect"]["runs"] <= 8
     assert 8 * 30 <= runs["follow"] <= 8 * (30 + 8), "a search also follows"
     assert runs["voice"] > 0
+
+
+def test_the_table_of_bench_names_the_profile_and_what_auto_picks():
+    done = run("bench", "--format", "pretty", "--profile", "eco", "--faces", 0, "--size", "480p", "--duration", 0.1)
+    assert "The profile is eco." in done.stdout
+    assert f"auto: It picks {Bundle().backend.name}." in done.stdout.splitlines()[-1]

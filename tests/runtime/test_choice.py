@@ -75,7 +75,17 @@ def test_an_upgrade_or_another_processor_is_measured_anew(machine, monkeypatch):
     assert machine.trials == 3 * list(PREFERENCE)
 
 
-@pytest.mark.parametrize("content", ["", "[]", '{"format": 1, "shares": 3}', '{"format": 2, "shares": {}}'])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "",
+        "[]",
+        '{"format": 1, "shares": 3}',
+        '{"format": 1, "shares": {"litert": NaN, "onnxruntime": 0.04}}',
+        '{"format": 1, "shares": {"litert": -1}}',
+        '{"format": 2, "shares": {}}',
+    ],
+)
 def test_a_record_that_is_damaged_or_of_another_format_is_replaced(machine, content):
     choose()
     (record,) = machine.cache.iterdir()
@@ -87,12 +97,24 @@ def test_a_record_that_is_damaged_or_of_another_format_is_replaced(machine, cont
 def test_where_no_record_can_be_kept_nothing_is_measured(machine):
     machine.cache.write_text("This file is in the folder's place.")
     assert (choose(), machine.trials) == (PREFERENCE, [])
+    assert "Nothing was timed" in choice.explain_choice()
+    assert str(machine.cache) in choice.explain_choice()
+
+
+def test_the_explanation_has_each_result_and_the_file_to_delete(machine):
+    machine.shares["openvino"] = math.inf
+    choose()
+    (record,) = machine.cache.iterdir()
+    said = choice.explain_choice()
+    assert "litert took 6.0% of a core, and onnxruntime took 4.0% of a core, and openvino failed" in said
+    assert f"delete {record}" in said
 
 
 def test_with_one_runtime_nothing_is_measured_or_written(machine):
     del machine.versions["litert"]
     del machine.versions["openvino"]
     assert (choose(), machine.trials, machine.cache.exists()) == (PREFERENCE, [], False)
+    assert choice.explain_choice() == "No other runtime is installed."
 
 
 def test_a_bundle_runs_on_the_fastest(machine, backend, monkeypatch):
