@@ -9,15 +9,15 @@ from edge_emotion.replies.speaking.tones import TONES
 from tests.support.pulled import store_with
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def speech_store():
-    """Piper draws new noise for each sentence. Without it, a test in this process hears the same sound each time."""
+    """Piper draws new noise for each sentence. Without it, the tests of a module hear the same sound each time."""
     with pytest.MonkeyPatch.context() as patch:
         for name, tone in TONES.items():
             patch.setitem(TONES, name, replace(tone, variation=0.0))
         yield store_with("speech")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def voice(speech_store):
     return Voice(find_voice(None, speech_store))
